@@ -11,7 +11,7 @@ import msgspec
 from canary.engine.values import MISSING, Undecided, canonical, show
 from canary.language import ir
 from canary.language.printer import sentence
-from canary.language.spelling import nfc
+from canary.support.paths import value_at
 from canary.traces.step import Step
 
 StepReader: TypeAlias = Callable[[Step], Any]
@@ -19,35 +19,6 @@ StepReader: TypeAlias = Callable[[Step], Any]
 
 KeyReader: TypeAlias = Callable[[Step], Hashable]
 """Gives the key, MISSING where the step lacks it, or Undecided."""
-
-
-def dig(value: Any, path: tuple[ir.PathPart, ...]) -> Any:
-    for position, part in enumerate(path):
-        if part is None:
-            return _each_item(value, path[position + 1 :])
-        if type(value) is dict:
-            value = _member(value, str(part))
-        elif type(value) is list and str(part).isdecimal() and len(str(part)) < 10 and int(part) < len(value):
-            value = value[int(part)]
-        else:
-            return MISSING
-    return value
-
-
-def _member(members: dict[str, Any], name: str) -> Any:
-    if name in members or name.isascii():
-        return members.get(name, MISSING)
-    return next((item for key, item in members.items() if nfc(key) == name), MISSING)
-
-
-def _each_item(value: Any, rest: tuple[ir.PathPart, ...]) -> Any:
-    if value is None or value is MISSING:
-        return MISSING
-    found: list[Any] = []
-    for item in value if type(value) is list else [value]:
-        part = dig(item, rest)
-        found += part if None in rest and type(part) is list else [part]
-    return MISSING if found and all(part is MISSING for part in found) else found
 
 
 def result_of(step: Step) -> Any:
@@ -88,14 +59,16 @@ def step_reader(field: ir.Field) -> StepReader:
     if field.root == "result":
         member = _plain_name(path)
         return lambda step: (
-            step.result.get(member, MISSING) if member and type(step.result) is dict else dig(result_of(step), path)
+            step.result.get(member, MISSING)
+            if member and type(step.result) is dict
+            else value_at(result_of(step), path)
         )
     if field.root == "step":
-        return lambda step: dig(step.own_fields(), path)
+        return lambda step: value_at(step.own_fields(), path)
 
     def read_path(step: Step) -> Any:
         args = step.args
-        return _invalid_arguments(step) if type(args) is str else dig({} if args is None else args, path)
+        return _invalid_arguments(step) if type(args) is str else value_at({} if args is None else args, path)
 
     if (name := plain_argument(field)) is None:
         return read_path

@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from canary.diagnostics import nearest
 from canary.engine.conditions import Conditions
-from canary.engine.fields import dig
-from canary.engine.json_reply import extract_json
 from canary.engine.observed import Observed
 from canary.engine.values import MISSING, Undecided, Verdict, show
 from canary.language import ir
 from canary.language.printer import amount, path_text, sentence
 from canary.language.spelling import nfc
+from canary.support.json_in_text import find_json
+from canary.support.paths import value_at
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.support.redaction import excerpt
 
@@ -45,7 +45,8 @@ class Answer:
 
     @cached_property
     def json(self) -> Any:
-        return extract_json(self.observed.output)
+        found = find_json(self.observed.output)
+        return found.value if found else MISSING
 
 
 def _or(value: object, otherwise: Undecided) -> object:
@@ -71,7 +72,7 @@ class ReplyConditions(Conditions[Answer]):
     def reader(self, source: ir.Field | ir.Latest) -> Callable[[Answer], Any]:
         assert isinstance(source, ir.Field)
         if source.root == "json":
-            return lambda answer: _NO_JSON if answer.json is MISSING else dig(answer.json, source.path)
+            return lambda answer: _NO_JSON if answer.json is MISSING else value_at(answer.json, source.path)
         read = _READERS[source.root]
         return lambda answer: read(answer.observed)
 
@@ -123,10 +124,10 @@ class ReplyConditions(Conditions[Answer]):
 
 
 def _nearby_fields(document: Any, path: tuple[ir.PathPart, ...]) -> str | None:
-    depth = next((size for size in range(len(path)) if dig(document, path[: size + 1]) is MISSING), None)
+    depth = next((size for size in range(len(path)) if value_at(document, path[: size + 1]) is MISSING), None)
     if depth is None:
         return "some items of the list lack it"
-    parent = dig(document, path[:depth])
+    parent = value_at(document, path[:depth])
     if type(parent) is list and None in path[:depth]:
         parent = next((item for item in parent if type(item) is dict), None)
     if type(parent) is not dict:

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
-from enum import Enum
 from typing import Any, NoReturn, TypeAlias
 
 from msgspec import Struct
@@ -14,15 +13,8 @@ from msgspec import Struct
 from canary.language.ir import Truth
 from canary.language.spelling import nfc
 from canary.language.validity import NUMBER_IN_TEXT
+from canary.support.paths import MISSING as MISSING
 from canary.support.redaction import excerpt
-
-
-class _Missing(Enum):
-    MISSING = "missing"
-
-
-MISSING = _Missing.MISSING
-"""A field that is not there, as opposed to one that is null."""
 
 Number: TypeAlias = int | float | Decimal
 

@@ -13,6 +13,9 @@ FORMAT_VERSION = 1
 
 PASSED, FAILED, UNEVALUATED, INTERRUPTED = 0, 1, 3, 130
 
+Status = Literal["pass", "fail", "error"]
+"""How a check came out. `error` is for one that could not be evaluated."""
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
