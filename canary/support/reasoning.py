@@ -1,0 +1,74 @@
+"""Telling a model's reasoning from its answer, where both stand in one text."""
+
+import json
+import re
+from typing import NamedTuple
+
+_NAMES = r"(?:\w+:)?think|thinking|thought|reasoning"
+_OPENS = (
+    rf"<(?:{_NAMES})>|\[THINK\]|◁think▷|<\|channel>thought|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
+)
+_CLOSES = rf"</(?:{_NAMES})>|\[/THINK\]|◁/think▷|<channel\|>|(?:<\|end\|>)?<\|start\|>assistant<\|channel\|>final<\|message\|>"
+CODE = r"(?s:```.*?```)|`[^`\n]+`"
+"""Markup that stands in Markdown code is being talked about."""
+
+MARKER = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
+_CODE_OR_MARKER = re.compile(f"{CODE}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
+_CLOSING = re.compile(_CLOSES, re.IGNORECASE)
+_LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
+_BETWEEN_SENTENCES = re.compile(r"[\n.!?。！？}][ \t]*\Z")
+
+
+class Parts(NamedTuple):
+    answer: str
+    reasoning: str = ""
+    unfinished: bool = False
+    """The text ends inside a block of reasoning."""
+
+
+def split_reasoning(text: str) -> Parts:
+    """A text without reasoning comes back unchanged. So does a tag in code, in JSON or in the middle of a sentence."""
+    if not MARKER.search(text) or _is_json(text):
+        return Parts(text)
+    answer: list[str] = []
+    reasoning: list[str] = []
+    start = position = 0
+    mentioned = False
+    while found := _CODE_OR_MARKER.search(text, position):
+        position = found.end()
+        if not found.lastgroup:
+            continue
+        before = text[max(start, found.start() - 80) : found.start()]
+        stands_apart = not before.strip() or _BETWEEN_SENTENCES.search(before)
+        if found["opens"] and stands_apart:
+            closing = _CLOSING.search(text, position)
+            answer.append(text[start : found.start()])
+            reasoning.append(text[position : closing.start() if closing else None])
+            if not closing:
+                return _joined(answer, reasoning, unfinished=True)
+            start = position = closing.end()
+        elif found["closes"] and not (mentioned or reasoning) and (stands_apart or _LINE_END.match(text, position)):
+            # Some chat templates write the opening tag themselves, so all before this was reasoning.
+            reasoning.append(text[: found.start()])
+            start = position
+        else:
+            mentioned = True
+            continue
+        if len(reasoning) == 1 and _is_json(text[start:]):
+            break
+    return _joined([*answer, text[start:]], reasoning) if reasoning else Parts(text)
+
+
+def join_reasoning(*parts: str | None) -> str:
+    return "\n\n".join(part.strip() for part in parts if part and not part.isspace())
+
+
+def _joined(answer: list[str], reasoning: list[str], *, unfinished: bool = False) -> Parts:
+    return Parts("".join(answer).strip(), join_reasoning(*reasoning), unfinished)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
