@@ -101,7 +101,7 @@ STATED = {
     "traces.limits:MAX_VALUE_PARTS",
     "Nesting in a step": "traces.limits:MAX_DEPTH",
     "Spans within spans": "traces.limits:MAX_SPAN_DEPTH",
-    "What a gzip file unpacks to": "traces.limits:MAX_GZIP_RATIO traces.limits:GZIP_ALLOWANCE_BYTES",
+    "What a compressed file unpacks to": "traces.limits:MAX_PACKING_RATIO traces.limits:UNPACKED_ALLOWANCE_BYTES",
     "Records before the first step": "traces.limits:MAX_SKIPPED_AT_START",
     "From a call to its result": "traces.limits:RESULT_REACH",
     "Size of a request": "server.settings:MAX_BODY_BYTES server.settings:MAX_UPLOAD_BYTES",

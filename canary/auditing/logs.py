@@ -10,6 +10,7 @@ from msgspec import Struct
 from canary.auditing.tally import Auditor, Tally
 from canary.diagnostics import InputError, UnavailableError
 from canary.documents.policy import Policy
+from canary.traces.log import Options
 from canary.traces.reading import log_name, read_log
 
 PARALLEL_FROM_BYTES = 8 * 2**20
@@ -33,8 +34,7 @@ class Log(Struct, frozen=True):
 
 class LogReading(Struct, frozen=True):
     policy: Policy
-    format: str | None = None
-    place: str | None = None
+    options: Options = Options()
     timelines: bool = False
 
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
@@ -46,9 +46,7 @@ class LogReading(Struct, frozen=True):
             progress(finished + done)
 
         for log in logs:
-            segments = read_log(
-                log.path, format=self.format, place=self.place, warn=diagnostics.append, progress=advance
-            )
+            segments = read_log(log.path, self.options, warn=diagnostics.append, progress=advance)
             try:
                 auditor.check(segments, log.name, log.position)
             except InputError as error:

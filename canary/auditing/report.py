@@ -39,7 +39,13 @@ def build_report(
     report = TraceReport(
         passed=passed,
         exit_code=PASSED if passed else FAILED,
-        warnings=[*policy.warnings, *tally.diagnostics, *tally.usage.warnings(policy.tools or ()), *about_waivers],
+        warnings=[
+            *policy.warnings,
+            *tally.diagnostics,
+            *tally.cut_traces(),
+            *tally.usage.warnings(policy.tools or ()),
+            *about_waivers,
+        ],
         policy=policy.file,
         rules=[
             RuleSummary(

@@ -1,18 +1,18 @@
 """Feeding the traces of logs through the engine, and adding up what it finds."""
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import compress
 
-from canary.diagnostics import Diagnostic
+from canary.diagnostics import Diagnostic, Place, counted, warning
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.trace_run import Allowance, TraceRun
 from canary.engine.usage import Usage
 from canary.results.common import StepView
 from canary.results.trace import TraceResult
-from canary.support.redaction import Redactor, redacting
+from canary.support.redaction import Redactor, excerpt, redacting
 from canary.traces.step import Segment
 from canary.traces.views import view
 
@@ -31,6 +31,8 @@ class Tally:
     """Traces by the number of the rule."""
     usage: Usage = field(default_factory=Usage)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    pieces: list[tuple[str, str]] = field(default_factory=list)
+    """For each trace that another log may hold more of: the name that they would share, and its log."""
 
     def add_ended(self, run: TraceRun, result: TraceResult) -> None:
         """Ends a trace, and fills in its result, which already stands among `traces`."""
@@ -47,6 +49,19 @@ class Tally:
         self.broken += other.broken
         self.usage.merge(other.usage)
         self.diagnostics += other.diagnostics
+        self.pieces += other.pieces
+
+    def cut_traces(self) -> Iterator[Diagnostic]:
+        """Warns of traces that stand in several logs, as after log rotation."""
+        first: dict[str, str] = {}
+        if cut := [(name, source) for name, source in self.pieces if first.setdefault(name, source) != source]:
+            name, source = cut[0]
+            others = f" (and so are {counted(len(cut) - 1, 'more piece')})" * (len(cut) > 1)
+            yield warning(
+                f"`{excerpt(name)}` is also in {first[name]}, and each piece is checked as a trace of its own{others}",
+                Place(source),
+                "if they are one conversation, join the files, oldest first: cat OLD NEW | llm-canary trace -",
+            )
 
 
 class Auditor:
@@ -70,6 +85,8 @@ class Auditor:
                     result = TraceResult(source=source, id=segment.trace_id, steps=0, passed=True, position=position)
                     going[segment.trace_id] = self._checker.start(), result
                     self.tally.traces.append(result)
+                    if segment.shared_name:
+                        self.tally.pieces.append((segment.shared_name, source))
                     if self._timelines and len(self.tally.traces) - first <= TIMELINES_PER_LOG:
                         timelines[segment.trace_id] = result.timeline
                     recent.append(going[segment.trace_id][0])

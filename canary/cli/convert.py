@@ -1,50 +1,107 @@
 """`llm-canary convert`, and the options of every command that reads logs."""
 
+import functools
 import sys
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 import msgspec
 
-from canary.cli.console import show_diagnostics
+from canary.cli.console import say, show_diagnostics
+from canary.diagnostics import Diagnostic, counted
+from canary.reports.text import visible
+from canary.support.redaction import Redactor
+from canary.traces.detection import FORMAT_NAMES
 from canary.traces.finding import find_logs
+from canary.traces.log import Account, Options
 from canary.traces.native import native_fields
-from canary.traces.reading import FORMATS, log_name, read_log
+from canary.traces.reading import log_name, read_log
+from canary.traces.step import Segment
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
+def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes `options`."""
 
-def log_options(command: Command) -> Command:
-    """Passes `log_format` and `place`."""
-    command = click.option(
+    @click.option(
+        "--format",
+        "log_format",
+        type=click.Choice(FORMAT_NAMES, case_sensitive=False),
+        help="The format of the logs. By default it is detected from their content.",
+    )
+    @click.option(
         "--at",
         "place",
         metavar="PATH",
         help="Where the messages stand in each record, such as 'runs[*].log', if they are not found without it.",
-    )(command)
-    return click.option(
-        "--format",
-        "log_format",
-        type=click.Choice(FORMATS, case_sensitive=False),
-        help="The format of the logs. By default it is detected from their content.",
-    )(command)
+    )
+    @click.option(
+        "--whole-conversations", is_flag=True, help="Take the spans of one conversation or session id as one trace."
+    )
+    @functools.wraps(command)
+    def with_options(log_format: str | None, place: str | None, whole_conversations: bool, **others: Any) -> Any:
+        return command(options=Options(log_format, place, whole_conversations), **others)
+
+    return with_options
+
+
+def show_warning(doubt: Diagnostic) -> None:
+    show_diagnostics([doubt])
 
 
 @click.command("convert")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(readable=False, allow_dash=True))
 @log_options
-def command(files: tuple[str, ...], log_format: str | None, place: str | None) -> None:
+@click.option(
+    "--summary", is_flag=True, help="In place of the steps, say which reader read what, and what it passed over."
+)
+def command(files: tuple[str, ...], options: Options, summary: bool) -> None:
     """Print the steps of logs as native JSON Lines.
 
     These are the steps that a policy is checked against. FILE is a log, a folder of logs, or - for standard input.
     """
-    sources = find_logs(files, lambda doubt: show_diagnostics([doubt]))
+    sources = find_logs(files, show_warning)
     encoder = msgspec.json.Encoder()
     for source in sources:
-        name = log_name(source).encode(errors="replace").decode()
+        name, account = log_name(source).encode(errors="replace").decode(), Account()
+        segments = read_log(source, options, warn=show_warning, account=account)
+        if summary:
+            say("\n".join(visible(Redactor().text(line)) for line in (name, *_summary(segments, account))))
+            continue
         prefix = f"{name}:" if len(sources) > 1 else ""
-        for segment in read_log(source, format=log_format, place=place, warn=lambda doubt: show_diagnostics([doubt])):
+        for segment in segments:
             trace = {"trace_id": prefix + segment.trace_id}
             sys.stdout.buffer.write(encoder.encode_lines([native_fields(step) | trace for step in segment.steps]))
     sys.stdout.buffer.flush()
+
+
+def _summary(segments: Iterable[Segment], account: Account) -> list[str]:
+    traces: set[str] = set()
+    steps: Counter[str] = Counter()
+    tools: Counter[str] = Counter()
+    failed = unanswered = tokens = 0
+    for segment in segments:
+        traces.add(segment.trace_id)
+        for step in segment.steps:
+            tokens += (step.input_tokens or 0) + (step.output_tokens or 0)
+            if step.tool is None:
+                steps[f"{step.role} message" if step.role in ("user", "assistant") else "other step"] += 1
+            else:
+                tools[step.tool] += 1
+                failed += step.failed
+                unanswered += step.result is None and not step.failed
+    calls = f"{counted(tools.total(), 'call')} ({failed:,} failed, {unanswered:,} without a result)"
+    read = [counted(len(traces), "trace"), *(counted(count, kind) for kind, count in steps.items()), calls]
+    rows = {
+        "reader": ", ".join(account.readers),
+        "with": ", ".join(map(str, account.side_files)),
+        "read": ", ".join([*read, counted(tokens, "token")]),
+        "tools": _listed(tools),
+        "passed over": _listed(account.passed_over) or "nothing",
+    }
+    return [f"  {label + ':':<13}{text}" for label, text in rows.items() if text]
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())

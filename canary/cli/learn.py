@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 import click
 
-from canary.cli.console import show_diagnostics
-from canary.cli.convert import log_options
-from canary.diagnostics import Diagnostic
+from canary.cli.convert import log_options, show_warning
+from canary.traces.log import Options
 
 
 @click.command("learn")
 @click.argument("files", metavar="TRACE...", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
 @log_options
-def command(files: Sequence[str], log_format: str | None, place: str | None) -> None:
+def command(files: Sequence[str], options: Options) -> None:
     """Propose a policy from logs of good runs.
 
     TRACE is a log, a folder of logs, or - for standard input. Save what is printed under a name that ends in .policy.
@@ -22,10 +21,7 @@ def command(files: Sequence[str], log_format: str | None, place: str | None) -> 
     from canary.authoring.learning.policy_text import policy_text
     from canary.traces.finding import find_logs
 
-    def warn(doubt: Diagnostic) -> None:
-        show_diagnostics([doubt])
-
-    with Logs(find_logs(files, warn), warn, log_format, place) as logs:
+    with Logs(find_logs(files, show_warning), show_warning, options) as logs:
         learned = learn(logs)
     # A policy is UTF-8, whatever the console speaks.
     click.echo(policy_text(learned).encode(), nl=False)

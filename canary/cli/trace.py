@@ -13,6 +13,7 @@ from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import Diagnostic
 from canary.results.common import Shard
+from canary.traces.log import Options
 
 
 def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Path]) -> Path:
@@ -47,8 +48,7 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 def command(
     files: Sequence[str],
     policy_file: Path,
-    log_format: str | None,
-    place: str | None,
+    options: Options,
     waiver_files: Sequence[Path],
     max_violation_rate: float | None,
     shard: tuple[int, int] | None,
@@ -70,7 +70,7 @@ def command(
     unread: list[Diagnostic] = []
     logs = [Log(path, position) for position, path in enumerate(find_logs(files, unread.append))]
     chosen = [log for log in logs if shard is None or shard_of(log.name, shard[1]) == shard[0]]
-    reading = LogReading(policy, log_format, place, timelines=bool(reports.html or current_client()))
+    reading = LogReading(policy, options, timelines=bool(reports.html or current_client()))
     with progress_bar("Checking", in_bytes=True) as progress:
         tally = tally_logs(reading, chosen, max_workers, progress)
     tally.diagnostics += unread

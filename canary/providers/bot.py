@@ -97,7 +97,7 @@ class _BotConversation:
             input_tokens=tokens_in or estimate_tokens(user),
             output_tokens=tokens_out or estimate_tokens(text),
             tokens_estimated=not (tokens_in and tokens_out),
-            steps=None if steps is None else without_turn_messages(steps, text),
+            steps=None if steps is None else without_turn_messages(steps, user, text),
         )
 
 

@@ -8,7 +8,8 @@ from canary.diagnostics import UnavailableError
 from canary.documents.suite import MockTool
 from canary.providers.template import as_text
 from canary.support.redaction import excerpt
-from canary.traces.step import Step, call_failed
+from canary.traces.failure import call_failed
+from canary.traces.step import Step
 
 _ARGUMENT = re.compile(r"\{args\.([^{}\s]+)\}")
 _ABSENT = object()

@@ -56,11 +56,16 @@ def _mark(step: Step) -> str:
     return json.dumps([step.type, step.tool, step.role, step.content, step.args, step.id, step.timestamp], default=str)
 
 
-def without_turn_messages(steps: list[Step], reply: str) -> list[Step]:
-    """Leaves out the user's message and the reply, which the runner adds itself."""
-    kept = [step for step in steps if step.role != "user"]
-    for position in reversed(range(len(kept))):
-        step = kept[position]
-        if step.role == "assistant":
-            return kept[:position] + kept[position + 1 :] if (step.content or "").strip() == reply.strip() else kept
+def without_turn_messages(steps: list[Step], user: str, reply: str) -> list[Step]:
+    """Leaves out the user's message and the reply, which the runner adds itself. Any other user message stays.
+
+    A bot may put the user's message in a template of its own, so the first message that holds it is taken for it.
+    """
+    kept = list(steps)
+    asked = [at for at, step in enumerate(kept) if step.role == "user" and user.strip() in (step.content or "")]
+    if asked:
+        del kept[asked[0]]
+    said = [at for at, step in enumerate(kept) if step.role == "assistant"]
+    if said and (kept[said[-1]].content or "").strip() == reply.strip():
+        del kept[said[-1]]
     return kept

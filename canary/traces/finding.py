@@ -8,29 +8,43 @@ from pathlib import Path
 
 from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.support.files import unreadable
+from canary.traces.formats import FORMATS
+from canary.traces.source import PACKINGS, ZIP_MARK
 
 LOG_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
-_WHICH_ARE_READ = f"logs end in {', '.join(LOG_SUFFIXES)}, with or without .gz; name any other file itself"
-_OTHER_LOG_NAME = re.compile(r"\.(log|txt|out|trace|jsonlines|(nd)?jsonl?)\b|^[^.]*$", re.IGNORECASE)
+_WHICH_ARE_READ = (
+    f"logs end in {', '.join(LOG_SUFFIXES)}, perhaps followed by {', '.join(PACKINGS)}; name any other file itself"
+)
+_OTHER_LOG_NAME = re.compile(r"(?i)\.(log|txt|out|trace|traj|jsonlines|(nd)?jsonl?)\b|^[^.]*$")
+_ARCHIVE_NAME = re.compile(r"(?i)\.(gz|zstd?|xz|bz2|lz4|lzma|br|zip|7z|tar|tgz|eval)$")
+_LOG_START = re.compile(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"')
 
 
 def find_logs(arguments: Sequence[str], warn: Callable[[Diagnostic], None]) -> list[Path | None]:
     """Each file once, in the order named. None stands for standard input."""
     passed_over: list[Path] = []
     logs = dict.fromkeys(log for argument in arguments for log in _named_by(argument, passed_over))
-    if unread := [path for path in passed_over if path not in logs and _looks_like_a_log(path)]:
+    # A subagent's log is read with that of its session.
+    readers = [format.side_files for format in FORMATS if format.side_files]
+    attached = {file for log in logs if log for side_files in readers for file in side_files(log)}
+    if unread := [
+        path for path in passed_over if path not in logs and path not in attached and _looks_like_a_log(path)
+    ]:
         others = f", nor were {len(unread) - 1:,} more like it" * (len(unread) > 1)
         warn(warning(f"this file looks like a log and was not read{others}", Place(str(unread[0])), _WHICH_ARE_READ))
-    return list(logs)
+    return [log for log in logs if log not in attached] or list(logs)
 
 
 def _looks_like_a_log(path: Path) -> bool:
+    if _ARCHIVE_NAME.search(path.name):
+        return True
     if not _OTHER_LOG_NAME.search(path.name) or not path.is_file():
         return False
     try:
         with path.open("rb") as file:
-            return bool(re.match(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"|\x1f\x8b', file.read(100)))
+            head = file.read(100)
+        return bool(_LOG_START.match(head)) or head.startswith((ZIP_MARK, *(mark for mark, _ in PACKINGS.values())))
     except OSError:
         return True
 
@@ -72,7 +86,8 @@ def _in_folder(folder: Path, passed_over: list[Path]) -> Iterator[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
         for name in sorted(name for name in files if not name.startswith(".")):
-            if name.lower().removesuffix(".gz").endswith(LOG_SUFFIXES):
+            stem, suffix = os.path.splitext(name.lower())
+            if (stem if suffix in PACKINGS else stem + suffix).endswith(LOG_SUFFIXES):
                 yield Path(parent, name)
             else:
                 passed_over.append(Path(parent, name))

@@ -41,9 +41,10 @@ def whole_characters(text: str) -> str:
 
 def loads(text: str) -> Any:
     """Raises ValueError or RecursionError."""
-    with suppress(ValueError):
+    try:
         return msgspec.json.decode(text)
-    text = text.rstrip()
+    except ValueError:
+        text = text.rstrip()
     value, end = value_at(text, len(text) - len(text.lstrip()))
     if end < len(text):
         raise json.JSONDecodeError("Extra data", text, end)
@@ -93,7 +94,7 @@ def parsed(value: Any, *, python: bool = False) -> Any:
         inner = loads(value)
     except (ValueError, RecursionError):
         return _python_literal(value) if python else value
-    return parsed(inner, python=python)
+    return parsed(inner, python=python) if type(inner) is str else inner
 
 
 def printed_fields(text: str) -> dict[str, Any]:

@@ -11,13 +11,13 @@ MAX_VALUE_PARTS = 8_000_000
 MAX_DEPTH = 100
 """Of the lists and objects within one step."""
 MAX_SPAN_DEPTH = 500
-MAX_GZIP_RATIO = 250
-GZIP_ALLOWANCE_BYTES = 64 * 2**20
-"""What a gzip file may unpack to, whatever its ratio."""
+MAX_PACKING_RATIO = 250
+UNPACKED_ALLOWANCE_BYTES = 64 * 2**20
+"""What a compressed file may unpack to, whatever its ratio."""
 MAX_SKIPPED_AT_START = 100_000
 """Of the records that may hold no step before the first that does."""
 RESULT_REACH = 10_000
-"""How many steps of the file may lie from a call to its result."""
+"""How many steps of the file a call waits for its result, at least."""
 
 
 def too_large(place: Place) -> InputError:

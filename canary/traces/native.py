@@ -9,10 +9,12 @@ from typing import Any
 
 from canary.diagnostics import Diagnostic, InputError, Place, nearest, warning
 from canary.support.redaction import excerpt
-from canary.traces.call_signs import ARGUMENT_KEYS, NAME_KEYS, calls_within, first_of, held_calls, is_call
+from canary.traces.failure import call_failed, logged_error
 from canary.traces.lenient_json import parsed
 from canary.traces.limits import is_too_deep, too_deep
-from canary.traces.step import LOGGED_FIELDS, Step, call_failed
+from canary.traces.nodes import first_of, shown
+from canary.traces.signs import ARGUMENT_KEYS, NAME_KEYS, calls_within, held_calls, is_call
+from canary.traces.step import LOGGED_FIELDS, Step
 
 UNTYPED = "unknown"
 ROLES = {
@@ -23,7 +25,7 @@ ROLES = {
 TEXT_KEYS = ("content", "text", "message")
 _RESULT_ID_KEYS = ("tool_call_id", "call_id", "tool_use_id", "id")
 _REPLY_KEYS = ("parts", "message", "response", "choices", "output")
-OTHER_SPELLINGS = (*ARGUMENT_KEYS[1:], *_RESULT_ID_KEYS[:-1], *_REPLY_KEYS, "text", "is_error")
+OTHER_SPELLINGS = (*ARGUMENT_KEYS[1:], *_RESULT_ID_KEYS[:-1], *_REPLY_KEYS, "text", "is_error", "isError")
 """The keys that `make_step` reads beside a step's own."""
 _CALL_EXAMPLE = 'write a call as {"type": "tool_call", "tool": "NAME", "args": {…}}'
 _OTHER_FORMAT = f"{_CALL_EXAMPLE}, or name the log's format with --format"
@@ -110,12 +112,6 @@ def parse_arguments(text: str, place: Place) -> Any:
     return arguments
 
 
-def shown(value: Any) -> str:
-    if isinstance(value, dict | list):
-        return "a list" if isinstance(value, list) else "an object"
-    return excerpt(json.dumps(value, ensure_ascii=False, default=str), 60)
-
-
 def _type(fields: dict[str, Any], place: Place) -> str:
     kind = fields.get("type")
     if kind is None or kind == "":
@@ -141,7 +137,7 @@ def _fill_call(step: Step, fields: dict[str, Any], place: Place) -> None:
     if isinstance(step.args, str):
         step.args = parse_arguments(step.args, place)
     step.result = first_of(fields, ("result", "output"))
-    step.error = first_of(fields, ("error", "is_error"))
+    step.error = logged_error(fields)
     step.id = _identifier(first_of(fields, _RESULT_ID_KEYS[::-1]))
     step.failed = call_failed(step.error, step.result)
 
@@ -149,7 +145,7 @@ def _fill_call(step: Step, fields: dict[str, Any], place: Place) -> None:
 def _fill_result(step: Step, fields: dict[str, Any]) -> None:
     step.id = _identifier(first_of(fields, _RESULT_ID_KEYS))
     step.result = first_of(fields, ("result", "output", "content"))
-    step.error = first_of(fields, ("error", "is_error"))
+    step.error = logged_error(fields)
 
 
 def _fill_message(step: Step, fields: dict[str, Any], place: Place, doubts: Doubts | None) -> None:

@@ -1,5 +1,6 @@
 """A JSON value that knows where in its file it stands."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +10,37 @@ from canary.support.redaction import excerpt
 from canary.traces.lenient_json import DECODER, parsed
 
 _SEPARATORS = re.compile(r"[ \t\r\n,:]*")
+
+
+def first_of(fields: Any, keys: tuple[str, ...]) -> Any:
+    """The first of these fields that is not null. None if `fields` is no object."""
+    if type(fields) is dict:
+        for key in keys:
+            if key in fields and (value := fields[key]) is not None:
+                return value
+    return None
+
+
+def type_of(value: Any) -> str:
+    kind = value.get("type") if type(value) is dict else None
+    return kind if type(kind) is str else ""
+
+
+def object_in(value: Any, *path: str) -> dict[str, Any]:
+    """The object at this path, or an empty one."""
+    for key in path:
+        value = value.get(key) if type(value) is dict else None
+    return value if type(value) is dict else {}
+
+
+def identifier(value: Any) -> str | None:
+    return (value or None) if type(value) is str else str(value) if type(value) is int else None
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "a list" if isinstance(value, list) else "an object"
+    return excerpt(json.dumps(value, ensure_ascii=False, default=str), 60)
 
 
 class Node:
@@ -24,6 +56,9 @@ class Node:
         self._start = start
         self._offsets: dict[str | int, tuple[int, int]] | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.value, self.file, self.line, self.pointer)
+
     @property
     def place(self) -> Place:
         return Place(self.file, self.line)
@@ -33,7 +68,7 @@ class Node:
         return not self._text
 
     def get(self, key: str) -> Any:
-        return self.value.get(key) if isinstance(self.value, dict) else None
+        return self.value.get(key) if type(self.value) is dict else None
 
     def __getitem__(self, key: str | int) -> "Node":
         """The child, whose value is None if there is none."""
@@ -52,9 +87,12 @@ class Node:
 
     def __iter__(self) -> Iterator["Node"]:
         """The items of a list. Any other value but null is its own only item."""
-        if isinstance(self.value, list):
-            return (self[index] for index in range(len(self.value)))
-        return iter(() if self.value is None else (self,))
+        if type(self.value) is not list:
+            return iter(() if self.value is None else (self,))
+        if self._text:
+            return map(self.__getitem__, range(len(self.value)))
+        file, line, pointer = self.file, self.line, self.pointer
+        return iter([Node(item, file, line, f"{pointer}[{index}]") for index, item in enumerate(self.value)])
 
     def children(self) -> Iterator["Node"]:
         return (self[str(key)] for key in self.value) if isinstance(self.value, dict) else iter(self)
@@ -65,7 +103,7 @@ class Node:
 
     def unquoted(self) -> "Node":
         """With JSON that was logged as text taken apart."""
-        return self.holding(parsed(self.value, python=True)) if isinstance(self.value, str) else self
+        return self.holding(parsed(self.value, python=True)) if type(self.value) is str else self
 
     def describe(self, message: str) -> str:
         return f"{message} (at {excerpt(self.pointer)})" if self.pointer else message

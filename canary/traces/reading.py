@@ -1,10 +1,12 @@
 """Reading a log of any format as a stream of segments."""
 
+import dataclasses
 import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from datetime import date
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -12,21 +14,19 @@ from typing import Any, BinaryIO
 
 from canary.diagnostics import Diagnostic, InputError, Place, nearest
 from canary.support.files import unreadable
-from canary.traces.detection import is_native
+from canary.traces.detection import FORMAT_NAMES, format_of_run, take_sample
+from canary.traces.formats import native_log
 from canary.traces.lenient_json import loads, whole_characters
 from canary.traces.limits import too_deep
-from canary.traces.log import Log
-from canary.traces.native import Doubts
-from canary.traces.native_lines import LineReader
-from canary.traces.native_stream import native_segments
+from canary.traces.log import Account, Log, Options
 from canary.traces.nodes import Node
+from canary.traces.pipeline import Passage, segments
 from canary.traces.records import PathPart, parse_place, select
 from canary.traces.scanning import LOOSE, Scanner
 from canary.traces.source import read_chunks
 from canary.traces.step import Segment
-from canary.traces.walking import Walker, take_sample
+from canary.traces.walking import read_run
 
-FORMATS = ("native", "openai-chat", "openai-responses", "anthropic", "langchain", "otel")
 STDIN_NAME = "<stdin>"
 
 Warn = Callable[[Diagnostic], None]
@@ -39,11 +39,11 @@ def log_name(source: Path | None) -> str:
 
 def read_log(
     source: Path | None,
+    options: Options,
     *,
-    format: str | None = None,
-    place: str | None = None,
     warn: Warn,
     progress: Progress | None = None,
+    account: Account | None = None,
 ) -> Iterator[Segment]:
     """None is standard input. `progress` gets the number of bytes read so far."""
     name = log_name(source)
@@ -51,68 +51,62 @@ def read_log(
         raise InputError("nothing is piped to standard input", Place(name), "pipe a log in, or name its file")
     try:
         with nullcontext(sys.stdin.buffer) if source is None else source.open("rb") as file:
-            yield from _checked(name, format, place, warn, lambda log, path: _file(file, log, path, progress))
+            yield from _checked(Log(name, source, options, warn, account), lambda log: _file(file, log, progress))
     except OSError as error:
         raise unreadable(Path(name), error) from None
 
 
 def read_bytes_log(
-    data: bytes,
-    name: str,
-    *,
-    format: str | None = None,
-    place: str | None = None,
-    warn: Warn,
-    progress: Progress | None = None,
+    data: bytes, name: str, *, warn: Warn, progress: Progress | None = None, **options: Any
 ) -> Iterator[Segment]:
-    return _checked(name, format, place, warn, lambda log, path: _file(io.BytesIO(data), log, path, progress))
+    """`options` are the fields of Options."""
+    return _checked(Log(name, None, Options(**options), warn), lambda log: _file(io.BytesIO(data), log, progress))
 
 
-def read_value(value: Any, name: str, *, warn: Warn) -> Iterator[Segment]:
+def read_value(value: Any, name: str, *, warn: Warn, **options: Any) -> Iterator[Segment]:
     """Reads parsed JSON. Objects of the SDKs may stand in it, as they do in an agent's list of messages."""
 
-    def segments(log: Log, path: list[PathPart]) -> Iterator[Segment]:
+    def passages(log: Log) -> Iterator[Passage]:
         root = Node(_as_json(value, name), name)
         group = 1 if isinstance(root.value, list) else LOOSE
-        return _values(((group, node) for node in root), log, path)
+        return _values(((group, node) for node in root), log)
 
-    return _checked(name, None, None, warn, segments)
+    return _checked(Log(name, None, Options(**options), warn), passages)
 
 
 def _as_json(value: Any, name: str) -> Any:
-    def plain(other: Any) -> Any:
-        return other.model_dump(mode="json") if hasattr(other, "model_dump") else str(other)
-
     try:
-        return loads(whole_characters(json.dumps(value, ensure_ascii=False, default=plain)))
+        return loads(whole_characters(json.dumps(value, ensure_ascii=False, default=_as_data)))
     except (TypeError, ValueError) as error:
         raise InputError(f"these steps are not JSON data: {error}", Place(name), "use lists and dicts") from None
 
 
-def _checked(
-    name: str,
-    format: str | None,
-    place: str | None,
-    warn: Warn,
-    read: Callable[[Log, list[PathPart]], Iterator[Segment]],
-) -> Iterator[Segment]:
-    """Refuses a log without steps. Warnings wait for the first step, since without one they would only be noise."""
-    if format is not None and format not in FORMATS:
-        close = nearest(format, FORMATS)
-        raise InputError(f"unknown format {format!r}", hint=f"use {close or ', '.join(FORMATS)}")
-    early: list[Diagnostic] = []
-    found = False
-    log = Log(name, format, lambda doubt: warn(doubt) if found else early.append(doubt))
+def _as_data(other: Any) -> Any:
+    if hasattr(other, "model_dump"):
+        return other.model_dump(mode="json")
+    # What a run of Pydantic AI or of the Agents SDK returns.
+    for method in ("all_messages", "to_input_list"):
+        if callable(history := getattr(other, method, None)):
+            return history()
+    if dataclasses.is_dataclass(other) and not isinstance(other, type):
+        return {field.name: getattr(other, field.name) for field in dataclasses.fields(other)}
+    return other.isoformat() if isinstance(other, date) else str(other)
+
+
+def _checked(log: Log, read: Callable[[Log], Iterator[Passage]]) -> Iterator[Segment]:
+    """Refuses a log without steps."""
+    if (format := log.options.format) is not None and format not in FORMAT_NAMES:
+        close = nearest(format, FORMAT_NAMES)
+        raise InputError(f"unknown format {format!r}", hint=f"use {close or ', '.join(FORMAT_NAMES)}")
     try:
-        for segment in read(log, [] if place is None else parse_place(place)):
-            found = True
-            while early:
-                warn(early.pop(0))
-            yield segment
+        yield from segments(read(log), log)
     except RecursionError:
-        raise too_deep(Place(name)) from None
-    if not found:
-        raise _no_steps(name, early)
+        raise too_deep(Place(log.name)) from None
+    finally:
+        if log.spans:
+            log.spans.close()
+    if not log.has_traces:
+        raise _no_steps(log.name, log.early_doubts)
     log.close()
 
 
@@ -123,21 +117,20 @@ def _no_steps(name: str, doubts: list[Diagnostic]) -> InputError:
     return InputError(
         f"no step was recognised in this log: {first.message.removesuffix(', so it was skipped')}",
         first.place,
-        f"{first.hint}; the formats are {', '.join(FORMATS)}",
+        f"{first.hint}; the formats are {', '.join(FORMAT_NAMES)}",
     )
 
 
-def _file(file: BinaryIO, log: Log, path: list[PathPart], progress: Progress | None) -> Iterator[Segment]:
+def _file(file: BinaryIO, log: Log, progress: Progress | None) -> Iterator[Passage]:
     chunks = _Replay(read_chunks(file, log.name, progress))
     values = Scanner(chunks, log.name).values()
     head: list[tuple[int, Node]] = []
-    sample = [] if path else take_sample(_noting(values, head))
+    sample = [] if log.options.place is not None else take_sample(_noting(values, head))
     one_a_line = len({node.line for group, node in head if group == LOOSE and node.is_one_line}) == len(head)
-    if one_a_line and is_native(sample, log.format):
-        doubts = Doubts(log.warn)
-        return native_segments(LineReader(log.name, doubts).batches(chunks.from_the_start()), log, doubts)
+    if one_a_line and format_of_run(sample, log) is native_log.FORMAT:
+        return native_log.read_lines(chunks.from_the_start(), log)
     chunks.stop_recording()
-    return _values(chain(head, values), log, path)
+    return _values(chain(head, values), log)
 
 
 def _noting(values: Iterator[tuple[int, Node]], seen: list[tuple[int, Node]]) -> Iterator[Node]:
@@ -148,15 +141,18 @@ def _noting(values: Iterator[tuple[int, Node]], seen: list[tuple[int, Node]]) ->
             return
 
 
-def _values(values: Iterable[tuple[int, Node]], log: Log, path: list[PathPart]) -> Iterator[Segment]:
-    walker = Walker(log)
+def _values(values: Iterable[tuple[int, Node]], log: Log) -> Iterator[Passage]:
+    path = [] if log.options.place is None else parse_place(log.options.place)
     for group, members in groupby(values, itemgetter(0)):
         nodes = map(itemgetter(1), members)
-        yield from _selected(nodes, walker, path, in_array=group != LOOSE) if path else walker.run(nodes)
-    yield from walker.finish()
+        yield from _selected(nodes, log, path, in_array=group != LOOSE) if path else read_run(nodes, log)
+    if log.spans:
+        from canary.traces.spans.traces import span_passages
+
+        yield from span_passages(log.spans, log)
 
 
-def _selected(nodes: Iterable[Node], walker: Walker, path: list[PathPart], *, in_array: bool) -> Iterator[Segment]:
+def _selected(nodes: Iterable[Node], log: Log, path: list[PathPart], *, in_array: bool) -> Iterator[Passage]:
     """The path starts at each record. In a top-level array it may also start at the array."""
     names_item = in_array and not isinstance(path[0], str)
     for index, node in enumerate(nodes):
@@ -164,9 +160,9 @@ def _selected(nodes: Iterable[Node], walker: Walker, path: list[PathPart], *, in
             continue
         for found, name in select(node, path[1:] if names_item else path):
             if found.value in (None, []):
-                walker.skip(found, "nothing stands at the place that --at names")
+                log.skip(found, "nothing stands at the place that --at names")
             else:
-                yield from walker.run(found, name)
+                yield from read_run(found, log, name)
 
 
 class _Replay(Iterator[bytes]):

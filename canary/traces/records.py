@@ -1,19 +1,32 @@
-"""Where conversations stand in the records that wrap them."""
+"""Where a conversation stands in a record that wraps it, and the places that `--at` names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
+
+from msgspec import Struct
 
 from canary.diagnostics import InputError
 from canary.support.redaction import excerpt
-from canary.traces.call_signs import CALL_HOLDERS, first_of
-from canary.traces.formats import langchain, openai_chat, openai_responses
-from canary.traces.formats.events import identifier, type_of
-from canary.traces.formats.items import is_item
-from canary.traces.nodes import Node
+from canary.traces.events import Message, Result, marks, steps_in
+from canary.traces.messages import is_item, is_response
+from canary.traces.nodes import Node, first_of, identifier
+from canary.traces.signs import CALL_HOLDERS
+from canary.traces.step import Step
+from canary.traces.usage import Usage
 
 SESSION_KEYS = ("trace_id", "conversation_id", "session_id", "sessionId", "thread_id")
-CONVERSATION_KEYS = ("messages", "traj", "trajectory", "steps", "conversation", "chat_history", "history", "items")
+CONVERSATION_KEYS = (
+    "messages",
+    "traj",
+    "trajectory",
+    "steps",
+    "conversation",
+    "chat_history",
+    "history",
+    "items",
+    "conversations",
+)
 _REQUEST_KEYS = (
     "input",
     "inputs",
@@ -33,6 +46,7 @@ _RESPONSE_KEYS = (
     "generated_items",
     "result",
     "generations",
+    "chosen",
 )
 RUN_KEYS = (*_RESPONSE_KEYS, *CONVERSATION_KEYS, *CALL_HOLDERS, "intermediate_steps", "observations", "child_runs")
 """Where a record tells what happened, as opposed to what was expected."""
@@ -44,56 +58,47 @@ PathPart = str | int | None
 """A key, an index, or None for every child."""
 
 
-def is_step(value: Any) -> bool:
-    return is_item(value) or type_of(value) in ("message", "tool_call")
+class Conversation(Struct):
+    """The items that a record holds."""
+
+    asked: list[Node]
+    """A history, or a request."""
+    answered: list[Node]
 
 
 def record_id(record: Node) -> str | None:
     return identifier(first_of(record.value, _ID_KEYS))
 
 
-def conversation_in(record: Node, depth: int = _MAX_WRAPPERS) -> list[Node]:
-    """The items of the one conversation that a record holds under the usual keys: a request's, then its response's."""
-    if not isinstance(record.value, dict) or not depth:
+def conversation_in(
+    record: Node, is_step: Callable[[Any], bool] = is_item, depth: int = _MAX_WRAPPERS
+) -> Conversation | None:
+    """The one conversation that stands under the usual keys."""
+    if type(record.value) is not dict or not depth:
+        return None
+
+    def first_found(keys: tuple[str, ...]) -> list[Node]:
+        for key in filter(record.value.get, keys):
+            inner = record[key].unquoted()
+            if type(inner.value) is list:
+                if len(inner.value) == 1 and type(inner.value[0]) is list and not is_step(inner.value[0]):
+                    inner = inner[0]  # A batch of one.
+                items = list(inner)
+                if any(is_step(item.unquoted().value) for item in items):
+                    return items
+            elif found := conversation_in(inner, is_step, depth - 1):
+                return found.asked + found.answered
+            elif is_item(inner.value):
+                return [inner]
         return []
-    history = _first_found(record, CONVERSATION_KEYS, depth)
-    asked = history or _first_found(record, _REQUEST_KEYS, depth)
-    if openai_chat.is_completion(record.value) or openai_responses.is_response(record.value):
-        answered = [record]
-    elif is_item((candidate := record["candidates"][0]["content"]).value):
-        answered = [candidate]
-    else:
-        answered = _first_found(record, _RESPONSE_KEYS, depth)
+
+    asked = first_found(CONVERSATION_KEYS) or first_found(_REQUEST_KEYS)
+    answered = [record] if is_response(record.value) else first_found(_RESPONSE_KEYS)
     if answered and not asked:
         asked = _plain_text(record, _REQUEST_KEYS, "user")
-    if asked and not answered and first_of(asked[-1].value, ("role",)) == "user":
+    if asked and not answered and asked[-1].get("role") == "user":
         answered = _plain_text(record, _RESPONSE_KEYS[:4], "assistant")
-    return _joined(asked, answered)
-
-
-def graph_update(record: Node) -> list[Node]:
-    """The messages that one node of a streaming graph added. They go on from the update before."""
-    if not isinstance(record.value, dict) or len(record.value) != 1:
-        return []
-    (update,) = record.children()
-    items = list(update["messages"])
-    added = all(isinstance(item.value, dict) and langchain.claims(item.value) for item in items)
-    return items if added and all(langchain.unwrap(item)[1] != "user" for item in items) else []
-
-
-def _first_found(record: Node, keys: tuple[str, ...], depth: int) -> list[Node]:
-    for key in filter(record.get, keys):
-        inner = record[key].unquoted()
-        if isinstance(inner.value, list):
-            if len(inner.value) == 1 and isinstance(inner.value[0], list) and not langchain.from_pair(inner.value[0]):
-                # LangChain's runs hold a batch of one.
-                inner = inner[0]
-            items = [item.unquoted() for item in inner]
-            if any(is_step(item.value) or langchain.from_pair(item.value) for item in items):
-                return items
-        elif items := conversation_in(inner, depth - 1) or ([inner] if is_item(inner.value) else []):
-            return items
-    return []
+    return Conversation(asked, answered) if asked or answered else None
 
 
 def _plain_text(record: Node, keys: tuple[str, ...], role: str) -> list[Node]:
@@ -104,40 +109,31 @@ def _plain_text(record: Node, keys: tuple[str, ...], role: str) -> list[Node]:
     return []
 
 
-def _joined(asked: list[Node], answered: list[Node]) -> list[Node]:
-    """A graph's output repeats its input, and a history may already end with the response."""
-    if not asked or not answered:
-        return asked or answered
-    if [node.value for node in asked[-len(answered) :]] == [node.value for node in answered]:
-        return asked
-    if (told := _told_by(answered)) and list(map(_gist, asked[-len(told) :])) == list(map(_gist, told)):
-        return asked[: -len(told)] + answered
-    if len(answered) >= len(asked) and all(map(_same_message, asked, answered)):
+def joined(asked: list[Message], answered: list[Message]) -> list[Message]:
+    """Each step once: a graph's output repeats its input, and a history may already end with the response."""
+    told, new = _happenings(asked), _happenings(answered)
+    if not told or not new:
+        return asked + answered
+    if len(new) > len(told) and all(map(_is_same, told, new)):
         return answered
-    return asked + answered
+    if len(new) > len(told) or not all(map(_is_same, repeated := told[-len(new) :], new)):
+        return asked + answered
+    usages = [event for message in answered for event in message if type(event) is Usage]
+    if usages and not any(type(event) is Usage for event in asked[-1]):
+        for usage in usages:
+            usage.step = next(steps_in([[*repeated]]), None)
+        return [*asked, [*usages]]
+    return asked
 
 
-def _told_by(answered: list[Node]) -> list[Node]:
-    """The items within a whole response, which also has the usage."""
-    response = answered[0]
-    if len(answered) > 1 or not isinstance(response.value, dict):
-        return []
-    if openai_chat.is_completion(response.value):
-        return [choice["message"] for choice in response["choices"]]
-    return list(response["output"]) if openai_responses.is_response(response.value) else answered
+def _happenings(messages: list[Message]) -> list[Step | Result]:
+    return [event for message in messages for event in message if not isinstance(event, Usage)]
 
 
-def _gist(item: Node) -> list[Any]:
-    calls = [first_of(entry.value, ("id",)) or entry.value for entry in item["tool_calls"]]
-    speaker = first_of(item.value, ("role", "type"))
-    return [speaker, item.get("content") or None, item.get("call_id"), calls] if speaker else [item.value]
-
-
-def _same_message(one: Node, other: Node) -> bool:
-    bodies = (node.get("kwargs") or langchain.from_pair(node.value) or node.value for node in (one, other))
-    contents = [first_of(body, ("content",)) for body in bodies]
-    speaker = first_of(other.value, ("role", "type"))
-    return one.value == other.value or (contents[0] == contents[1] is not None and speaker not in ("assistant", "ai"))
+def _is_same(one: Step | Result, other: Step | Result) -> bool:
+    if isinstance(one, Step) and isinstance(other, Step):
+        return marks(one) == marks(other)
+    return isinstance(one, Result) and isinstance(other, Result) and (one.id, one.value) == (other.id, other.value)
 
 
 def parse_place(text: str) -> list[PathPart]:

@@ -4,12 +4,16 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
 
 from canary.diagnostics import InputError, Place
-from canary.support.files import encoding_error
+from canary.support.files import encoding_error, unreadable
 from canary.traces.lenient_json import is_cut_off, not_json, syntax_fault, value_at
 from canary.traces.limits import MAX_VALUE_BYTES, refuse_too_many_parts, too_deep, too_large
 from canary.traces.nodes import Node
+from canary.traces.source import read_chunks
 
 LOOSE = 0
 """The group of the values that stand in no array."""
@@ -17,6 +21,7 @@ LOOSE = 0
 # Files that were joined have byte order marks inside.
 _CONTENT = re.compile("[^ \t\r\n\f\ufeff]")
 _LONGEST_TOKEN = 16
+_LONGEST_QUICK_LINE = 2**19
 
 
 class Scanner:
@@ -27,6 +32,7 @@ class Scanner:
         self._text = ""
         self._position = 0
         self._line = 1
+        self._line_tried = 0
 
     def values(self) -> Iterator[tuple[int, Node]]:
         """Each value with its group: LOOSE, or the number of its array."""
@@ -37,7 +43,23 @@ class Scanner:
                 for item in self._items():
                     yield arrays, item
             else:
-                yield LOOSE, self._value("")
+                yield LOOSE, self._whole_line() or self._value("")
+
+    def _whole_line(self) -> Node | None:
+        """The quick way for JSON Lines. None if the rest of the line is not one plain value."""
+        if self._line == self._line_tried:
+            return None
+        self._line_tried = self._line
+        while (end := self._text.find("\n", self._position)) < 0:
+            if len(self._text) - self._position > _LONGEST_QUICK_LINE or not self._read_more():
+                return None
+        try:
+            value = msgspec.json.decode(self._text[self._position : end])
+        except (ValueError, RecursionError):
+            return None
+        node = Node(value, self._name, self._line)
+        self._position, self._line = end + 1, self._line + 1
+        return node
 
     def _items(self) -> Iterator[Node]:
         self._position += 1
@@ -121,3 +143,13 @@ class Scanner:
         lines = before.count("\n")
         column = len(before) - before.rfind("\n") if lines else 0
         return not_json(syntax_fault(error), Place(self._name, self._line + lines, column))
+
+
+def records_in(path: Path) -> Iterator[Node]:
+    """The values of a file that belongs to the log that is being read."""
+    try:
+        with path.open("rb") as file:
+            for _, record in Scanner(read_chunks(file, str(path), None), str(path)).values():
+                yield record
+    except OSError as error:
+        raise unreadable(path, error) from None

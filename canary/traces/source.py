@@ -1,28 +1,42 @@
 """The bytes of a log as chunks of UTF-8, however it was packed and encoded."""
 
 import codecs
-import zlib
+import importlib
+import io
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from canary.diagnostics import InputError, Place, UnreadableFileError
 from canary.support.files import encoding_error, sniff_encoding
-from canary.traces.limits import GZIP_ALLOWANCE_BYTES, MAX_GZIP_RATIO, MAX_VALUE_BYTES, refuse_too_many_parts, too_large
+from canary.traces.limits import (
+    MAX_PACKING_RATIO,
+    MAX_VALUE_BYTES,
+    UNPACKED_ALLOWANCE_BYTES,
+    refuse_too_many_parts,
+    too_large,
+)
 
 CHUNK_BYTES = 2**18
 
-_GZIP_MARK = b"\x1f\x8b"
-_OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh9": "bzip2"}
+PACKINGS = {
+    ".gz": (b"\x1f\x8b", "gzip"),
+    ".zst": (b"\x28\xb5\x2f\xfd", "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"),
+    ".xz": (b"\xfd7zXZ", "lzma"),
+    ".bz2": (b"BZh", "bz2"),
+}
+"""By suffix: how such a file starts, and the module that opens it."""
+ZIP_MARK = b"PK\x03\x04"
 
 
 def read_chunks(file: BinaryIO, name: str, progress: Callable[[int], None] | None) -> Iterator[bytes]:
     head, chunks = _peek(_raw(file, progress))
-    if head.startswith(_GZIP_MARK):
-        head, chunks = _peek(_unpacked(chunks, name))
-    for mark, kind in _OTHER_ARCHIVES.items():
-        if head.startswith(mark):
-            raise UnreadableFileError(f"this is a {kind} archive", Place(name), "unpack it; only gzip is read as it is")
+    if module := next((module for mark, module in PACKINGS.values() if head.startswith(mark)), None):
+        head, chunks = _peek(_unpacked(chunks, module, name))
+    if head.startswith(ZIP_MARK) or head[257:263] in (b"ustar\0", b"ustar "):
+        hint = "unpack it; Inspect's .eval files become JSON with `inspect log dump`"
+        raise UnreadableFileError("this is a zip or tar archive", Place(name), hint)
     if (encoding := sniff_encoding(head)) != "utf-8-sig":
         head, chunks = _peek(_recoded(chunks, encoding, name))
     if b"\0" in head[:400]:
@@ -74,30 +88,40 @@ def _raw(file: BinaryIO, progress: Callable[[int], None] | None) -> Iterator[byt
         yield chunk
 
 
-def _unpacked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
-    packed = unpacked = 0
-    member = zlib.decompressobj(wbits=31)
-    try:
-        for data in chunks:
-            while data:
-                if member.eof:
-                    if not (data := data.lstrip(b"\0")):
-                        break
-                    member = zlib.decompressobj(wbits=31)
-                piece = member.decompress(data, CHUNK_BYTES)
-                rest = member.unused_data if member.eof else member.unconsumed_tail
-                packed, unpacked, data = packed + len(data) - len(rest), unpacked + len(piece), rest
-                if unpacked > max(GZIP_ALLOWANCE_BYTES, packed * MAX_GZIP_RATIO):
-                    raise InputError(
-                        f"this gzip file unpacks to more than the limit of {MAX_GZIP_RATIO} times its size",
-                        Place(name),
-                        "if it is a real log, unpack it first",
-                    )
-                yield piece
-    except zlib.error:
-        raise UnreadableFileError("this gzip file is damaged", Place(name), "copy or pack it again") from None
-    if not member.eof:
-        raise UnreadableFileError("this gzip file is cut off", Place(name), "copy or pack it again")
+class _Chunks(io.RawIOBase):
+    """Chunks as a file, which counts the bytes taken from it."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
+        self.taken = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        self.taken += size
+        return size
+
+
+def _unpacked(chunks: Iterator[bytes], module: str, name: str) -> Iterator[bytes]:
+    packed, size = _Chunks(chunks), 0
+    with importlib.import_module(module).open(packed) as file:
+        while True:
+            try:
+                chunk = file.read(CHUNK_BYTES)
+            except Exception as error:  # Each module has errors of its own.
+                fault = "cut off" if isinstance(error, EOFError) else "damaged"
+                hint = "copy or pack it again"
+                raise UnreadableFileError(f"this compressed file is {fault}", Place(name), hint) from None
+            if not chunk:
+                return
+            if (size := size + len(chunk)) > max(UNPACKED_ALLOWANCE_BYTES, packed.taken * MAX_PACKING_RATIO):
+                message = f"this file unpacks to more than the limit of {MAX_PACKING_RATIO} times its size"
+                raise InputError(message, Place(name), "if it is a real log, unpack it first")
+            yield chunk
 
 
 def _recoded(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """One step of a trace, whatever format it came from."""
 
-import json
 from typing import Any
 
 from msgspec import Struct, field
@@ -68,20 +67,5 @@ class Segment(Struct):
     steps: list[Step]
     ends_trace: bool = False
     """True where the reader knows that no more of this trace follows. The end of the file ends every trace."""
-
-
-def call_failed(error: Any, result: Any) -> bool:
-    """Whether a call failed. Its `error` decides; only where there is none does its result."""
-    if error is not None:
-        return bool(error)
-    if isinstance(result, str):
-        if ":" not in result:
-            return False
-        start = result.lstrip()[:6]
-        if not start.startswith("{") or '"error"' not in result:
-            return start.lower() == "error:"
-        try:
-            result = json.loads(result)
-        except (ValueError, RecursionError):
-            return False
-    return isinstance(result, dict) and bool(result.get("error"))
+    shared_name: str | None = None
+    """For a trace that was logged piece by piece: the name under which another file may hold more of it."""

@@ -99,7 +99,7 @@ def test_several_processes_give_the_result_of_one(project, monkeypatch):
         for workers in (1, 3)
     )
     assert (several.traces, several.rules, several.warnings) == (one.traces, one.rules, one.warnings)
-    assert len(one.warnings) == 2
+    assert len(one.warnings) == 3
 
 
 def test_a_file_in_a_folder_that_looks_like_a_log_is_not_passed_over_in_silence(project, trace):

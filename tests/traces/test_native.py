@@ -7,10 +7,11 @@ from canary.diagnostics import InputError, Place
 from canary.support.redaction import Redactor, redacting
 from canary.support.resources import resource_path
 from canary.traces.clock import seconds
+from canary.traces.failure import call_failed
 from canary.traces.limits import RESULT_REACH
 from canary.traces.native import make_step
 from canary.traces.reading import read_bytes_log
-from canary.traces.step import LOGGED_FIELDS, call_failed
+from canary.traces.step import LOGGED_FIELDS
 from canary.traces.views import view
 from tests.traces.logs import NATIVE, call, lines, refusal, result, steps, traces
 
@@ -146,9 +147,9 @@ def test_a_result_without_an_id_goes_to_the_call_before_it_in_its_trace():
     assert (found["x"][0].failed, found["y"][0].failed) == (True, False)
 
 
-@pytest.mark.parametrize(("distance", "reaches"), [(RESULT_REACH, True), (RESULT_REACH + 1, False)])
+@pytest.mark.parametrize(("distance", "reaches"), [(RESULT_REACH, True), (2 * RESULT_REACH, False)])
 def test_how_far_a_result_reaches(distance, reaches):
-    filler = lines(call("b", args={"pad": "x" * 60})) + "\n"
+    filler = lines(call("b", id="b", args={"pad": "x" * 60})) + "\n"
     log = filler * 5000 + lines(call("a", id="far")) + filler * (distance - 1) + lines(result(id="far", error=True))
     warnings = []
     streamed = [
@@ -162,7 +163,7 @@ def test_how_far_a_result_reaches(distance, reaches):
 
 def test_results_without_a_call_are_counted_after_the_first_few():
     warnings = []
-    steps(lines(WARM, *[result(id="none")] * 50), warnings)
+    steps(lines(call("a", id="c"), *[result(id="none")] * 50), warnings)
     assert (len(warnings), warnings[-1].message) == (6, "in all, 50 tool results answer no call")
 
 

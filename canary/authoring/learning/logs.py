@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from canary.diagnostics import Diagnostic, InputError, Place, Problems
+from canary.traces.log import Options
 from canary.traces.reading import log_name, read_log
 from canary.traces.step import Segment, Step
 
@@ -50,11 +51,10 @@ class Logs(ExitStack):
         self,
         sources: Sequence[Path | None],
         warn: Callable[[Diagnostic], None],
-        format: str | None = None,
-        place: str | None = None,
+        options: Options | None = None,
     ) -> None:
         super().__init__()
-        self._sources, self._warn, self._format, self._place = sources, warn, format, place
+        self._sources, self._warn, self._options = sources, warn, options or Options()
         self._piped: dict[Path | None, _Spool] = {}
 
     def follow(self, start: Callable[[], Following]) -> Iterator[Following]:
@@ -75,7 +75,7 @@ class Logs(ExitStack):
         if source is None or not source.is_file():
             self._piped[source] = _Spool(self)
         spool = self._piped.get(source)
-        for segment in read_log(source, format=self._format, place=self._place, warn=self._warn):
+        for segment in read_log(source, self._options, warn=self._warn):
             if spool:
                 spool.add(segment)
             yield segment

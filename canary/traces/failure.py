@@ -1,0 +1,70 @@
+"""Whether a call failed. Every log format, a bot's steps and `Guard` go by this one rule."""
+
+from typing import Any
+
+from canary.traces.lenient_json import parsed
+from canary.traces.nodes import first_of, type_of
+from canary.traces.step import Step
+
+TEXT_TYPES = ("text", "input_text", "output_text", "text-plain")
+
+# Frameworks that mark a failure only in the text that they hand to the model, whatever format then logs it.
+_FAILURE_STARTS = (
+    "An error occurred while running the tool",  # OpenAI Agents SDK
+    "An error occurred while parsing tool arguments",
+)
+_FAILURE_ENDS = (
+    "\nFix the errors and try again.",  # Pydantic AI
+    " isError=True",  # An MCP result as Python prints it
+    " is_error=True",
+)
+_FLAGS = ("is_error", "isError")
+FAILURE_KEYS = frozenset(("error", "type", *_FLAGS))
+"""An object without any of these is no failure."""
+_MARKS = frozenset(("error", "status", *_FLAGS))
+
+
+def logged_error(fields: Any) -> Any:
+    """The verdict that a result carries beside its content. A status of success is only a default, and says nothing."""
+    if type(fields) is not dict or _MARKS.isdisjoint(fields):
+        return None
+    if fields.get("status") in ("error", "failed") and fields.get("error") is not False:
+        return fields.get("error") or True
+    return fields.get("error") or first_of(fields, (*_FLAGS, "error"))
+
+
+def call_failed(error: Any, result: Any) -> bool:
+    """Its `error` decides; only where there is none does its result."""
+    if error is not None:
+        return bool(error)
+    if type(result) is not str:
+        result = plain_result(result)
+    if type(result) is str:
+        text = result.lstrip()
+        if not text.startswith("{"):
+            return text[:6].lower() == "error:" or text.startswith(_FAILURE_STARTS) or text.endswith(_FAILURE_ENDS)
+        result = parsed(text, python=True) if "rror" in text else None
+    return type(result) is dict and (bool(result.get("error")) or first_of(result, _FLAGS) is True)
+
+
+def conclude(call: Step, result: Any, error: Any) -> None:
+    """Gives a call its outcome. An error that it already has stays."""
+    call.result = result
+    if error is not None:
+        call.error = call.error or error
+    call.failed = call_failed(call.error, result)
+
+
+def plain_result(result: Any) -> Any:
+    """Rules read a result as text or JSON, so text blocks are joined and Python's spelling is translated."""
+    if type(result) is not str:
+        blocks = result if type(result) is list else [result]
+        if blocks and all(map(_is_text_block, blocks)):
+            result = "\n".join([first_of(block, ("text", "content", "value")) for block in blocks])
+    if type(result) is str and result.startswith(("{'", "[{'", "['")):
+        return parsed(result, python=True)
+    return result
+
+
+def _is_text_block(block: Any) -> bool:
+    return type_of(block) in TEXT_TYPES and type(first_of(block, ("text", "content", "value"))) is str

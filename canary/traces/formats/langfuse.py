@@ -1,0 +1,96 @@
+"""Langfuse: a trace with its observations, as its interface and its API give them, or observations alone."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from canary.traces.format import Claim, Format
+from canary.traces.lenient_json import parsed
+from canary.traces.log import Log
+from canary.traces.nodes import Node, first_of, identifier, object_in
+from canary.traces.pipeline import Passage
+from canary.traces.spans.span import Kind, Run, Span, times
+from canary.traces.spans.store import store_of
+from canary.traces.usage import Usage, amount, tokens
+
+_KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool"}
+_TYPES = (*_KINDS, "SPAN", "EVENT", "AGENT", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
+_TRACE_ID = ("traceId", "trace_id")
+
+
+def claims(record: dict[str, Any]) -> Claim:
+    listed = record.get("observations") or object_in(record, "trace").get("observations")
+    is_trace = isinstance(listed, list) and any(map(_is_observation, listed))
+    return Claim.WHOLE if is_trace or _is_observation(record) else Claim.NONE
+
+
+def _is_observation(record: Any) -> bool:
+    if first_of(record, ("type",)) not in _TYPES or "id" not in record or "attributes" in record:
+        return False
+    return first_of(record, (*_TRACE_ID, "startTime", "start_time")) is not None
+
+
+def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
+    for record in records:
+        store_of(log).add([_span(record, {})] if _is_observation(record.value) else _trace(record))
+    return iter(())
+
+
+def _trace(record: Node) -> Iterator[Span]:
+    trace = record["trace"] if isinstance(record.get("trace"), dict) else record
+    spans = [_span(one, trace.value) for one in (record if record.get("observations") else trace)["observations"]]
+    # The trace may be all that knows what was asked and answered.
+    starts = [span.start for span in spans if span.start is not None]
+    root = Span(trace.holding(None), spans[0].trace_id, "trace", None, "trace", min(starts, default=None))
+    root.run = Run("other", parsed(trace.get("input")), parsed(trace.get("output")))
+    root.duration_ms = (max(span.end for span in spans) - root.start) * 1000 + 1 if root.start else None
+    for span in spans:
+        span.parent_id = span.parent_id or root.id
+    return iter([root, *spans])
+
+
+def _span(observation: Node, trace: dict[str, Any]) -> Span:
+    fields = observation.value
+    if not isinstance(fields, dict):
+        raise observation.error("an observation must be a JSON object", "export the trace again")
+    # One that came through OpenTelemetry keeps its attributes, which know the tool's own name and the call's id.
+    attributes = dict(object_in(parsed(fields.get("metadata")), "attributes"))
+    attributes["session.id"] = first_of(fields, ("sessionId", "session_id")) or first_of(
+        trace, ("sessionId", "session_id")
+    )
+    failed = fields.get("level") == "ERROR"
+    kind = _KINDS.get(str(fields.get("type")), "other")
+    return Span(
+        observation.holding(None),
+        identifier(first_of(fields, _TRACE_ID) or trace.get("id")) or "",
+        identifier(fields.get("id")),
+        identifier(first_of(fields, ("parentObservationId", "parent_observation_id"))),
+        str(fields.get("name") or ""),
+        *times(fields),
+        error=str(first_of(fields, ("statusMessage", "status_message")) or "") or True if failed else None,
+        attributes=attributes,
+        run=Run(kind, fields.get("input"), fields.get("output"), _usage(observation) if kind == "model" else None),
+    )
+
+
+def _usage(observation: Node) -> Usage | None:
+    fields = observation.value
+    details = object_in(first_of(fields, ("usageDetails", "usage_details")) or fields.get("usage"))
+
+    def total(word: str) -> int | None:
+        """Each token stands under one key, such as `input` or `input_cached_tokens`."""
+        counts = [tokens(count, observation) or 0 for key, count in details.items() if word in key and "ost" not in key]
+        return sum(counts) if counts else None
+
+    cost = first_of(fields, ("costDetails", "cost_details")) or first_of(fields, ("totalCost", "calculatedTotalCost"))
+    usage = Usage(
+        input_tokens=total("input") or tokens(first_of(fields, ("promptTokens", "inputUsage")), observation),
+        output_tokens=total("output") or tokens(first_of(fields, ("completionTokens", "outputUsage")), observation),
+        cache_read_tokens=total("cached") or total("cache_read") or 0,
+        # Where Langfuse knows no price, it says 0.
+        cost_usd=amount(cost, observation) or None,
+        model=identifier(first_of(fields, ("model", "providedModelName", "provided_model_name"))),
+    )
+    return usage if usage.input_tokens or usage.output_tokens or usage.cost_usd else None
+
+
+FORMAT = Format("langfuse", frozenset(("observations", "trace", "traceId", "trace_id", "startTime")), claims, read)
