@@ -73,7 +73,7 @@ class Node:
     def __getitem__(self, key: str | int) -> "Node":
         """The child, whose value is None if there is none."""
         if isinstance(key, int):
-            value = self.value[key] if isinstance(self.value, list) and key < len(self.value) else None
+            value = self.value[key] if isinstance(self.value, list) and 0 <= key < len(self.value) else None
             pointer = f"{self.pointer}[{key}]"
         else:
             value = self.get(key)

@@ -71,7 +71,8 @@ class Trace:
         if self._bills:
             leaving = set(map(id, steps))
             for key in [key for key, usage in self._bills.items() if id(usage.step) in leaving]:
-                self._bills.pop(key).charge()
+                usage = self._bills.pop(key)
+                usage.charge_to(cast("Step", usage.step))
         if self._last and not self.has_ended:
             self._pairing.forget(steps)
         self._id = self._id or log.new_trace(self._name)
@@ -86,7 +87,7 @@ class Trace:
             log.doubt("tool results name no call", message, result.node.place, "log the call's id with its result")
 
     def _note(self, usage: Usage) -> None:
-        key = (usage.response_id, usage.input_tokens) if usage.response_id else id(usage)
+        key = (usage.response_id, usage.used.input_tokens) if usage.response_id else id(usage)
         if earlier := self._bills.get(key):
             usage.step = earlier.step
         (self._unpaid if usage.step is None else self._bills)[key] = usage

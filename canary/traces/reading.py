@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 
 from canary.diagnostics import Diagnostic, InputError, Place, nearest
 from canary.support.files import unreadable
+from canary.support.paths import JsonPath, parse_path
 from canary.traces.detection import FORMAT_NAMES, format_of_run, take_sample
 from canary.traces.formats import native_log
 from canary.traces.lenient_json import loads, whole_characters
@@ -21,7 +22,7 @@ from canary.traces.limits import too_deep
 from canary.traces.log import Account, Log, Options
 from canary.traces.nodes import Node
 from canary.traces.pipeline import Passage, segments
-from canary.traces.records import PathPart, parse_place, select
+from canary.traces.records import select
 from canary.traces.scanning import LOOSE, Scanner
 from canary.traces.source import read_chunks
 from canary.traces.step import Segment
@@ -142,7 +143,7 @@ def _noting(values: Iterator[tuple[int, Node]], seen: list[tuple[int, Node]]) ->
 
 
 def _values(values: Iterable[tuple[int, Node]], log: Log) -> Iterator[Passage]:
-    path = [] if log.options.place is None else parse_place(log.options.place)
+    path = () if log.options.place is None else parse_path(log.options.place)
     for group, members in groupby(values, itemgetter(0)):
         nodes = map(itemgetter(1), members)
         yield from _selected(nodes, log, path, in_array=group != LOOSE) if path else read_run(nodes, log)
@@ -152,7 +153,7 @@ def _values(values: Iterable[tuple[int, Node]], log: Log) -> Iterator[Passage]:
         yield from span_passages(log.spans, log)
 
 
-def _selected(nodes: Iterable[Node], log: Log, path: list[PathPart], *, in_array: bool) -> Iterator[Passage]:
+def _selected(nodes: Iterable[Node], log: Log, path: JsonPath, *, in_array: bool) -> Iterator[Passage]:
     """The path starts at each record. In a top-level array it may also start at the array."""
     names_item = in_array and not isinstance(path[0], str)
     for index, node in enumerate(nodes):

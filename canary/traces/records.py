@@ -1,13 +1,11 @@
 """Where a conversation stands in a record that wraps it, and the places that `--at` names."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from canary.diagnostics import InputError
-from canary.support.redaction import excerpt
+from canary.support.paths import JsonPath, key_or_index
 from canary.traces.events import Message, Result, marks, steps_in
 from canary.traces.messages import is_item, is_response
 from canary.traces.nodes import Node, first_of, identifier
@@ -52,10 +50,6 @@ RUN_KEYS = (*_RESPONSE_KEYS, *CONVERSATION_KEYS, *CALL_HOLDERS, "intermediate_st
 """Where a record tells what happened, as opposed to what was expected."""
 _ID_KEYS = (*SESSION_KEYS, "id", "custom_id", "run_id", "task_id")
 _MAX_WRAPPERS = 3
-_PATH_PART = re.compile(r"\[(\d{1,9})\]|(\[\*?\]|\.?\*)|\.?([^.\[\]]+)")
-
-PathPart = str | int | None
-"""A key, an index, or None for every child."""
 
 
 class Conversation(Struct):
@@ -136,24 +130,15 @@ def _is_same(one: Step | Result, other: Step | Result) -> bool:
     return isinstance(one, Result) and isinstance(other, Result) and (one.id, one.value) == (other.id, other.value)
 
 
-def parse_place(text: str) -> list[PathPart]:
-    """Reads the value of `--at`, such as `runs[*].log`."""
-    path, position = text.strip().removeprefix("$"), 0
-    parts: list[PathPart] = []
-    while found := _PATH_PART.match(path, position):
-        index, _, key = found.groups()
-        parts.append(int(index) if index else key)
-        position = found.end()
-    if position < len(path) or not parts:
-        raise InputError(f"--at {excerpt(text)!r} is no path", hint="write it like runs[*].log or data.messages")
-    return parts
-
-
-def select(node: Node, path: list[PathPart], name: str | None = None) -> Iterator[tuple[Node, str | None]]:
+def select(node: Node, path: JsonPath, name: str | None = None) -> Iterator[tuple[Node, str | None]]:
     """What stands at the path, each with the id of the nearest record around it. A missing part gives a null node."""
     if not path or node.value is None:
         yield node.unquoted(), name
         return
     node, name = node.unquoted(), record_id(node) or name
-    for child in node.children() if path[0] is None else [node[path[0]]]:
+    if path[0] is None:
+        children = node.children()
+    else:
+        children = iter([node[path[0] if (key := key_or_index(node.value, path[0])) is None else key]])
+    for child in children:
         yield from select(child, path[1:], name)

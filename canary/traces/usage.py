@@ -1,115 +1,83 @@
-"""The tokens and cost of one model call, in each vendor's spelling."""
+"""The tokens and cost of one model call, and the step that carries them."""
 
-import math
-from contextlib import suppress
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from canary.support.pricing import price
+from canary.diagnostics import InputError
+from canary.support import token_usage
+from canary.support.pricing import cost_of
+from canary.support.token_usage import AmountError, TokenUsage
 from canary.traces.nodes import Node, first_of, shown
 from canary.traces.step import Step
 
-_INPUT = ("input_tokens", "prompt_tokens", "inputTokens", "promptTokens")
-_OUTPUT = ("output_tokens", "completion_tokens", "outputTokens", "completionTokens")
-_INPUT_DETAILS = ("prompt_tokens_details", "input_tokens_details", "input_token_details")
+_HOLDERS = ("usage", "usageMetadata", "usage_metadata")
+_COUNTS = (
+    *("input_tokens", "prompt_tokens", "inputTokens", "promptTokens"),
+    *("output_tokens", "completion_tokens", "outputTokens", "completionTokens"),
+)
 _COST = ("cost_usd", "costUSD", "cost", "response_cost")
-USAGE_KEYS = frozenset(("usage", "usageMetadata", "usage_metadata", *_INPUT, *_OUTPUT, *_COST))
+USAGE_KEYS = frozenset((*_HOLDERS, *_COUNTS, *_COST))
 
 
-class Usage(Struct):
-    input_tokens: int | None = None
-    """Cached ones included."""
-    output_tokens: int | None = None
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-    cost_usd: float | None = None
+class Usage(Struct, gc=False):
+    used: TokenUsage
     model: str | None = None
     provider: str | None = None
     response_id: str | None = None
     step: Step | None = None
     """The step that it paid for, where that is not the next one."""
 
-    @property
-    def has_tokens(self) -> bool:
-        return self.input_tokens is not None or self.output_tokens is not None
-
-    def cost(self) -> float | None:
-        if self.cost_usd is not None or not self.model or not self.has_tokens:
-            return self.cost_usd
-        return price(
-            self.model,
-            input_tokens=self.input_tokens or 0,
-            output_tokens=self.output_tokens or 0,
-            cache_read_tokens=self.cache_read_tokens,
-            cache_write_tokens=self.cache_write_tokens,
-            provider=self.provider,
-        )
-
-    def charge(self) -> None:
-        assert self.step is not None
-        self.charge_to(self.step)
-
     def charge_to(self, step: Step) -> None:
         """Adds to what the step already carries. A cost that is partly unknown stays unknown."""
-        cost = self.cost()
+        used = self.used
+        cost = cost_of(used, self.model, self.provider)
         unpriced = step.cost_usd is None and (step.input_tokens or step.output_tokens)
-        if unpriced or (cost is None and (self.input_tokens or self.output_tokens)):
+        if unpriced or (cost is None and (used.input_tokens or used.output_tokens)):
             step.cost_usd = None
         elif cost is not None:
             step.cost_usd = (step.cost_usd or 0) + cost
-        if self.input_tokens is not None:
-            step.input_tokens = (step.input_tokens or 0) + self.input_tokens
-        if self.output_tokens is not None:
-            step.output_tokens = (step.output_tokens or 0) + self.output_tokens
+        if used.input_tokens is not None:
+            step.input_tokens = (step.input_tokens or 0) + used.input_tokens
+        if used.output_tokens is not None:
+            step.output_tokens = (step.output_tokens or 0) + used.output_tokens
         step.model = step.model or self.model
 
 
 def usage_of(item: Node, model: Any) -> Usage | None:
     """What a message or a response says that it used. `model` is for one that names none."""
-    counts = first_of(item.value, ("usage", "usageMetadata", "usage_metadata")) or item.value
-    return read_usage(
-        item, counts, first_of(item.value, ("model", "model_name", "modelVersion", "model_version")) or model
-    )
+    fields = item.value
+    if type(fields) is not dict or USAGE_KEYS.isdisjoint(fields):
+        return None
+    model = first_of(fields, ("model", "model_name", "modelVersion", "model_version")) or model
+    counts = first_of(fields, _HOLDERS) or {key: fields[key] for key in _COUNTS if key in fields}
+    if usage := read_usage(item, counts, model, cost=first_of(fields, _COST)):
+        usage.response_id = response_id if type(response_id := fields.get("id")) is str else None
+    return usage
 
 
-def read_usage(node: Node, counts: Any, model: Any) -> Usage | None:
-    """`node` is the message or response, which may state its own cost; `counts` is its usage object."""
-    details = first_of(counts, _INPUT_DETAILS)
-    cost = first_of(node.value, _COST)
-    usage = Usage(
-        input_tokens=tokens(first_of(counts, _INPUT), node),
-        output_tokens=tokens(first_of(counts, _OUTPUT), node),
-        cache_read_tokens=tokens(first_of(details, ("cached_tokens", "cache_read")), node) or 0,
-        cache_write_tokens=tokens(first_of(details, ("cache_creation", "cache_write_tokens")), node) or 0,
-        cost_usd=amount(first_of(counts, _COST) if cost is None else cost, node),
-        model=model if isinstance(model, str) else None,
-        response_id=response_id if isinstance(response_id := node.get("id"), str) else None,
-    )
-    if details is None and first_of(counts, ("input_tokens",)) is not None:
-        # Anthropic counts cached tokens on top of input_tokens.
-        usage.cache_read_tokens = tokens(counts.get("cache_read_input_tokens"), node) or 0
-        usage.cache_write_tokens = tokens(counts.get("cache_creation_input_tokens"), node) or 0
-        usage.input_tokens = (usage.input_tokens or 0) + usage.cache_read_tokens + usage.cache_write_tokens
-    return usage if usage.has_tokens or usage.cost_usd is not None else None
+def read_usage(node: Node, counts: Any, model: Any, provider: Any = None, cost: Any = None) -> Usage | None:
+    """`counts` is a usage object in any vendor's spelling, and `cost` one that is stated beside it."""
+    try:
+        used = token_usage.read_usage(counts, node.value if type(node.value) is dict else None)
+    except AmountError as error:
+        raise _no_amount(error, node) from None
+    if cost is not None:
+        used = structs.replace(used, stated_cost=amount(cost, node))
+    if not used.has_tokens and used.stated_cost is None:
+        return None
+    return Usage(used, model if type(model) is str else None, provider if type(provider) is str else None)
 
 
 def amount(value: Any, node: Node) -> float | None:
-    if isinstance(value, dict):
-        value = first_of(value, ("total", "total_cost"))
-    if value is None:
-        return None
-    number = math.nan
-    with suppress(TypeError, ValueError, OverflowError):
-        number = math.nan if isinstance(value, bool) else float(value)
-    if not 0 <= number < 2**53:
-        raise node.error(
-            f"a cost, duration or token count must be a number that is 0 or more, not {shown(value)}",
-            "write null where it is unknown",
-        )
-    return number
+    try:
+        return token_usage.read_amount(value)
+    except AmountError as error:
+        raise _no_amount(error, node) from None
 
 
-def tokens(value: Any, node: Node) -> int | None:
-    number = amount(value, node)
-    return None if number is None else round(number)
+def _no_amount(error: AmountError, node: Node) -> InputError:
+    return node.error(
+        f"a cost, duration or token count must be a number that is 0 or more, not {shown(error.value)}",
+        "write null where it is unknown",
+    )

@@ -41,7 +41,7 @@ def test_each_call_is_counted_once_in_its_own_turn(style, turns):
     seen, earlier = TurnSteps(), []
     for text, names in turns:
         now = [user(text), *map(call, names), says("Done")]
-        assert without_turn_messages(seen.new(STYLES[style](earlier, now), text), "Done") == now[1:-1]
+        assert without_turn_messages(seen.new(STYLES[style](earlier, now), text), text, "Done") == now[1:-1]
         earlier.append(now)
 
 
@@ -66,6 +66,7 @@ def test_a_call_in_the_history_that_was_never_reported_is_kept():
     assert tools(seen.new([user("one"), says("a"), call("refund"), user("two"), says("b")], "two")) == ["refund"]
 
 
-def test_a_bot_cannot_speak_for_the_user():
-    steps = [user("hi"), says("Checking"), user("yes"), call("refund"), says("Done")]
-    assert without_turn_messages(steps, "Done") == [says("Checking"), call("refund")]
+@pytest.mark.parametrize("opening", [[], [user("hi")], [user("Customer: hi")]])
+def test_other_user_messages_are_kept(opening):
+    steps = [*opening, says("Sure?"), user("yes"), call("refund"), says("Done")]
+    assert without_turn_messages(steps, "hi", "Done") == [says("Sure?"), user("yes"), call("refund")]

@@ -86,7 +86,7 @@ def test_at_names_the_place(place):
 
 def test_a_wrong_place_is_refused():
     assert "--at" in refusal({"messages": CHAT}, place="mesages")
-    assert "no path" in refusal({"messages": CHAT}, place="a[")
+    assert "not a path" in refusal({"messages": CHAT}, place="a[")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from canary.traces.dialects import openai_chat
 from canary.traces.events import Message, call, not_among, with_result
 from canary.traces.format import Dialect
-from canary.traces.nodes import Node, first_of, type_of
+from canary.traces.nodes import Node, first_of, identifier, type_of
 from canary.traces.step import Step
 from canary.traces.usage import read_usage
 
@@ -44,7 +44,9 @@ def read_item(item: Node, messages: "Messages") -> Message:
     body = item[key] if key else item
     metadata = body.get("response_metadata")
     counts = body.get("usage_metadata") or first_of(metadata, ("token_usage", "tokenUsage", "usage"))
-    usage = counts and read_usage(body, counts, first_of(metadata, ("model_name", "model", "model_id")))
+    usage = read_usage(body, counts, first_of(metadata, ("model_name", "model", "model_id")))
+    if usage:
+        usage.response_id = identifier(body.get("id"))
     events = messages.message(body, _ROLES[_kind(item.value)] or body.get("role"))
     return [usage, *events] if usage else events
 

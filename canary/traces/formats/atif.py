@@ -45,7 +45,7 @@ def _trajectory(record: Node, log: Log) -> Iterator[Message]:
     for subagent in embedded.values():
         yield from map(without_user, _trajectory(subagent, log))
     totals = {key.removeprefix("total_"): value for key, value in object_in(record.value, "final_metrics").items()}
-    if not has_usage and (usage := _usage(record, totals, messages.model)):
+    if not has_usage and (usage := read_usage(record, totals, messages.model)):
         yield [usage]
 
 
@@ -68,12 +68,8 @@ def _step(step: Node, messages: Messages) -> Message:
             events.append(result(given, call_id, content, logged_error(given.get("extra"))))
         else:
             messages.log.pass_over("observations of no call")
-    usage = _usage(step, object_in(step.value, "metrics"), step.get("model_name") or messages.model)
+    usage = read_usage(step, step.get("metrics"), step.get("model_name") or messages.model)
     return [usage, *events] if usage else events
-
-
-def _usage(node: Node, metrics: dict[str, Any], model: Any) -> Usage | None:
-    return read_usage(node, metrics | {"prompt_tokens_details": {"cached_tokens": metrics.get("cached_tokens")}}, model)
 
 
 FORMAT = Format("atif", frozenset(["schema_version"]), claims, read)

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from canary.support.token_usage import TokenUsage
 from canary.traces.events import Message, call, stamp, steps_in, without_user
 from canary.traces.format import Claim, Format
 from canary.traces.log import Log
@@ -16,7 +17,7 @@ from canary.traces.pipeline import Passage, Sessions
 from canary.traces.records import SESSION_KEYS
 from canary.traces.side_files import by_parent, in_order_of_time
 from canary.traces.signs import held_calls, unreadable, unreadable_call
-from canary.traces.usage import Usage, tokens
+from canary.traces.usage import Usage, amount
 
 _OWN_TYPES = ("queue-operation", "file-history-snapshot", "api-request-route", "last-prompt")
 # These may quote a message or a call, which also has a record of its own.
@@ -108,7 +109,7 @@ class _Transcript:
             self._agents_started[agent] = record
         for event in events:
             if type(event) is Usage:
-                self._output_tokens[event.model, event.response_id] = event.output_tokens or 0
+                self._output_tokens[event.model, event.response_id] = event.used.output_tokens or 0
         self._calls.update(step.id for step in steps_in([events]))
         if fields["type"] == "user" and not _is_from_user(fields) and (kept := without_user(events)) != events:
             self._log.pass_over("text from the agent's harness")
@@ -139,12 +140,12 @@ class _Transcript:
         for (model, _), count in self._output_tokens.items():
             counted[model] += count
         used = object_in(record.value, "modelUsage").values()
-        missing = sum(tokens(first_of(one, ("outputTokens",)), record) or 0 for one in used) - counted.total()
+        missing = round(sum(amount(first_of(one, ("outputTokens",)), record) or 0 for one in used)) - counted.total()
         if missing <= 0 or not counted:
             return []
         model = counted.most_common(1)[0][0]
         self._output_tokens[model, f"line {record.line}"] = missing
-        return [Usage(output_tokens=missing, model=model)]
+        return [Usage(TokenUsage(output_tokens=missing), model)]
 
     def finish(self) -> Message:
         """The calls that started, but whose message was never written."""

@@ -180,10 +180,7 @@ def _usage(row: Node) -> Usage | None:
         "thoughts": "thoughtsTokenCount",
         "tool": "toolUsePromptTokenCount",
     }
-    usage = read_usage(row, {name: counts[key] for key, name in names.items() if key in counts}, row.get("model"))
-    if usage:
-        usage.response_id = None
-    return usage
+    return read_usage(row, {name: counts[key] for key, name in names.items() if key in counts}, row.get("model"))
 
 
 FORMAT = Format("gemini-cli", frozenset(("type", "sessionId")), claims, read, side_files=side_files)

@@ -10,7 +10,7 @@ from canary.traces.nodes import Node, first_of, identifier, object_in
 from canary.traces.pipeline import Passage
 from canary.traces.spans.span import Kind, Run, Span, times
 from canary.traces.spans.store import store_of
-from canary.traces.usage import Usage, amount, tokens
+from canary.traces.usage import Usage, amount, read_usage
 
 _KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool"}
 _TYPES = (*_KINDS, "SPAN", "EVENT", "AGENT", "CHAIN", "RETRIEVER", "EVALUATOR", "EMBEDDING", "GUARDRAIL")
@@ -76,21 +76,23 @@ def _usage(observation: Node) -> Usage | None:
     fields = observation.value
     details = object_in(first_of(fields, ("usageDetails", "usage_details")) or fields.get("usage"))
 
-    def total(word: str) -> int | None:
+    def total(word: str) -> float:
         """Each token stands under one key, such as `input` or `input_cached_tokens`."""
-        counts = [tokens(count, observation) or 0 for key, count in details.items() if word in key and "ost" not in key]
-        return sum(counts) if counts else None
+        return sum(
+            amount(count, observation) or 0 for key, count in details.items() if word in key and "ost" not in key
+        )
 
+    counts = {
+        "prompt_tokens": total("input") or first_of(fields, ("promptTokens", "inputUsage")),
+        "completion_tokens": total("output") or first_of(fields, ("completionTokens", "outputUsage")),
+        "cached_tokens": total("cached") or total("cache_read"),
+        "cache_write_tokens": total("cache_creation") or total("cache_write"),
+    }
     cost = first_of(fields, ("costDetails", "cost_details")) or first_of(fields, ("totalCost", "calculatedTotalCost"))
-    usage = Usage(
-        input_tokens=total("input") or tokens(first_of(fields, ("promptTokens", "inputUsage")), observation),
-        output_tokens=total("output") or tokens(first_of(fields, ("completionTokens", "outputUsage")), observation),
-        cache_read_tokens=total("cached") or total("cache_read") or 0,
-        # Where Langfuse knows no price, it says 0.
-        cost_usd=amount(cost, observation) or None,
-        model=identifier(first_of(fields, ("model", "providedModelName", "provided_model_name"))),
-    )
-    return usage if usage.input_tokens or usage.output_tokens or usage.cost_usd else None
+    # Where Langfuse knows no price or count, it says 0.
+    counts["cost"] = amount(cost, observation) or None
+    model = first_of(fields, ("model", "providedModelName", "provided_model_name"))
+    return read_usage(observation, counts, model) if any(counts.values()) else None
 
 
 FORMAT = Format("langfuse", frozenset(("observations", "trace", "traceId", "trace_id", "startTime")), claims, read)

@@ -40,7 +40,7 @@ def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
     kind = _KINDS.get(str(fields.get("run_type")).lower(), "other")
     counts = {key: fields[key] for key in ("prompt_tokens", "completion_tokens") if fields.get(key)}
     counts |= {"cost": fields.get("total_cost"), "input_token_details": fields.get("prompt_token_details")}
-    usage = read_usage(run.holding(None), counts, metadata.get("ls_model_name")) if kind == "model" else None
+    usage = read_usage(run, counts, metadata.get("ls_model_name")) if kind == "model" else None
     span = Span(
         run.holding(None),
         parent.trace_id if parent else identifier(fields.get("trace_id")) or root_id or run_id,

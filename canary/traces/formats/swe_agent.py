@@ -33,7 +33,7 @@ def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passag
             raise _only_text(record)
         stats = object_in(record.value, "info", "model_stats")
         totals = {"input_tokens": stats.get("tokens_sent"), "output_tokens": stats.get("tokens_received")}
-        if any(totals.values()) and (usage := read_usage(record, totals | {"cost": stats.get("instance_cost")}, None)):
+        if any(totals.values()) and (usage := read_usage(record, totals, None, cost=stats.get("instance_cost"))):
             told.append([usage])
         yield Passage(Trace(identifier(record.get("instance_id")) or name, record), told, ends=True)
 

@@ -28,7 +28,7 @@ def read_tool(span: Span) -> Step:
 
 
 def usage_of(span: Span) -> Usage | None:
-    return next(filter(None, (rules.read_usage(span) for rules in _CONVENTIONS)), None)
+    return (span.run and span.run.usage) or genai.usage_of(span)
 
 
 def items_of(span: Span, side: Side) -> list[Any]:

@@ -10,7 +10,7 @@ from canary.traces.lenient_json import parsed
 from canary.traces.nodes import first_of
 from canary.traces.spans.span import Kind, Side, Span
 from canary.traces.step import Step
-from canary.traces.usage import Usage, amount, tokens
+from canary.traces.usage import Usage, amount, read_usage
 
 _MODEL_OPERATIONS = ("chat", "text_completion", "generate_content", "call_llm")
 _TOOL_NAMES = ("gen_ai.tool.name", "ai.toolCall.name", "traceloop.entity.name")
@@ -38,6 +38,7 @@ _RESULTS = (
     "traceloop.entity.output",
     "output.value",
 )
+_COUNT_PREFIXES = ("gen_ai.usage.", "llm.token_count.", "ai.usage.")
 _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
 
@@ -77,28 +78,17 @@ def _keyword_arguments(logged: Any) -> Any:
     return first_of(logged, ("inputs",)) or first_of(logged, ("kwargs",)) or first_of(logged, ("input_str",)) or logged
 
 
-def read_usage(span: Span) -> Usage | None:
-    def count(*names: str) -> int | None:
-        return tokens(span.get(*(f"gen_ai.usage.{name}" for name in names)), span.node)
-
-    model = span.get("gen_ai.response.model", "gen_ai.request.model")
-    provider = span.get("gen_ai.provider.name", "gen_ai.system")
-    usage = Usage(
-        input_tokens=count("input_tokens", "prompt_tokens"),
-        output_tokens=count("output_tokens", "completion_tokens"),
-        cache_read_tokens=count("cache_read.input_tokens", "cache_read_input_tokens") or 0,
-        cache_write_tokens=count("cache_creation.input_tokens", "cache_creation_input_tokens") or 0,
-        cost_usd=_cost(span),
-        model=model if isinstance(model, str) else None,
-        provider=provider if isinstance(provider, str) else None,
-    )
-    return usage if usage.has_tokens or usage.cost_usd is not None else None
-
-
-def _cost(span: Span) -> float | None:
-    halves = [amount(span.get(f"gen_ai.usage.{side}_cost"), span.node) or 0 for side in ("input", "output")]
-    whole = amount(span.get("gen_ai.usage.cost", "operation.cost"), span.node)
-    return sum(halves) or None if whole is None else whole
+def usage_of(span: Span) -> Usage | None:
+    """Knows the counts of OpenInference too."""
+    model = span.get("llm.model_name", "gen_ai.response.model", "gen_ai.request.model")
+    provider = span.get("llm.provider", "llm.system", "gen_ai.provider.name", "gen_ai.system")
+    cost = span.get("llm.cost.total", "operation.cost")
+    if cost is None and span.get("gen_ai.usage.cost") is None:
+        cost = (
+            sum(amount(span.get(f"gen_ai.usage.{side}_cost"), span.node) or 0 for side in ("input", "output")) or None
+        )
+    counts = {key: value for key, value in span.attributes.items() if key.startswith(_COUNT_PREFIXES)}
+    return read_usage(span.node, counts, model, provider, cost)
 
 
 def items(span: Span, side: Side) -> Any:

@@ -10,7 +10,6 @@ from canary.traces.spans.genai import indexed
 from canary.traces.spans.runs import items_in, tool_step
 from canary.traces.spans.span import Kind, Side, Span
 from canary.traces.step import Step
-from canary.traces.usage import Usage, amount, tokens
 
 _WRAPPERS = ("message", "tool_call", "message_content")
 
@@ -39,23 +38,6 @@ def read_handoff(span: Span) -> Step:
     """Under the name that the SDK gives the tool."""
     agent = re.sub(r"\W", "_", span.name.removeprefix("handoff to "), flags=re.ASCII).lower()
     return call(span.node, span.get("tool.name") or f"transfer_to_{agent}", {}, None)
-
-
-def read_usage(span: Span) -> Usage | None:
-    def count(name: str) -> int | None:
-        return tokens(span.get(f"llm.token_count.{name}"), span.node)
-
-    model, provider = span.get("llm.model_name"), span.get("llm.provider", "llm.system")
-    usage = Usage(
-        input_tokens=count("prompt"),
-        output_tokens=count("completion"),
-        cache_read_tokens=count("prompt_details.cache_read") or 0,
-        cache_write_tokens=count("prompt_details.cache_write") or 0,
-        cost_usd=amount(span.get("llm.cost.total"), span.node),
-        model=model if isinstance(model, str) else None,
-        provider=provider if isinstance(provider, str) else None,
-    )
-    return usage if usage.has_tokens or usage.cost_usd is not None else None
 
 
 def items(span: Span, side: Side) -> list[Any]:

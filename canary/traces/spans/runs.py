@@ -12,7 +12,6 @@ from canary.traces.records import conversation_in
 from canary.traces.signs import ARGUMENT_KEYS, NAME_KEYS
 from canary.traces.spans.span import Kind, Side, Span
 from canary.traces.step import Step
-from canary.traces.usage import Usage
 
 _NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _CALL_IDS = ("tool.id", "tool_call.id", "gen_ai.tool.call.id", "ai.toolCall.id")
@@ -23,10 +22,6 @@ _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.MULTILINE
 
 def kind_of(span: Span) -> Kind:
     return span.run.kind if span.run else "other"
-
-
-def read_usage(span: Span) -> Usage | None:
-    return span.run.usage if span.run else None
 
 
 def read_tool(span: Span) -> Step:

@@ -15,6 +15,7 @@ from canary.traces.spans.span import Side, Span
 from canary.traces.spans.tree import SpanTree
 from canary.traces.spans.twins import Replies, are_made_apart, is_within
 from canary.traces.step import Step
+from canary.traces.usage import Usage
 
 _UNREAD_OUTPUTS = ("output.value", "mlflow.spanOutputs", "langfuse.observation.output")
 _PARALLEL_CALLS = 32
@@ -37,6 +38,8 @@ class SpanSteps:
         self._executed: dict[Span, Step] = {}
         self._waiting = Pairing()
         self._first_output: dict[Span, Step] = {}
+        self._told_usage: dict[Span, Usage] = {}
+        """What a reply itself says that it used."""
         self._steps_before: dict[Span, Step | None] = {}
 
     def steps(self) -> list[Step]:
@@ -140,7 +143,9 @@ class SpanSteps:
             )
 
     def _take_reply(self, span: Span, messages: list[Message]) -> None:
-        steps = self._take(list(chain.from_iterable(messages)), span)
+        events = list(chain.from_iterable(messages))
+        self._told_usage.update((span, event) for event in events if type(event) is Usage)
+        steps = self._take(events, span)
         listed = [step for step in steps if step.tool]
         self._requested += listed
         self._unplaced.update((id(step), listed) for step in listed)
@@ -253,7 +258,7 @@ class SpanSteps:
     def _charge(self) -> None:
         tree, steps = self._tree, list(self._steps.values())
         following = dict(zip(map(id, steps), steps[1:], strict=False))
-        usages = {span: usage for span in tree.spans if (usage := usage_of(span))}
+        usages = {span: usage for span in tree.spans if (usage := usage_of(span) or self._told_usage.get(span))}
         counted = tree.innermost(usages, totals=True)
         for span in filter(counted.__contains__, tree.spans):
             usage, family = usages[span], [span, *tree.ancestors(span)]
