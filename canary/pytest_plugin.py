@@ -84,7 +84,7 @@ class CaseTest(pytest.Item):
         from canary.running.options import RunOptions
         from canary.running.runner import run_suites
 
-        alone = replace(self.job.suite, providers=(self.job.provider,), cases=(self.job.case,), warnings=())
+        alone = replace(self.job.suite, providers=(self.job.provider,), cases=(self.job.case,), warnings=(), gate=())
         try:
             result = run_suites([alone], RunOptions())
         except CanaryError as error:

@@ -15,6 +15,8 @@ from canary.diagnostics import Diagnostic, Place, Severity
 from canary.documents.policy import Policy
 from canary.documents.suite import MODEL_PROVIDERS, Case, Suite
 from canary.language import ir
+from canary.running.cautions import idle_pass_rates
+from canary.running.selection import jobs_of
 from canary.support.redaction import excerpt
 
 # Setting a case up for the prover is work too.
@@ -23,7 +25,7 @@ _EFFORT_PER_RULE = 20
 
 def lint_suite(suite: Suite, policies: Sequence[Policy]) -> list[Diagnostic]:
     """What is wrong with a policy on its own is left to `lint_policy`."""
-    return [*_wrong_names(suite, policies), *_flaws(suite)]
+    return [*_wrong_names(suite, policies), *_flaws(suite), *idle_pass_rates(jobs_of(suite))]
 
 
 def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnostic]:

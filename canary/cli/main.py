@@ -26,6 +26,7 @@ COMMANDS = (
     "learn",
     "convert",
     "merge",
+    "compare",
     "schema",
     "models",
     "serve",

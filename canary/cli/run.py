@@ -9,10 +9,11 @@ import click
 
 from canary.cli.console import progress_bar
 from canary.cli.options import MAX_REPEAT, PATH, max_workers_option, selection_options, shard_option, spend_options
-from canary.cli.remote import server_option
+from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, deliver, report_options
-from canary.diagnostics import Problems
+from canary.diagnostics import InputError, Place, Problems
 from canary.documents.suite import Suite
+from canary.results.run import RunResult
 from canary.running.options import RunOptions
 
 
@@ -25,16 +26,55 @@ from canary.running.options import RunOptions
 @max_workers_option
 @spend_options
 @click.option("--resume", is_flag=True, help="Continue a run that was stopped, without repeating what it finished.")
+@click.option(
+    "--against",
+    type=click.Path(readable=False),
+    metavar="FILE|BRANCH",
+    help="Fail only if this run is worse than that --json result, or than the server's latest run of that branch.",
+)
 @report_options
 @server_option
-def command(files: Sequence[Path], reports: ReportOptions, **options: Any) -> None:
+def command(files: Sequence[Path], against: str | None, reports: ReportOptions, **options: Any) -> None:
     """Send each case to each provider, and check the replies."""
     from canary.running.runner import run_suites
 
     suites = _load(files)
+    chosen = RunOptions(keep_state=True, **options)
+    base = None if against is None else _base(against, suites, chosen)
     with progress_bar("Running") as progress:
-        result = run_suites(suites, RunOptions(keep_state=True, **options), progress)
+        result = run_suites(suites, chosen, progress)
+    if base:
+        from canary.results.comparing import compared
+
+        result = compared(base[0], result, base[1])
     deliver(result, reports)
+
+
+def _base(against: str, suites: Sequence[Suite], options: RunOptions) -> tuple[RunResult, str]:
+    """The run to compare with, and its name. Whatever would stop the comparison is found before any call."""
+    from canary.results.comparing import comparable, compared
+    from canary.results.stored import load_result
+    from canary.results.summaries import summarize
+    from canary.running.selection import select
+    from canary.running.verdicts import skipped
+
+    if options.shard:
+        hint = "merge the shards with --json, then use `llm-canary compare`"
+        raise InputError("--against needs the whole run, and --shard gives a part", hint=hint)
+    if not against.strip():
+        raise InputError("--against is empty", hint="name a --json result, or a branch")
+    if os.path.isfile(against) or against.lower().endswith(".json") or against.startswith("/dev/"):
+        result, name = load_result(Path(against)), against
+    elif client := current_client():
+        from canary.server.branches import latest_run
+
+        result, name = latest_run(client, ", ".join(dict.fromkeys(suite.name for suite in suites)), against)
+    else:
+        hint = "name a --json result; for a branch, give --server or set CANARY_SERVER"
+        raise InputError("there is no such result file", Place(against), hint)
+    base = comparable(result, name)
+    compared(base, summarize("", list(map(skipped, select(suites, options).jobs))), name)
+    return base, name
 
 
 def _load(files: Sequence[Path]) -> list[Suite]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
 from canary.diagnostics import Diagnostic, Place
-from canary.language.ir import Failure, Rule
+from canary.language.ir import Failure, Gate, Rule
 from canary.support.access import TRUSTED, Access
 
 MODEL_PROVIDERS = ("openai", "anthropic")
@@ -53,6 +53,8 @@ class DriftSettings(Struct, frozen=True):
     engine: str | None = None
     similarity_threshold: float | None = None
     cost_drift: float | None = None
+    false_alarm_rate: float | None = None
+    samples: int | Literal["auto"] | None = None
     embedding_model: str | None = None
     entailment_model: str | None = None
     ignore: frozenset[str] = frozenset()
@@ -96,3 +98,4 @@ class Suite(Struct, frozen=True):
     """Regexes, those of the cases' policies included."""
     warnings: tuple[Diagnostic, ...] = ()
     access: Access = TRUSTED
+    gate: tuple[Gate, ...] = ()

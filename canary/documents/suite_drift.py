@@ -10,13 +10,23 @@ from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
 from canary.language.parser import parse_path
 
+_REPLACING = (
+    "engine",
+    "similarity_threshold",
+    "cost_drift",
+    "false_alarm_rate",
+    "samples",
+    "embedding_model",
+    "entailment_model",
+)
+
 
 def read_drift(source: SuiteSource, path: DataPath, inherited: DriftSettings) -> DriftSettings:
     """`ignore` and `mask` add to what is inherited; the other settings replace it."""
     if not source.get(path):
         return inherited
     own: dict[str, Any] = {}
-    for key in ("engine", "similarity_threshold", "cost_drift", "embedding_model", "entailment_model"):
+    for key in _REPLACING:
         if (value := source.get((*path, key))) is not None:
             if key.endswith("_model"):
                 value = find_model(value, source.document, (*path, key), source.access, source.problems)

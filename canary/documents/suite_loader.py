@@ -9,6 +9,7 @@ from canary.documents.suite import DriftSettings, Suite
 from canary.documents.suite_cases import read_cases
 from canary.documents.suite_drift import read_drift
 from canary.documents.suite_expansion import Expander
+from canary.documents.suite_gate import read_gate
 from canary.documents.suite_providers import read_judge, read_providers
 from canary.documents.suite_rules import RuleReader
 from canary.documents.suite_source import SuiteSource
@@ -37,11 +38,12 @@ def read_suite(document: Document, access: Access = TRUSTED) -> Suite:
     cases = Expander(source, providers, redactor).expand(written)
     judged_drift = document.place(("drift", "engine")) if drift.engine == "judge" else None
     judge = read_judge(source, providers, rules.judge_needed_at or judged_drift)
+    gate = read_gate(source, cases)
     found = tuple(_masked(problem, redactor, document.file) for problem in source.problems.all)
     if source.problems.has_errors:
         raise InputError(found)
     name = source.get(("name",), "canary")
-    return Suite(name, document.file, providers, cases, judge, drift, redact, found, access)
+    return Suite(name, document.file, providers, cases, judge, drift, redact, found, access, gate)
 
 
 def _masked(problem: Diagnostic, redactor: Redactor, suite_file: str) -> Diagnostic:

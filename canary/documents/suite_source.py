@@ -31,7 +31,7 @@ class SuiteSource:
 
     def _is_in_sentence(self, path: DataPath) -> bool:
         """YAML makes a mapping of a sentence with `: ` in it, which `sentence_at` explains better."""
-        return path[-3:-2] == ("assertions",) and is_sentence(self.get(path[:-1]))
+        return path[-3:-2] in (("assertions",), ("gate",)) and is_sentence(self.get(path[:-1]))
 
     def get(self, path: DataPath, default: Any = None) -> Any:
         """The value at `path`; `default` if there is none, or the schema refused it or anything around it."""

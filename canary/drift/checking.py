@@ -21,9 +21,9 @@ from canary.drift.matching import Match
 from canary.drift.recording import refuse_all_skipped
 from canary.drift.sources import Snapshot
 from canary.results.check import CheckResult, Drift
-from canary.results.common import FAILED, PASSED
+from canary.results.common import FAILED, PASSED, total
 from canary.results.run import RunResult
-from canary.results.summaries import summarize, total, worst
+from canary.results.summaries import summarize_again, worst
 from canary.running.options import RunOptions
 from canary.running.runner import Progress, run_suites
 from canary.running.selection import Job, select
@@ -82,7 +82,7 @@ def check_suite(
     for result in run.results:
         result.rerun = match.command("check", result.key, overrides.flags)
 
-    run = _totalled_again(run)
+    run = summarize_again(run, run.exit_code)
     drifts = list(_drifts(match, recording, jobs, checks))
     exit_code = worst(run.exit_code, FAILED if any(drift.severity == "error" for drift in drifts) else PASSED)
     return CheckResult(
@@ -148,14 +148,6 @@ def _ask_judge(judge: DriftJudge, answers: Sequence[Answer], run: RunResult) -> 
         answer.findings += [ruling.finding] if ruling.finding else []
         sample = answer.check.answered[answer.attempt]
         sample.judge_cost_usd = total([sample.judge_cost_usd, ruling.cost_usd])
-
-
-def _totalled_again(run: RunResult) -> RunResult:
-    """Comparing adds what the judge cost, and marks the cases that could not be compared."""
-    totals = summarize(run.suite, run.results, run.stopped, run.exit_code)
-    return structs.replace(
-        totals, started_at=run.started_at, duration_ms=run.duration_ms, shard=run.shard, warnings=run.warnings
-    )
 
 
 def _drifts(match: Match, recording: RecordedSuite, jobs: dict[str, Job], checks: list[CaseCheck]) -> Iterator[Drift]:

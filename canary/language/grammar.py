@@ -19,16 +19,16 @@ class _WholeWords(PostLex):
 
 
 @cache
-def lark_parser() -> Lark:
+def lark_parser(start: str = "start") -> Lark:
     grammar = resource_path("grammar/rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", postlex=_WholeWords(), cache=_table_cache())
+    return Lark(grammar, start=start, parser="lalr", postlex=_WholeWords(), cache=_table_cache(start))
 
 
-def _table_cache() -> str | bool:
+def _table_cache(start: str) -> str | bool:
     # The tables are a pickle, so they must not come from the shared temporary folder, Lark's default.
     folder = cache_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:
         return False
-    return str(folder / "grammar.tables")
+    return str(folder / f"grammar-{start}.tables")

@@ -295,6 +295,26 @@ class Rule(Placed, frozen=True):
         return self.name or self.text
 
 
+GateFigure = Literal["pass rate", "latency", "cost"]
+
+
+class Gate(Placed, frozen=True):
+    """A bound on a figure of a whole run: a floor under a pass rate, or a ceiling in milliseconds or dollars."""
+
+    figure: GateFigure
+    limit: Decimal
+    inclusive: bool = True
+    percentile: int | None = None
+    tag: str | None = None
+    severity: Severity = "error"
+    reason: str | None = None
+    text: str = ""
+    place: Place | None = None
+
+    def meaning(self) -> tuple[object, ...]:
+        return self.figure, self.limit, self.inclusive, self.percentile, self.tag, self.severity, self.reason
+
+
 # --- definitions
 
 

@@ -173,6 +173,8 @@ def _drift(drift: Drift, room: Room) -> Problem:
         place=_without_source(drift.place),
         drift=drift,
     )
+    if drift.asked:
+        problem.message += f" (in {drift.asked} answers in a row)"
     if drift.recorded and drift.current and drift.recorded != drift.current:
         problem.change = _fit_change(compare(drift.recorded, drift.current), room)
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.reports.explanation import explain
-from canary.reports.items import pick_for_detail
+from canary.reports.items import FAILING, pick_for_detail
 from canary.reports.outline import outline
 from canary.reports.room import BRIEF
 from canary.reports.terminal import fact_lines, problem_lines
@@ -36,6 +36,7 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Diagnostic]]:
     told = outline(result)
     if not result.passed:
         yield from (("llm-canary", Diagnostic(reason)) for reason in told.reasons)
+    yield from ((each.title, Diagnostic(each.text, each.place)) for each in told.verdicts if each.status in FAILING)
     yield from (("llm-canary", found) for found in told.warnings[: MAX_PER_LEVEL // 2])
     explained = [(item, explain(item, BRIEF)) for item in pick_for_detail(told.items, 2 * MAX_PER_LEVEL)[0]]
     # Every item's first problem comes before any item's second.

@@ -10,6 +10,7 @@ from canary.reports.items import FAILING, Item
 from canary.reports.outline import Outline, outline
 from canary.reports.room import BRIEF
 from canary.reports.strict import all_warnings
+from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.terminal import explanation_lines
 from canary.reports.text import one_line, shorten
 from canary.results.stored import AnyResult
@@ -28,9 +29,12 @@ def render(result: AnyResult) -> str:
         suite = one_line(item.case.suite) if item.case else told.subject
         text = "\n".join(explanation_lines(explain(item, BRIEF))) if room > 0 and item.status != "pass" else ""
         room -= len(escape(text, quote=False).encode())
-        suites[suite].append(_test_case(item, suite, text, tolerated=result.passed))
+        suites[suite].append(_test_case(item, suite, text, tolerated=result.passed and bool(item.trace)))
+    for verdict in told.verdicts:
+        suites[next(iter(suites), told.subject)].append(_suite_case(verdict))
     warnings = shorten(format_diagnostics(all_warnings(result)), MAX_WARNING_CHARACTERS)
-    if not result.passed and (told.reasons or not any(status in told.tally for status in FAILING)):
+    statuses = {*told.tally, *(verdict.status for verdict in told.verdicts)}
+    if not result.passed and (told.reasons or statuses.isdisjoint(FAILING)):
         suites[next(iter(suites), told.subject)].append(_verdict_case(told, warnings))
     root = Element("testsuites", name=f"llm-canary {told.command}", time=_seconds(result.duration_ms))
     for name, cases in (suites or {told.subject: []}).items():
@@ -71,6 +75,17 @@ def _test_case(item: Item, suite: str, explanation: str, *, tolerated: bool) -> 
     elif item.status in ("skip", "xfail"):
         SubElement(element, "skipped", message=remarks if item.status == "skip" else f"expected failure: {remarks}")
     SubElement(element, "system-out").text = text
+    return element
+
+
+def _suite_case(verdict: SuiteVerdict) -> Element:
+    element = Element("testcase", classname="llm-canary", name=verdict.title, time="0.000")
+    if tag := {"fail": "failure", "error": "error"}.get(verdict.status):
+        SubElement(element, tag, message=verdict.message, type=verdict.status).text = verdict.text
+        return element
+    if verdict.status == "skip":
+        SubElement(element, "skipped", message=verdict.message)
+    SubElement(element, "system-out").text = verdict.text
     return element
 
 

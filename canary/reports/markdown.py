@@ -21,6 +21,7 @@ from canary.reports.items import (
 )
 from canary.reports.outline import Outline, outline
 from canary.reports.room import BRIEF, TIGHT
+from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
 from canary.reports.terminal import step_lines
 from canary.reports.text import one_line
@@ -39,6 +40,7 @@ def render(result: AnyResult) -> str:
     detailed, rest = pick_for_detail(told.items, MAX_DETAILED)
     head = [
         f"## {_ICONS[told.status]} llm-canary {told.command} {told.verdict}: {code(told.subject)}",
+        *_within(map(_suite_verdict, told.verdicts), 12_000),
         told.summary,
         *(f"> **{_words(reason)}**" for reason in told.reasons[:10]),
     ]
@@ -78,6 +80,12 @@ def _within(blocks: Iterable[str], room: int) -> list[str]:
             break
         kept.append(text)
     return kept
+
+
+def _suite_verdict(verdict: SuiteVerdict) -> str:
+    where = f" ({code(one_line(verdict.place.short))})" if verdict.place else ""
+    details = (f"- {label}: {code(text)}" for label, text in verdict.details)
+    return "\n".join([f"{_ICONS[verdict.status]} **{_words(verdict.message)}**{where}", "", *details]).rstrip()
 
 
 def _title(item: Item) -> str:

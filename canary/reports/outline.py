@@ -8,6 +8,7 @@ from canary.diagnostics import Diagnostic, counted
 from canary.reports.figures import duration, percent
 from canary.reports.items import STATUS_WORDS, Item, Status, items_of
 from canary.reports.strict import diagnostics_of
+from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
 from canary.reports.tables import Table, provider_table, rule_table
 from canary.reports.text import one_line, visible
 from canary.results.check import CheckResult
@@ -39,6 +40,7 @@ class Outline(Struct, kw_only=True):
     summary: str
     reasons: list[str]
     """What decided the verdict besides the items. Like the summary, they are our own words."""
+    verdicts: list[SuiteVerdict]
     notes: list[str]
     warnings: list[Diagnostic]
     items: list[Item]
@@ -78,6 +80,7 @@ def outline(result: AnyResult) -> Outline:
         tally=tally,
         summary=_summary(result, tally, noun),
         reasons=reasons,
+        verdicts=suite_verdicts(result),
         notes=notes,
         warnings=[found for found in diagnostics if found.severity == "warning"],
         items=items,

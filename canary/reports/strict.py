@@ -8,6 +8,7 @@ from msgspec import structs
 
 from canary.diagnostics import Diagnostic, Place, counted, warning
 from canary.reports.items import unmet_warnings
+from canary.reports.suite_verdicts import suite_verdicts
 from canary.results.check import CheckResult
 from canary.results.common import FAILED, INTERRUPTED
 from canary.results.stored import AnyResult
@@ -41,7 +42,9 @@ def all_warnings(result: AnyResult) -> list[Diagnostic]:
 def warn_level_findings(result: AnyResult) -> list[Diagnostic]:
     """One warning for each warn-level rule, assertion or kind of drift, however often it was found."""
     noun = "trace" if isinstance(result, TraceReport) else "case"
-    return [
+    # One shard's figure says nothing of the whole run's.
+    gates = [] if result.shard else [each for each in suite_verdicts(result) if each.status == "warn"]
+    return [warning(each.message, each.place) for each in gates] + [
         warning(f"{what} ({counted(number, noun)})", Place(place.file, place.line) if place else None)
         for (what, place), number in Counter(_findings(result)).items()
     ]
@@ -60,6 +63,7 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Place | None]]:
                 what = f"not met: {assertion.expected.removeprefix('warn: ') or assertion.message}"
                 yield wording.setdefault(assertion.place or what, what), assertion.place
     if isinstance(result, CheckResult):
-        drifted = dict.fromkeys((drift.kind, drift.key) for drift in result.drifts if drift.severity == "warning")
+        warned = (drift for drift in result.drifts if drift.severity == "warning" and not drift.evidence)
+        drifted = dict.fromkeys((drift.kind, drift.key) for drift in warned)
         for kind, _ in drifted:
             yield "in the baseline, but no longer in the suite" if kind == "vanished" else f"{kind} drift", None

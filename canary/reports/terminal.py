@@ -12,6 +12,7 @@ from canary.reports.outline import Outline, outline
 from canary.reports.paint import Paint, plain
 from canary.reports.room import AMPLE, BRIEF
 from canary.reports.steps import ShownStep
+from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
 from canary.reports.text import defuse, one_line, width
 from canary.results.stored import AnyResult
@@ -38,7 +39,15 @@ def _closing(told: Outline, paint: Paint) -> list[str]:
     # Warnings are printed first, and a long report scrolls them away.
     warnings = [paint(f"See the {counted(len(told.warnings), 'warning')} above.", "warn")] if told.warnings else []
     verdict = f"{paint(told.verdict.upper(), told.status)} {told.subject}: {told.summary}"
-    return [*told.notes, *warnings, *told.reasons, verdict]
+    whole = [line for each in told.verdicts for line in _suite_verdict(each, paint)]
+    return [*told.notes, *warnings, *told.reasons, *whole, verdict]
+
+
+def _suite_verdict(verdict: SuiteVerdict, paint: Paint) -> list[str]:
+    where = f"{one_line(str(verdict.place), 1000)}: " if verdict.place and verdict.status in NEEDS_EXPLAINING else ""
+    size = max((len(label) for label, _ in verdict.details), default=0) + 2
+    details = [paint(f"{label}:".ljust(size), "faint") + text for label, text in verdict.details]
+    return [where + paint(verdict.message, verdict.status), *_indent(details)]
 
 
 def _essentials(told: Outline, paint: Paint) -> Iterator[list[str]]:

@@ -1,12 +1,15 @@
 """The result of `check`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from canary.diagnostics import Place, Severity
 from canary.results.common import Result
 from canary.results.run import RunResult
+
+HEAVIEST_CASES = 10
+MAX_SCORE = 100
 
 
 class Drift(Struct, kw_only=True):
@@ -24,6 +27,40 @@ class Drift(Struct, kw_only=True):
     place: Place | None = None
     accept: str | None = None
     """The command that accepts the change."""
+    asked: int | None = None
+    """Where the bot varies, how many answers in a row showed it."""
+    evidence: bool = False
+    """It fails nothing alone, and is listed because the suite as a whole drifted."""
+
+
+class VaryingCase(Struct, kw_only=True):
+    key: str
+    scores: Annotated[list[Annotated[int, Meta(ge=0, le=MAX_SCORE)]], Meta(min_length=2)]
+    """How far each recorded sample stands out from the other answers; last, how far the new answer does."""
+    findings: list[Drift] = []
+
+    @property
+    def excess(self) -> float:
+        return self.scores[-1] - sum(self.scores[:-1]) / len(self.scores[:-1])
+
+
+class Variation(Struct, kw_only=True):
+    """The test of all the cases whose recorded samples vary."""
+
+    false_alarm_rate: Annotated[float, Meta(gt=0, le=1)]
+    verdict: Literal["steady", "drifted", "too few"] = "too few"
+    p_value: float = 1
+    limit: float = 0
+    """The suite has drifted if `p_value` is no more than this."""
+    cases: list[VaryingCase] = []
+    unconfirmed: list[str] = []
+    """The cases whose conflict was gone when they were asked again."""
+    accept: str | None = None
+
+    @property
+    def heaviest(self) -> list[VaryingCase]:
+        standing_out = (case for case in self.cases if case.excess > 0)
+        return sorted(standing_out, key=lambda case: -case.excess)[:HEAVIEST_CASES]
 
 
 class Rewording(Struct, frozen=True, kw_only=True):
@@ -46,6 +83,8 @@ class CheckResult(Result, kw_only=True, tag="check"):
     """The version on the server that was compared."""
     compared: int
     drifts: list[Drift]
+    variation: Variation | None = None
+    """None where no recorded answers vary."""
     reworded: list[Rewording] = []
     notes: list[str] = []
     """Advice that is no warning, such as when to record several samples."""

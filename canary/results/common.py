@@ -1,5 +1,7 @@
 """The parts that every kind of result shares."""
 
+import math
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Literal
@@ -24,6 +26,25 @@ def now() -> str:
 def exact(share: float) -> Decimal:
     """The number as the user wrote it, so that 7 of 100 is neither more nor less than 0.07."""
     return Decimal(repr(share))
+
+
+def total(amounts: Iterable[float | None]) -> float | None:
+    """The sum, which is unknown if any part is."""
+    known = []
+    for amount in amounts:
+        if amount is None:
+            return None
+        known.append(amount)
+    # Rounding drops the noise of binary fractions: 0.1 and 0.2 must not exceed a limit of 0.3.
+    return round(math.fsum(known), 12)
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    """By nearest rank, but that the median of an even number of values lies between the middle two."""
+    ordered = sorted(values)
+    if percent == 50:
+        return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+    return ordered[math.ceil(len(ordered) * percent / 100) - 1]
 
 
 class Shard(Struct, frozen=True):

@@ -6,12 +6,13 @@ from typing import TypeVar, cast
 from msgspec import structs
 
 from canary.diagnostics import Place, Problems
-from canary.results.check import CheckResult
+from canary.results.check import CheckResult, Variation
 from canary.results.common import FAILED, PASSED, Result
 from canary.results.run import RunResult
 from canary.results.stored import AnyResult, encode_json
-from canary.results.summaries import summarize, worst
+from canary.results.summaries import beyond_its_cases, summarize, worst
 from canary.results.trace import TraceReport, trace_verdict
+from canary.results.variation import concluded
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Result)
@@ -55,6 +56,9 @@ def _identity(result: AnyResult) -> dict[str, object]:
     if isinstance(result, TraceReport):
         shared["their policy"] = [(rule.rule, rule.sentence, rule.severity) for rule in result.rules]
         shared["--max-violation-rate"] = result.max_violation_rate
+    else:
+        run = result.run if isinstance(result, CheckResult) else result
+        shared["their gate"] = [(gate.suite, gate.provider, gate.sentence) for gate in run.gates]
     if isinstance(result, CheckResult):
         shared["the version of their baseline"] = result.baseline_version
     return shared
@@ -83,8 +87,10 @@ def _refuse_gaps_and_doubles(named: Sequence[tuple[str, AnyResult]]) -> None:
 def _merge_runs(shards: Sequence[RunResult]) -> RunResult:
     cases = sorted((case for shard in shards for case in shard.results), key=lambda case: case.position)
     stops = [shard.stopped for shard in shards if shard.stopped]
-    merged = summarize(shards[0].suite, cases, "interrupted" if "interrupted" in stops else next(iter(stops), None))
-    return _joined(merged, shards, worst(merged.exit_code, *(shard.exit_code for shard in shards)))
+    stopped = "interrupted" if "interrupted" in stops else next(iter(stops), None)
+    # The gate is judged again on all cases: one shard may miss it while the whole does not.
+    merged = summarize(shards[0].suite, cases, stopped, worst(*map(beyond_its_cases, shards)), shards[0].gates)
+    return _joined(merged, shards, merged.exit_code)
 
 
 def _merge_checks(shards: Sequence[CheckResult]) -> CheckResult:
@@ -103,9 +109,21 @@ def _merge_checks(shards: Sequence[CheckResult]) -> CheckResult:
         drifts=drifts,
         reworded=sorted(reworded, key=lambda answer: positions.get(answer.key, len(positions))),
         notes=_distinct(note for shard in shards for note in shard.notes),
+        variation=_merge_variations([shard.variation for shard in shards if shard.variation], positions),
+        shard=None,
         run=run,
     )
-    return _joined(merged, shards, worst(*(shard.exit_code for shard in shards)))
+    merged = concluded(merged)
+    otherwise = (shard.exit_code for shard in shards if shard.exit_code != concluded(shard).exit_code)
+    return _joined(merged, shards, worst(merged.exit_code, *otherwise))
+
+
+def _merge_variations(parts: Sequence[Variation], positions: dict[str, int]) -> Variation | None:
+    if not parts:
+        return None
+    cases = sorted((case for part in parts for case in part.cases), key=lambda case: positions.get(case.key, 0))
+    unconfirmed = sorted((key for part in parts for key in part.unconfirmed), key=lambda key: positions.get(key, 0))
+    return structs.replace(parts[0], cases=cases, unconfirmed=unconfirmed)
 
 
 def _merge_traces(shards: Sequence[TraceReport]) -> TraceReport:

@@ -37,6 +37,8 @@ class AssertionResult(Struct, kw_only=True):
 class ToolCall(Struct, frozen=True):
     tool: str
     args: Any = None
+    failed: bool | None = None
+    """None where it was stored without its outcome."""
 
 
 class Sample(Struct, kw_only=True):
@@ -126,6 +128,74 @@ class ProviderSummary(Struct, kw_only=True):
     cache_hits: int = 0
 
 
+class GateResult(Struct, kw_only=True):
+    """One sentence of a suite's gate, for one provider."""
+
+    sentence: str
+    suite: str
+    provider: str
+    first: int
+    last: int
+    """The positions of that suite's cases, since two suites may have one name."""
+    figure: Literal["pass rate", "latency", "cost"]
+    limit: float
+    """A share, milliseconds or dollars."""
+    inclusive: bool = True
+    percentile: int | None = None
+    tag: str | None = None
+    severity: Severity = "error"
+    place: Place | None = None
+    status: Literal["pass", "fail", "error", "skip"] = "error"
+    """`error`: what is unknown could tip it either way. `skip`: none of its cases ran."""
+    value: float | None = None
+    counted: int = 0
+    """Cases for a pass rate, else answers."""
+    unknown: int = 0
+
+
+class Side(Struct, kw_only=True):
+    """One run's figures, on the cases that both runs have."""
+
+    provider: str
+    pass_rate: float | None
+    cost_usd: float | None
+    """Of one try of each case."""
+    median_latency_ms: float | None
+    p95_latency_ms: float | None
+
+
+class Flip(Struct):
+    suite: str
+    case: str
+    base_passes: int
+    base_total: int
+    new_passes: int
+    new_total: int
+
+    @property
+    def change(self) -> float:
+        return self.new_passes / max(self.new_total, 1) - self.base_passes / max(self.base_total, 1)
+
+
+class Comparison(Struct, kw_only=True):
+    against: str
+    """The file or the branch of the base."""
+    verdict: Literal["better", "worse", "no difference shown"] = "no difference shown"
+    base: Side
+    new: Side
+    cases: int
+    """Those with a verdict in both runs."""
+    left_out: int = 0
+    difference: float = 0
+    """In pass rate, from -1 to 1."""
+    interval: tuple[float, float] = (-1, 1)
+    confidence: float
+    p_value: float = 1
+    could_show_worse: bool = False
+    flips: list[Flip] = []
+    """From the worst to the best."""
+
+
 class RunResult(Result, kw_only=True, tag="run"):
     suite: str
     """The suite's name; the names of several are joined by commas."""
@@ -135,4 +205,6 @@ class RunResult(Result, kw_only=True, tag="run"):
     providers: list[ProviderSummary] = []
     stopped: Stop | None = None
     """Why the run was cut short. Cases that it never finished have the status `error`."""
+    gates: list[GateResult] = []
+    comparisons: list[Comparison] = []
     results: list[CaseResult]

@@ -1,11 +1,13 @@
 """The totals and the verdict of a run, worked out from its cases alone, so that shards add up."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from canary.results.common import FAILED, INTERRUPTED, PASSED, UNEVALUATED
-from canary.results.run import CaseResult, ProviderSummary, RunResult, Stop
+from msgspec.structs import replace
+
+from canary.results.common import FAILED, INTERRUPTED, PASSED, UNEVALUATED, percentile, total
+from canary.results.gates import allows_failure, judge_gate
+from canary.results.run import CaseResult, Comparison, GateResult, ProviderSummary, RunResult, Stop
 
 _WORST_LAST = (PASSED, UNEVALUATED, FAILED, INTERRUPTED)
 
@@ -15,25 +17,28 @@ def worst(*exit_codes: int) -> int:
     return max(exit_codes, key=lambda code: _WORST_LAST.index(code) if code in _WORST_LAST else len(_WORST_LAST))
 
 
-def total(amounts: Iterable[float | None]) -> float | None:
-    """The sum, which is unknown if any part is."""
-    known = []
-    for amount in amounts:
-        if amount is None:
-            return None
-        known.append(amount)
-    # Rounding drops the noise of binary fractions: 0.1 and 0.2 must not exceed a limit of 0.3.
-    return round(math.fsum(known), 12)
-
-
-def summarize(suite: str, cases: list[CaseResult], stopped: Stop | None = None, at_best: int = PASSED) -> RunResult:
+def summarize(
+    suite: str,
+    cases: list[CaseResult],
+    stopped: Stop | None = None,
+    at_best: int = PASSED,
+    gates: Sequence[GateResult] = (),
+    comparisons: Sequence[Comparison] = (),
+) -> RunResult:
     """`at_best` is an exit code that the run has earned apart from its cases."""
     counts = Counter(case.status for case in cases)
+    gates = [judge_gate(gate, cases) for gate in gates]
+    deciding = {gate.status for gate in gates if gate.severity == "error"}
+    if comparisons:
+        failed = any(comparison.verdict == "worse" for comparison in comparisons)
+    else:
+        failed = any(case.status == "fail" and not allows_failure(gates, case) for case in cases)
+    incomplete = counts["error"] or stopped or "error" in deciding or not all(each.cases for each in comparisons)
     exit_code = worst(
         at_best,
         INTERRUPTED if stopped == "interrupted" else PASSED,
-        FAILED if counts["fail"] else PASSED,
-        UNEVALUATED if counts["error"] or stopped else PASSED,
+        FAILED if failed or "fail" in deciding else PASSED,
+        UNEVALUATED if incomplete else PASSED,
     )
     by_provider: dict[str, list[CaseResult]] = {}
     for case in cases:
@@ -46,14 +51,30 @@ def summarize(suite: str, cases: list[CaseResult], stopped: Stop | None = None, 
         failed=counts["fail"] + counts["error"],
         providers=[_summarize_provider(*entry) for entry in by_provider.items()],
         stopped=stopped,
+        gates=list(gates),
+        comparisons=list(comparisons),
         results=cases,
+    )
+
+
+def beyond_its_cases(run: RunResult) -> int:
+    """The exit code that a run earned otherwise, such as by a budget that could not be enforced."""
+    own = summarize(run.suite, run.results, run.stopped, gates=run.gates, comparisons=run.comparisons)
+    return PASSED if run.exit_code == own.exit_code else run.exit_code
+
+
+def summarize_again(run: RunResult, at_best: int) -> RunResult:
+    """After its cases or its comparisons have changed."""
+    totals = summarize(run.suite, run.results, run.stopped, at_best, run.gates, run.comparisons)
+    return replace(
+        totals, started_at=run.started_at, duration_ms=run.duration_ms, shard=run.shard, warnings=run.warnings
     )
 
 
 def _summarize_provider(provider: str, cases: Sequence[CaseResult]) -> ProviderSummary:
     counts = Counter(case.status for case in cases)
     answered = [sample for case in cases for sample in case.samples if sample.output_tokens is not None]
-    latencies = sorted(sample.latency_ms for sample in answered if sample.latency_ms is not None)
+    latencies = [sample.latency_ms for sample in answered if sample.latency_ms is not None]
     paid = [sample for sample in answered if not sample.cached]
     return ProviderSummary(
         provider=provider,
@@ -64,11 +85,7 @@ def _summarize_provider(provider: str, cases: Sequence[CaseResult]) -> ProviderS
         xfailed=counts["xfail"],
         cost_usd=total(None if sample.cost_usd is None else sample.cost_usd - sample.saved_usd for sample in paid),
         judge_cost_usd=total(sample.judge_cost_usd for sample in answered),
-        median_latency_ms=_median(latencies) if latencies else None,
-        p95_latency_ms=latencies[math.ceil(len(latencies) * 95 / 100) - 1] if latencies else None,
+        median_latency_ms=percentile(latencies, 50) if latencies else None,
+        p95_latency_ms=percentile(latencies, 95) if latencies else None,
         cache_hits=len(answered) - len(paid),
     )
-
-
-def _median(ordered: Sequence[float]) -> float:
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

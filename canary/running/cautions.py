@@ -1,10 +1,12 @@
 """Warnings about a run that could pass while checking less than it seems to."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from canary.diagnostics import Diagnostic, warning
 from canary.language.ir import ReplyCheck
+from canary.results.common import exact
 from canary.running.selection import Job
 
 PRICE_HINT = "set `price` in the provider's options, or drop --budget"
@@ -27,6 +29,24 @@ def unchecked_cases(jobs: Sequence[Job]) -> Iterator[Diagnostic]:
             first.place,
             'add `assertions`, such as: output contains "30 days"',
         )
+
+
+def idle_pass_rates(jobs: Sequence[Job]) -> Iterator[Diagnostic]:
+    """`min_pass_rate` is easily taken for the pass rate of the suite."""
+    for _, of_suite in groupby(jobs, key=lambda job: id(job.suite)):
+        lenient = [job for job in of_suite if job.case.min_pass_rate < 1 and job.case.skip is None]
+        idle = [job for job in lenient if exact(job.case.min_pass_rate) * job.repeat > job.repeat - 1]
+        # One value in `defaults` may be meant for just the cases that are repeated.
+        in_use = {job.case.min_pass_rate for job in set(lenient).difference(idle)}
+        for rate, job in {job.case.min_pass_rate: job for job in reversed(idle)}.items():
+            if rate not in in_use:
+                tries = "its only try" if job.repeat == 1 else f"all its {job.repeat} tries"
+                yield warning(
+                    f"min_pass_rate {rate:g} has no effect: case {job.case.name!r} must still pass {tries}",
+                    job.case.place,
+                    f"set `repeat` to {math.ceil(1 / (1 - exact(rate)))} or more; for a share of all cases, "
+                    f"write in the suite: gate: [pass rate is at least {rate * 100:g}%]",
+                )
 
 
 def trace_gaps(job: Job) -> Iterator[Diagnostic]:

@@ -11,7 +11,7 @@ from canary.documents.suite import Case
 from canary.engine.observed import Observed
 from canary.language.ir import Field, find
 from canary.providers.base import Attempt, Provider, Reply
-from canary.results.summaries import total
+from canary.results.common import total
 from canary.running.faults import CaseFaults, Fault
 from canary.traces.step import Step
 

@@ -10,8 +10,8 @@ from canary.engine.assertions import check_rules
 from canary.engine.observed import Judge, Observed
 from canary.engine.usage import Usage
 from canary.language.ir import Rule
+from canary.results.common import total
 from canary.results.run import AssertionResult, Sample, ToolCall
-from canary.results.summaries import total
 from canary.running.dialogue import Dialogue
 from canary.running.faults import CaseFaults, Fault
 from canary.support.redaction import MASK, excerpt
@@ -69,7 +69,9 @@ def _describe(sample: Sample, dialogue: Dialogue, whole: Observed) -> None:
     sample.cached = all(reply.cached for reply in replies)
     if whole.steps is not None:
         sample.tool_calls = [
-            ToolCall(step.tool, _numbers_masked(step.args)) for step in whole.steps if step.tool is not None
+            ToolCall(step.tool, _numbers_masked(step.args), step.failed)
+            for step in whole.steps
+            if step.tool is not None
         ]
     several_turns = len(replies) > 1 or (dialogue.fault is not None and dialogue.usable > 0)
     if several_turns:

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from canary.diagnostics import Diagnostic, Problems
 from canary.documents.suite import Suite
@@ -12,7 +13,7 @@ from canary.providers.cache import ResponseCache
 from canary.providers.context import ProviderContext
 from canary.providers.spend import Spend
 from canary.results.common import PASSED, UNEVALUATED, now
-from canary.results.run import CaseResult, RunResult, Sample, Stop
+from canary.results.run import CaseResult, GateResult, RunResult, Sample, Stop
 from canary.results.summaries import summarize
 from canary.running import cautions
 from canary.running.blocking import run_blocking
@@ -141,7 +142,9 @@ class _Run:
     def finish(self) -> RunResult:
         cases = self._case_results()
         names = ", ".join(dict.fromkeys(suite.name for suite in self.suites))
-        result = summarize(names, list(cases.values()), self.stopped, UNEVALUATED if self._budget_is_blind else PASSED)
+        at_best = UNEVALUATED if self._budget_is_blind else PASSED
+        gates = list(_gates(self.selection.unsharded)) if self.options.assertions else []
+        result = summarize(names, list(cases.values()), self.stopped, at_best, gates)
         result.started_at = self.started_at
         result.duration_ms = (time.perf_counter() - self.started) * 1000
         result.shard = self.selection.shard
@@ -183,6 +186,8 @@ class _Run:
         found = [each for suite in self.suites for each in suite.warnings]
         found += (each for lineup in self.lineups for provider in lineup.opened for each in provider.warnings)
         found += cautions.all_skipped(self.selection.unsharded)
+        if self.options.assertions:
+            found += cautions.idle_pass_rates(self.selection.unsharded)
         if self.options.warn_unchecked and self.options.assertions:
             found += cautions.unchecked_cases(self.selection.unsharded)
         if self.options.budget_usd is not None:
@@ -190,6 +195,27 @@ class _Run:
         if self.cache and self.cache.warning:
             found.append(self.cache.warning)
         return [*found, *self.noticed, *self.usage.warnings()]
+
+
+def _gates(jobs: Sequence[Job]) -> Iterator[GateResult]:
+    """Yet to be judged: each sentence, for each provider of its suite."""
+    for _, together in groupby(jobs, key=lambda job: (id(job.suite), job.provider.key)):
+        first, *others = together
+        for gate in first.suite.gate:
+            yield GateResult(
+                sentence=gate.text,
+                suite=first.suite.name,
+                provider=first.provider.key,
+                first=first.position,
+                last=first.position + len(others),
+                figure=gate.figure,
+                limit=float(gate.limit),
+                inclusive=gate.inclusive,
+                percentile=gate.percentile,
+                tag=gate.tag,
+                severity=gate.severity,
+                place=gate.place,
+            )
 
 
 def _tries(jobs: Sequence[Job]) -> list[Try]:

@@ -47,24 +47,35 @@ class Client:
     def request(self, method: str, path: str, body: Any = None, *, expect: int = 200) -> tuple[int, Mapping[str, Any]]:
         """Raises UnavailableError for anything but a JSON object with the status 200 or `expect`."""
         with redacting(Redactor([self.token or ""])):
-            status, content = self._send(method, path, None if body is None else encode_json(body))
-            answer = None
-            with suppress(ValueError, RecursionError):
-                answer = decode_json(content)
+            status, answer = self._exchange(method, path, body)
             if isinstance(answer, dict) and (status == 200 or (status == expect and "diagnostics" in answer)):
                 return status, answer
             raise self._refusal(status, answer)
 
+    def listing(self, path: str) -> list[dict[str, Any]]:
+        """Raises UnavailableError for anything but a JSON list of objects."""
+        with redacting(Redactor([self.token or ""])):
+            status, answer = self._exchange("GET", path, None)
+            if status == 200 and isinstance(answer, list) and all(isinstance(each, dict) for each in answer):
+                return answer
+            raise self._refusal(status, answer)
+
     def baseline_names(self) -> list[str]:
         """They only improve a hint, so any trouble gives none."""
-        with suppress(UnavailableError, ValueError, RecursionError, LookupError, TypeError):
-            return [str(each["name"]) for each in decode_json(self._send("GET", "/api/baselines", None)[1])]
+        with suppress(UnavailableError, KeyError):
+            return [str(each["name"]) for each in self.listing("/api/baselines")]
         return []
 
     def number(self, answer: Mapping[str, Any], name: str) -> int:
         if type(value := answer.get(name)) is not int:
             raise self._refusal(200, None)
         return value
+
+    def _exchange(self, method: str, path: str, body: Any) -> tuple[int, Any]:
+        status, content = self._send(method, path, None if body is None else encode_json(body))
+        with suppress(ValueError, RecursionError):
+            return status, decode_json(content)
+        return status, None
 
     def _send(self, method: str, path: str, content: bytes | None) -> tuple[int, bytes]:
         import httpx

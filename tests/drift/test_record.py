@@ -125,7 +125,7 @@ def test_cost_tokens_turns_and_calls_are_kept_and_personal_data_is_not(project, 
     assert sample == {
         "earlier_replies": ["Hello."],
         "text": "Sent to [redacted]",
-        "tool_calls": [{"tool": "send", "args": {"to": "[redacted]"}}],
+        "tool_calls": [{"tool": "send", "args": {"to": "[redacted]"}, "failed": False}],
         "cost_usd": 0.3,
     }
     assert bot.check()["passed"]
