@@ -1,19 +1,19 @@
 """Telling a model's reasoning from its answer, where both stand in one text."""
 
-import json
 import re
 from typing import NamedTuple
 
 _NAMES = r"(?:\w+:)?think|thinking|thought|reasoning"
-_OPENS = (
-    rf"<(?:{_NAMES})>|\[THINK\]|◁think▷|<\|channel>thought|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
-)
-_CLOSES = rf"</(?:{_NAMES})>|\[/THINK\]|◁/think▷|<channel\|>|(?:<\|end\|>)?<\|start\|>assistant<\|channel\|>final<\|message\|>"
+_CHANNEL = r"(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>"
+_OPENS = rf"<(?:{_NAMES})>|\[THINK\]|◁think▷|<\|channel>thought|{_CHANNEL}analysis<\|message\|>"
+_CLOSES = rf"</(?:{_NAMES})>|\[/THINK\]|◁/think▷|<channel\|>|{_CHANNEL}final<\|message\|>"
+_OBJECT = r'\{\s*"(?:\\.|[^"\\])*+"\s*:(?:"(?:\\.|[^"\\\n])*+"|[^"<`◁\[]|\[(?!/?THINK))*+'
+"""JSON, up to the first markup that stands outside its strings."""
 CODE = r"(?s:```.*?```)|`[^`\n]+`"
 """Markup that stands in Markdown code is being talked about."""
 
 MARKER = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
-_CODE_OR_MARKER = re.compile(f"{CODE}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
+_QUOTED_OR_MARKER = re.compile(f"{CODE}|{_OBJECT}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
 _CLOSING = re.compile(_CLOSES, re.IGNORECASE)
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 _BETWEEN_SENTENCES = re.compile(r"[\n.!?。！？}][ \t]*\Z")
@@ -28,13 +28,13 @@ class Parts(NamedTuple):
 
 def split_reasoning(text: str) -> Parts:
     """A text without reasoning comes back unchanged. So does a tag in code, in JSON or in the middle of a sentence."""
-    if not MARKER.search(text) or _is_json(text):
+    if not MARKER.search(text):
         return Parts(text)
     answer: list[str] = []
     reasoning: list[str] = []
     start = position = 0
     mentioned = False
-    while found := _CODE_OR_MARKER.search(text, position):
+    while found := _QUOTED_OR_MARKER.search(text, position):
         position = found.end()
         if not found.lastgroup:
             continue
@@ -53,9 +53,6 @@ def split_reasoning(text: str) -> Parts:
             start = position
         else:
             mentioned = True
-            continue
-        if len(reasoning) == 1 and _is_json(text[start:]):
-            break
     return _joined([*answer, text[start:]], reasoning) if reasoning else Parts(text)
 
 
@@ -65,10 +62,3 @@ def join_reasoning(*parts: str | None) -> str:
 
 def _joined(answer: list[str], reasoning: list[str], *, unfinished: bool = False) -> Parts:
     return Parts("".join(answer).strip(), join_reasoning(*reasoning), unfinished)
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
-        return False

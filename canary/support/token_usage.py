@@ -33,7 +33,8 @@ _SPELLINGS = {
     "written": """cache_write_tokens cacheWriteTokens cache_creation cache_creation_tokens cache_write_input_tokens
         cache_write.input_tokens cache_creation.input_tokens prompt_details.cache_write""",
     "read apart": "cache_read_input_tokens cacheReadInputTokens input_tokens_cache_read",
-    "written apart": "cache_creation_input_tokens cacheCreationInputTokens cacheWriteInputTokens input_tokens_cache_write",
+    "written apart": """cache_creation_input_tokens cacheCreationInputTokens cacheWriteInputTokens
+        input_tokens_cache_write""",
     "written 5m": "ephemeral_5m_input_tokens",
     "written 1h": "ephemeral_1h_input_tokens",
     "written 12h": "ttl_12h_tokens",
