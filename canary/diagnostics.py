@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from canary.wording import Phrase, hint_of, say
+
 Severity = Literal["error", "warning"]
 
 
@@ -39,14 +41,30 @@ class Diagnostic(Struct, frozen=True):
     hint: str | None = None
     severity: Severity = "error"
     fixes: tuple[Fix, ...] = ()
+    code: str | None = None
+    """Of its message in the catalogue, which is the same in every language."""
 
     def __str__(self) -> str:
         where = f"{self.place}: " if self.place else ""
         return f"{where}{self.severity}: {self.message}" + (f" ({self.hint})" if self.hint else "")
 
 
-def warning(message: str, place: Place | None = None, hint: str | None = None) -> Diagnostic:
-    return Diagnostic(message, place, hint, "warning")
+def diagnostic(
+    problem: str | Phrase,
+    place: Place | None = None,
+    hint: str | Phrase | None = None,
+    severity: Severity = "error",
+    fixes: tuple[Fix, ...] = (),
+) -> Diagnostic:
+    """Words a problem for the reader. A phrase brings its own hint, unless it is given another."""
+    advice = None if hint is None else say(hint)
+    if isinstance(problem, str):
+        return Diagnostic(problem, place, advice, severity, fixes)
+    return Diagnostic(say(problem), place, advice or hint_of(problem), severity, fixes, problem.code)
+
+
+def warning(problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> Diagnostic:
+    return diagnostic(problem, place, hint, "warning")
 
 
 class CanaryError(Exception):
@@ -54,8 +72,10 @@ class CanaryError(Exception):
 
     exit_code = 2
 
-    def __init__(self, problem: str | Iterable[Diagnostic], place: Place | None = None, hint: str | None = None):
-        self.diagnostics = [Diagnostic(problem, place, hint)] if isinstance(problem, str) else list(problem)
+    def __init__(
+        self, problem: str | Phrase | Iterable[Diagnostic], place: Place | None = None, hint: str | None = None
+    ):
+        self.diagnostics = [diagnostic(problem, place, hint)] if isinstance(problem, str | Phrase) else list(problem)
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
@@ -85,11 +105,11 @@ class Problems:
     def add(self, *diagnostics: Diagnostic) -> None:
         self._found.update(dict.fromkeys(diagnostics))
 
-    def error(self, message: str, place: Place | None = None, hint: str | None = None) -> None:
-        self.add(Diagnostic(message, place, hint))
+    def error(self, problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> None:
+        self.add(diagnostic(problem, place, hint))
 
-    def warn(self, message: str, place: Place | None = None, hint: str | None = None) -> None:
-        self.add(warning(message, place, hint))
+    def warn(self, problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> None:
+        self.add(warning(problem, place, hint))
 
     @contextmanager
     def collecting(self) -> Iterator[None]:

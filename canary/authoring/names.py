@@ -10,6 +10,7 @@ from canary.language.printer import sentence
 from canary.language.spelling import near_spelling
 from canary.language.tool_names import name_matches
 from canary.support.redaction import excerpt
+from canary.wording import phrase, say
 
 MAX_LISTED = 12
 MAX_SUGGESTIONS = 200
@@ -60,5 +61,5 @@ def replacement(place: Place | None, written: str, text: str) -> tuple[Fix, ...]
 
 
 def listed(names: Collection[str]) -> str:
-    shown = ", ".join(excerpt(name, 60) for name in list(names)[:MAX_LISTED])
-    return shown + (f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else "")
+    shown = [excerpt(name, 60) for name in list(names)[:MAX_LISTED]]
+    return say(phrase("common.names", names=shown, more=len(names) - len(shown) or None))

@@ -5,6 +5,7 @@ from typing import Any
 from canary.diagnostics import InputError, Place, nearest
 from canary.traces.native import make_step
 from canary.traces.step import LOGGED_FIELDS
+from canary.wording import phrase
 
 _KINDS = ("tool", "user", "assistant")
 
@@ -14,10 +15,10 @@ def native_step(short: Any, place: Place) -> dict[str, Any]:
     given = short if isinstance(short, dict) else {"tool": short}
     kinds = [kind for kind in _KINDS if kind in given]
     if len(kinds) != 1:
-        raise InputError("a step needs exactly one of `tool`, `user` and `assistant`", place, "write: {tool: refund}")
+        raise InputError(phrase("policy.step_kind"), place)
     for key in given.keys() - {*LOGGED_FIELDS, *_KINDS}:
         if close := nearest(key, LOGGED_FIELDS, 0.8):
-            raise InputError(f"a step has no field `{key}`", place, f"did you mean `{close}`?")
+            raise InputError(phrase("policy.step_field", name=key, close=close), place)
     if "tool" in given:
         fields = {"type": "tool_call", **given}
     else:

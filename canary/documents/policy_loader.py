@@ -23,6 +23,7 @@ from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.support.access import TRUSTED, Access
 from canary.support.files import read_text
 from canary.support.patterns import compile_pattern
+from canary.wording import phrase
 
 MAX_RULES = 5000
 MAX_INCLUDE_DEPTH = 20
@@ -66,8 +67,7 @@ class _PolicyReader:
     def policy(self, file: str, needs_rules: bool) -> Policy:
         written = [statement for statement in self._statements if isinstance(statement, ir.Rule)]
         if not self._problems.has_errors and not (written if needs_rules else self._statements or self._tools):
-            hint = "write one, such as: never call delete_records"
-            self._problems.error("this policy has no rules, so it would pass anything", Place(file), hint)
+            self._problems.error(phrase("policy.no_rules"), Place(file))
         with self._problems.collecting():
             ruleset = resolve(self._statements)
         self._problems.raise_errors()
@@ -81,8 +81,7 @@ class _PolicyReader:
         self._open.append(os.path.realpath(file))
         with self._problems.collecting():
             if text.startswith("{\\rtf"):
-                hint = "save it as plain text; in TextEdit, choose Format > Make Plain Text"
-                raise InputError("this file is rich text (RTF)", Place(file), hint)
+                raise InputError(phrase("policy.rich_text"), Place(file))
             if file.lower().endswith(TEXT_SUFFIXES):
                 self._lines(SourceText.standalone(text, file))
             else:
@@ -99,7 +98,7 @@ class _PolicyReader:
     def _parse(self, sentence: SourceText) -> ir.Statement:
         self._sentences += 1
         if self._sentences > MAX_RULES:
-            raise InputError(f"this policy has more than {MAX_RULES:,} rules", sentence.place, "split it into several")
+            raise InputError(phrase("policy.too_many_rules", limit=MAX_RULES), sentence.place)
         return parse_statement(sentence)
 
     # --- YAML
@@ -108,11 +107,9 @@ class _PolicyReader:
         if document.data is None:
             return
         if isinstance(document.data, str | list):
-            hint = "put the sentences under `rules:`, or one to a line in a file whose name ends in .policy"
-            raise InputError("a policy in YAML starts with a key", document.place(()), hint)
+            raise InputError(phrase("policy.no_key"), document.place(()))
         if isinstance(document.data, dict) and "cases" in document.data and "rules" not in document.data:
-            hint = "a suite is for `run`; a policy has `rules:`, or a sentence a line in a .policy file"
-            raise InputError("this is a suite, not a policy", document.place(("cases",)), hint)
+            raise InputError(phrase("policy.is_suite"), document.place(("cases",)))
         faulty = self._check_schema(document)
         if () in faulty:
             return
@@ -155,7 +152,7 @@ class _PolicyReader:
     def _shorthand(self, document: Document, key: str, value: Any) -> None:
         place = document.place((key,), key=True)
         if value is None:
-            self._problems.warn(f"`{key}` has no value, so it sets no limit", place, "give it a number, or remove it")
+            self._problems.warn(phrase("policy.no_limit", name=key), place)
             return
         if isinstance(value, list):
             value = tuple(self._tool_name(name, document.place(path)) for path, name in _items(value, (key,)))
@@ -163,24 +160,23 @@ class _PolicyReader:
 
     def _tool_name(self, name: str, place: Place) -> ir.ToolName:
         if any(separator in name for separator in (",", "、", " or ")):
-            self._problems.warn(f"`{name}` is read as the name of one tool", place, "give each name its own list item")
+            self._problems.warn(phrase("policy.joined_names", name=name), place)
         return ir.ToolName(unicodedata.normalize("NFC", name.strip()), place)
 
     def _include(self, document: Document, path: DataPath, written: str) -> None:
         if not (file := find_file(written, document, path, self._access, self._problems)):
             return
         if os.path.realpath(file) in self._open:
-            self._problems.error(f"{written} includes itself", document.place(path), "remove this include")
+            self._problems.error(phrase("policy.includes_itself", file=written), document.place(path))
         elif len(self._open) > MAX_INCLUDE_DEPTH:
-            message = f"includes are nested more than {MAX_INCLUDE_DEPTH} deep"
-            self._problems.error(message, document.place(path), "include the files from the first policy")
+            self._problems.error(phrase("policy.includes_too_deep", limit=MAX_INCLUDE_DEPTH), document.place(path))
         elif os.path.realpath(file) not in self._read:
             before = len(self._statements), len(self._tools), len(self._redact), len(self._read) + 1
             with self._problems.collecting():
                 self.read(read_text(file), str(file))
             after = len(self._statements), len(self._tools), len(self._redact), len(self._read)
             if before == after and not self._problems.has_errors:
-                self._problems.error(f"{written} holds no rules", document.place(path), "fill it, or remove it here")
+                self._problems.error(phrase("policy.empty_include", file=written), document.place(path))
 
     def _declare_tools(self, document: Document, value: Any) -> None:
         if not isinstance(value, str):
@@ -198,10 +194,10 @@ class _PolicyReader:
             return
         if "rule" in item and "warn" in item:
             place = document.place((*path, "warn"), key=True)
-            raise InputError("this has both `rule` and `warn`", place, "keep one: `warn` holds the sentence itself")
+            raise InputError(phrase("policy.rule_and_warn"), place)
         rule = self._parse(sentence_at(document, (*path, "warn" if "warn" in item else "rule")))
         if not isinstance(rule, ir.Rule):
-            raise InputError("a definition takes no name or examples", document.place(path), "write it after `- `")
+            raise InputError(phrase("policy.named_definition"), document.place(path))
         severity = "warning" if "warn" in item else rule.severity
         rule = replace(rule, name=item.get("name"), reason=item.get("because", rule.reason), severity=severity)
         self._statements.append(rule)
@@ -214,7 +210,7 @@ class _PolicyReader:
 
     def _claim_name(self, name: str, place: Place) -> None:
         if (first := self._names.setdefault(name, place)) != place:
-            self._problems.error(f"the rule at {first.short} is also named `{name}`", place, "give it another name")
+            self._problems.error(phrase("policy.name_taken", name=name, first=first.short), place)
 
 
 def _items(value: Any, path: DataPath) -> list[tuple[DataPath, Any]]:

@@ -7,16 +7,17 @@ from canary.diagnostics import Problems
 from canary.documents.yaml_document import DataPath, Document
 from canary.support.access import Access
 from canary.support.files import unreadable
+from canary.wording import phrase
 
 
 def find_file(written: str, document: Document, path: DataPath, access: Access, problems: Problems) -> Path | None:
     """The file named at `path`, or None once the reason is in `problems`."""
     place = document.place(path)
     if not access.files:
-        problems.error(f"`{written}` names a file, and files cannot be read here", place, "write its content inline")
+        problems.error(phrase("file.not_allowed", file=written), place)
         return None
     if "\0" in written:
-        problems.error("a file name cannot hold a NUL character", place, "write the path in single quotes")
+        problems.error(phrase("file.nul"), place)
         return None
     # A path typed on Windows must also work in CI.
     spellings = [Path(os.path.expanduser(spelling)) for spelling in (written, written.replace("\\", "/"))]
@@ -25,18 +26,15 @@ def find_file(written: str, document: Document, path: DataPath, access: Access, 
             return document.folder / spelling
     for spelling in spellings:
         if os.path.isfile(spelling):
-            problems.warn(
-                f"`{written}` was found from the working directory, not from this file's folder",
-                place,
-                f"write {Path(os.path.relpath(spelling, document.folder)).as_posix()}, which works from anywhere",
-            )
+            relative = Path(os.path.relpath(spelling, document.folder)).as_posix()
+            problems.warn(phrase("file.from_working_directory", file=written, relative=relative), place)
             return spelling
     expected = document.folder / spellings[-1]
     if os.path.exists(expected):
-        problems.error(f"`{written}` is not a file", place, "name a file, not a folder or device")
+        problems.error(phrase("file.not_a_file", file=written), place)
     else:
         hint = unreadable(expected, FileNotFoundError()).diagnostics[0].hint
-        problems.error(f"there is no file {expected}", place, f"paths start from this file's folder; {hint}")
+        problems.error(phrase("file.not_found", file=expected, advice=hint), place)
     return None
 
 
@@ -53,7 +51,7 @@ def find_code_folder(function: str, document: Document, path: DataPath, access: 
 def find_model(written: str, document: Document, path: DataPath, access: Access, problems: Problems) -> str:
     """The path of a model's folder if there is one beside the document, else the name as written."""
     if not access.files:
-        problems.error("a model cannot be named here", document.place(path), "remove this key to use the default")
+        problems.error(phrase("file.model_not_allowed"), document.place(path))
     elif os.path.isdir(document.folder / written):
         return os.path.abspath(document.folder / written)
     return written

@@ -5,36 +5,20 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from canary.diagnostics import Diagnostic, Fix, Place, nearest
+from canary.diagnostics import Diagnostic, Fix, Place, diagnostic, nearest
 from canary.documents.yaml_document import DataPath, Document
 from canary.documents.yaml_errors import typing_slip
 from canary.support.redaction import excerpt
+from canary.wording import Phrase, phrase
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 _MAX_UNKNOWN_KEYS = 100
-_TYPE_NAMES = {
-    "string": "text",
-    "number": "a number",
-    "integer": "a whole number",
-    "boolean": "true or false",
-    "array": "a list",
-    "object": "a mapping of `key: value`",
-}
-_BOUNDS = {
-    "minimum": "must be at least {}",
-    "maximum": "must be at most {}",
-    "exclusiveMinimum": "must be more than {}",
-    "exclusiveMaximum": "must be less than {}",
-    "minItems": "needs at least {} items",
-    "maxItems": "takes at most {} items",
-    "minProperties": "needs at least {} keys",
-    "maxProperties": "takes at most {} of its keys",
-    "minLength": "needs at least {} characters",
-    "maxLength": "takes at most {} characters",
-    "uniqueItems": "has the same item twice",
-}
+_BOUNDS = (
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"),
+    *("minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties"),
+)
 
 Found = Iterator[tuple[DataPath, Diagnostic]]
 Schemas = Sequence[dict[str, Any]]
@@ -58,8 +42,9 @@ def explain(errors: "Sequence[ValidationError]", position: Position, document: D
         yield (*path, key), problem
     for key in _missing_keys(errors):
         if key not in meant:
-            hint = f"add `{key}: {_example(position.schemas_of(key)) or '…'}`"
-            yield (*path, key), Diagnostic(f"{_subject(path)} has no `{key}`", document.place(path), hint)
+            example = _example(position.schemas_of(key)) or "…"
+            missing = phrase("schema.missing_key", subject=_subject(path), name=key, example=example)
+            yield (*path, key), diagnostic(missing, document.place(path))
     if others := [error for error in errors if error.validator not in ("additionalProperties", "required")]:
         # The last comes from the most specific schema, and one reason is enough.
         error = next((error for error in reversed(others) if error.validator == "type"), others[-1])
@@ -85,23 +70,23 @@ def _unknown_key(
     key: str, known: dict[str, bool], position: Position, place: Place, path: DataPath
 ) -> tuple[Diagnostic, list[str]]:
     """The problem, and the missing keys that it accounts for."""
-    message = f"unknown key `{excerpt(key, 60)}` in {_subject(path)}"
+    unknown = phrase("schema.unknown_key", name=excerpt(key, 60), subject=_subject(path))
     if not re.fullmatch(r"\w[\w-]*", key) and (slip := typing_slip(place)):
         return slip, list(known)
     if joined := re.match(r"(\w+)[:：]", key):
-        return Diagnostic(message, place, "put an ordinary colon and a space between a key and its value"), [joined[1]]
+        return diagnostic(unknown, place, phrase("schema.advice.colon")), [joined[1]]
     if close := nearest(key, [name for name, is_given in known.items() if not is_given], 0.7):
-        return _misspelt(message, place, close), [close]
+        return _misspelt(unknown, place, close), [close]
     for name in known:
         for schema in position.schemas_of(name):
             if key in schema.get("properties", ()):
-                return Diagnostic(message, place, f"move it under `{name}:`"), [name]
+                return diagnostic(unknown, place, phrase("schema.advice.move", name=name)), [name]
             if key in schema.get("enum", ()):
-                return Diagnostic(message, place, f"write `{name}: {key}`, and its settings as keys beside it"), [name]
-    hint = f"the keys here are {', '.join(name for name in known if name[0] != '$')}"
+                return diagnostic(unknown, place, phrase("schema.advice.is_value", name=name, value=key)), [name]
+    hint = phrase("schema.advice.keys", names=[name for name in known if name[0] != "$"])
     if place.source_line[: place.column - 1].rstrip().endswith(",") and not key.isidentifier():
-        hint = "inside { } a comma ends a value, so put text that has one in quotes"
-    return Diagnostic(message, place, hint), []
+        hint = phrase("schema.advice.comma")
+    return diagnostic(unknown, place, hint), []
 
 
 def _example(schemas: Schemas) -> str | None:
@@ -110,62 +95,60 @@ def _example(schemas: Schemas) -> str | None:
     return json.dumps(examples[0], ensure_ascii=False) if examples else None
 
 
-def _misspelt(message: str, place: Place, word: str) -> Diagnostic:
+def _misspelt(problem: Phrase, place: Place, word: str) -> Diagnostic:
     quoted = place.source_line[place.column - 1 : place.column] == '"'
-    return Diagnostic(message, place, f"did you mean `{word}`?", fixes=(Fix(place, f'"{word}"' if quoted else word),))
+    hint = phrase("common.did_you_mean", close=f"`{word}`")
+    return diagnostic(problem, place, hint, fixes=(Fix(place, f'"{word}"' if quoted else word),))
 
 
 def _value_problem(error: "ValidationError", schemas: Schemas, document: Document, path: DataPath) -> Diagnostic:
     place, subject, value = document.place(path), _subject(path), error.instance
     keyword, limit = str(error.validator), error.validator_value
     schema: Any = error.schema
-    hint = f"for example: {example}" if (example := _example(schemas)) else None
+    hint = phrase("schema.advice.example", example=example) if (example := _example(schemas)) else None
     if keyword == "type":
         return _wrong_type(value, limit, place, subject, hint)
     if keyword in ("enum", "const"):
         choices = [str(choice) for choice in (schema["enum"] if keyword == "enum" else [limit])]
-        message = f"{subject} cannot be {_shown(value)}"
-        if isinstance(value, str) and (close := nearest(value, choices, 0.7)):
-            return _misspelt(message, place, close)
-        return Diagnostic(message, place, f"choose one of {', '.join(choices)}")
+        problem = phrase("schema.no_such_choice", subject=subject, value=_shown(value), choices=choices)
+        close = isinstance(value, str) and nearest(value, choices, 0.7)
+        return _misspelt(problem, place, close) if close else diagnostic(problem, place)
     if keyword.startswith("min") and limit == 1 and keyword != "minimum":
-        return Diagnostic(f"{subject} is empty", place, hint or "fill it in, or remove it")
+        return diagnostic(phrase("schema.empty", subject=subject, wanted=None), place, hint)
     if keyword in _BOUNDS:
-        return Diagnostic(f"{subject} {_BOUNDS[keyword].format(limit)}", place, hint)
+        return diagnostic(phrase(f"schema.bound.{keyword}", subject=subject, limit=limit), place, hint)
     # Editors show these two keywords as well.
-    wording = schema.get("patternErrorMessage" if keyword == "pattern" else "errorMessage")
-    return Diagnostic(
-        f"{subject} {wording or 'is not written in a form that is allowed here'}",
-        place,
-        None if keyword == "not" else hint,
-    )
+    why = schema.get("patternErrorMessage" if keyword == "pattern" else "errorMessage") or phrase("schema.no_form")
+    return diagnostic(phrase("schema.wrong_form", subject=subject, why=why), place, None if keyword == "not" else hint)
 
 
-def _wrong_type(value: Any, types: Any, place: Place, subject: str, hint: str | None) -> Diagnostic:
+def _wrong_type(value: Any, types: Any, place: Place, subject: Phrase, hint: Phrase | None) -> Diagnostic:
     kinds = [types] if isinstance(types, str) else [kind for kind in types if kind != "null"]
     if kinds[0] == "string":
         kinds = [kind for kind in kinds if kind not in ("number", "boolean")]
     elif kinds[0] in ("number", "integer", "boolean"):
         kinds = kinds[:1]
-    wanted = " or ".join(_TYPE_NAMES[kind] for kind in kinds)
+    wanted = [phrase(f"schema.type.{kind}") for kind in kinds]
     if value is None:
-        return Diagnostic(f"{subject} is empty, but must be {wanted}", place, hint or "fill it in, or remove it")
+        return diagnostic(phrase("schema.empty", subject=subject, wanted=wanted), place, hint)
     if slip := typing_slip(place):
         return slip
     if "string" in kinds and isinstance(value, dict | list):
-        hint = "put the text in quotes: YAML reads `: `, and a `{` or `[` at the start, as its own"
+        hint = phrase("schema.advice.quote")
     elif kinds == ["array"]:
-        hint = "start each item on a line of its own with `- `, or write [a, b]"
-    return Diagnostic(f"{subject} must be {wanted}, not {_shown(value)}", place, hint)
+        hint = phrase("schema.advice.list")
+    return diagnostic(phrase("schema.wrong_type", subject=subject, wanted=wanted, value=_shown(value)), place, hint)
 
 
-def _subject(path: DataPath) -> str:
+def _subject(path: DataPath) -> Phrase:
     if not path:
-        return "this file"
-    return f"`{path[-1]}`" if isinstance(path[-1], str) else f"item {path[-1] + 1} of {_subject(path[:-1])}"
+        return phrase("schema.subject.file")
+    if isinstance(path[-1], str):
+        return phrase("schema.subject.key", name=path[-1])
+    return phrase("schema.subject.item", number=path[-1] + 1, subject=_subject(path[:-1]))
 
 
-def _shown(value: Any) -> str:
+def _shown(value: Any) -> Phrase | str:
     if isinstance(value, dict | list):
-        return "a mapping" if isinstance(value, dict) else "a list"
+        return phrase("schema.subject.mapping") if isinstance(value, dict) else phrase("schema.type.array")
     return f"`{excerpt(value if isinstance(value, str) else json.dumps(value), 60)}`"

@@ -9,6 +9,7 @@ from canary.diagnostics import InputError, Place
 from canary.documents.yaml_document import DataPath, Document
 from canary.documents.yaml_errors import needs_quotes
 from canary.language.source import SourceText
+from canary.wording import phrase
 
 _CLOSED = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|“[^”]*”|「[^」]*」|(?<!\S)/(?:[^/\\]|\\.)*/""")
 _OPENING = re.compile(r"""["“「]|(?<!\S)['/]""")
@@ -32,8 +33,8 @@ def sentence_at(document: Document, path: DataPath) -> SourceText:
         start, end = document.node((*path, key), key=True).start, document.node((*path, key)).end
         text = document.lines.text[start:end].partition("\n")[0] + document.rest_of_line((*path, key))
         place = document.lines.place(start, start + len(text))
-        raise InputError([needs_quotes("YAML took the `: ` in this sentence for its own", place, text)])
-    raise InputError("a sentence belongs here", document.place(path), "write one, such as: never call delete_records")
+        raise InputError([needs_quotes("yaml.colon_in_sentence", place, text)])
+    raise InputError(phrase("policy.no_sentence"), document.place(path))
 
 
 def _whole_sentence(document: Document, path: DataPath) -> SourceText:
@@ -43,11 +44,9 @@ def _whole_sentence(document: Document, path: DataPath) -> SourceText:
         place = document.place(path)
         if rest.lstrip().startswith("#"):
             place = structs.replace(place, length=place.length + len(rest))
-            message = "YAML took the ` #` in this sentence for the start of a comment"
-            raise InputError([needs_quotes(message, place, source.text + rest)])
+            raise InputError([needs_quotes("yaml.comment_in_sentence", place, source.text + rest)])
         if rest.lstrip().startswith(","):
-            hint = "put the sentence in single quotes, or on a line of its own after `- `"
-            raise InputError("YAML took the comma in this sentence for the end of a list item", place, hint)
+            raise InputError(phrase("yaml.comma_in_sentence"), place)
     return source.part(0, len(source.text))
 
 

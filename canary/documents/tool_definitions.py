@@ -6,17 +6,17 @@ from typing import Any
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
 from canary.documents.yaml_document import DataPath, Document
+from canary.wording import phrase
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
 _WRAPPERS = ("tools", "functions", "result")
-_SHAPE = 'list names, or definitions like {"name": "refund", "parameters": {…}}'
 
 
 def read_tools(document: Document, data: Any, path: DataPath = ()) -> list[ToolDefinition]:
     """`data` stands at `path` in the document."""
     if tools := list(_definitions(document, data, path)):
         return tools
-    raise InputError("no tool is defined here", document.place(path), _SHAPE)
+    raise InputError(phrase("policy.no_tools"), document.place(path))
 
 
 def _definitions(document: Document, data: Any, path: DataPath) -> Iterator[ToolDefinition]:
@@ -41,4 +41,4 @@ def _definition(document: Document, item: Any, path: DataPath) -> ToolDefinition
         if isinstance(name, str):
             schema = next((fields[key] for key in _SCHEMA_KEYS if isinstance(fields.get(key), dict)), None)
             return ToolDefinition(name, str(fields.get("description") or ""), schema)
-    raise InputError("this tool has no name", document.place(path), _SHAPE)
+    raise InputError(phrase("policy.unnamed_tool"), document.place(path))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from canary.diagnostics import Place, Problems, nearest
 from canary.documents.schema import check_schema
 from canary.documents.yaml_document import Document, load_document
+from canary.wording import phrase
 
 
 class Waiver(Struct, frozen=True):
@@ -34,14 +35,15 @@ def read_waivers(document: Document, rule_labels: Collection[str] | None = None)
         path = ("waivers", position)
         if rule_labels is not None and item["rule"] not in rule_labels:
             close = nearest(item["rule"], rule_labels, 0.6)
-            hint = f"did you mean `{close}`?" if close else "use the rule's name, or its sentence as written"
-            problems.error(f"the policy has no rule `{item['rule']}`", document.place((*path, "rule")), hint)
+            unknown = phrase("policy.waived_rule", rule=item["rule"])
+            hint = phrase("common.did_you_mean", close=f"`{close}`") if close else None
+            problems.error(unknown, document.place((*path, "rule")), hint)
         try:
             expires = date(*map(int, item["expires"].replace("/", "-").split("-")))
         except (ValueError, TypeError, OverflowError):
             expires = date.min
         if expires.year < 1000:
-            problems.error("this is not a date", document.place((*path, "expires")), "write it like 2027-03-31")
+            problems.error(phrase("policy.waiver_date"), document.place((*path, "expires")))
         source = item.get("source")
         waivers.append(Waiver(item["rule"], item["trace"], source, item["reason"], expires, document.place(path)))
     problems.raise_errors()

@@ -13,15 +13,16 @@ from canary.diagnostics import Diagnostic, InputError, Place
 from canary.documents.positions import Lines, character_spans
 from canary.documents.scalars import plain_value
 from canary.documents.yaml_errors import TOO_DEEP, refuse_control_characters, syntax_problem
-from canary.documents.yaml_nodes import Composer, Node
+from canary.documents.yaml_nodes import Composer, YamlNode
 from canary.language.source import SourceText
 from canary.support.files import read_text
+from canary.wording import phrase
 
 DataPath = tuple[str | int, ...]
 
 
 class Document:
-    def __init__(self, lines: Lines, root: Node, *, is_json: bool, repeated_keys: Sequence[Diagnostic]) -> None:
+    def __init__(self, lines: Lines, root: YamlNode, *, is_json: bool, repeated_keys: Sequence[Diagnostic]) -> None:
         self.file = lines.file
         self.folder = Path(lines.file).parent
         self.lines = lines
@@ -32,7 +33,7 @@ class Document:
         self._root = root
         self._is_json = is_json
 
-    def node(self, path: DataPath, *, key: bool = False) -> Node:
+    def node(self, path: DataPath, *, key: bool = False) -> YamlNode:
         """The node at `path`, or the last one on the way to it."""
         name = node = self._root
         for part in path:
@@ -86,7 +87,7 @@ class Document:
         return self.lines.text[node.end : node.end + 500].partition("\n")[0].rstrip()
 
 
-def _plain_data(node: Node) -> Any:
+def _plain_data(node: YamlNode) -> Any:
     content = node.content
     if isinstance(content, str):
         return content if node.style else plain_value(content)
@@ -127,7 +128,7 @@ def document_from_data(data: Any, file: str) -> Document:
     except RecursionError:
         raise InputError(TOO_DEEP, Place(file)) from None
     except (TypeError, ValueError) as error:
-        raise InputError(f"this is not JSON data: {error}", Place(file)) from None
+        raise InputError(phrase("yaml.not_json_data", reason=str(error)), Place(file)) from None
     return parse_document(text.encode("utf-8", "backslashreplace").decode(), file)
 
 
@@ -141,11 +142,11 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _compose_yaml(composer: Composer, lines: Lines) -> Node:
+def _compose_yaml(composer: Composer, lines: Lines) -> YamlNode:
     refuse_control_characters(lines)
     try:
         return composer.from_yaml()
     except yaml.MarkedYAMLError as error:
         raise InputError([syntax_problem(error, lines)]) from None
     except UnicodeDecodeError:
-        raise InputError("a `!` tag in this file cannot be read", Place(lines.file), "put it in quotes") from None
+        raise InputError(phrase("yaml.unreadable_tag"), Place(lines.file)) from None

@@ -10,9 +10,10 @@ from typing import Any
 
 import yaml
 
-from canary.diagnostics import Diagnostic, InputError
+from canary.diagnostics import Diagnostic, InputError, diagnostic
 from canary.documents.positions import Lines
-from canary.documents.yaml_errors import LOADER, MAX_DEPTH, QUOTE_HINT, TOO_DEEP, typing_slip
+from canary.documents.yaml_errors import LOADER, MAX_DEPTH, TOO_DEEP, typing_slip
+from canary.wording import Phrase, phrase
 
 MAX_VALUES = 2_000_000
 MAX_ALIASED_VALUES = 1_000_000
@@ -25,7 +26,7 @@ _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}]+')
 _SEPARATORS, _STAND_INS = "\x85\u2028\u2029", "\U0010fffb\U0010fffc\U0010fffd"
 
 
-class Node:
+class YamlNode:
     """A scalar's spelling, a list of nodes, or a mapping from each key to its key node and value node."""
 
     __slots__ = ("characters", "content", "depth", "end", "start", "style", "values")
@@ -45,31 +46,31 @@ class Composer:
     def __init__(self, lines: Lines) -> None:
         self.repeated_keys: list[Diagnostic] = []
         self._lines = lines
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, YamlNode] = {}
         self._aliased_values = self._aliased_characters = self._values = 0
         self._has_separators = any(separator in lines.text for separator in _SEPARATORS)
 
-    def from_json(self) -> Node:
+    def from_json(self) -> YamlNode:
         """For text known to be valid JSON, not all of which libyaml reads: tabs, surrogate pairs, long keys."""
         tokens = _JSON_TOKEN.finditer(self._lines.text)
         return self._json_node(next(tokens), tokens, 0)
 
-    def _json_node(self, token: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> Node:
+    def _json_node(self, token: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> YamlNode:
         self._count_value(token.start())
         if token[0][0] == '"':
-            node = Node(json.loads(token[0]), *token.span(), '"')
+            node = YamlNode(json.loads(token[0]), *token.span(), '"')
             if "\\u" in token[0] and re.search("[\ud800-\udfff]", node.content):
-                raise self._error("this text has half of a \\u surrogate pair", node, "write the character itself")
+                raise self._error(phrase("yaml.half_surrogate"), node)
             return node
         if token[0] not in ("[", "{"):
-            return Node(token[0], *token.span())
+            return YamlNode(token[0], *token.span())
         node = self._open({} if token[0] == "{" else [], token.start(), depth)
         children = []
         while (token := next(tokens))[0] not in ("]", "}"):
             children.append(self._json_node(token, tokens, depth + 1))
         return self._close(node, children, token.end())
 
-    def from_yaml(self) -> Node:
+    def from_yaml(self) -> YamlNode:
         text = self._lines.text
         parser: Any = LOADER(text.translate(str.maketrans(_SEPARATORS, _STAND_INS)) if self._has_separators else text)
         self._next_event = parser.get_event
@@ -80,16 +81,15 @@ class Composer:
                 if root.content != "":
                     documents.append(root)
                 if len(documents) > 1:
-                    start = Node("", event.start_mark.index, event.end_mark.index)  # type: ignore[union-attr]
-                    hint = "remove this `---` line, or move what follows it to a file of its own"
-                    raise self._error("a second YAML document starts here, and a file holds only one", start, hint)
-        return documents[0] if documents else Node("", 0, 0)
+                    start = YamlNode("", event.start_mark.index, event.end_mark.index)  # type: ignore[union-attr]
+                    raise self._error(phrase("yaml.second_document"), start)
+        return documents[0] if documents else YamlNode("", 0, 0)
 
-    def _yaml_node(self, event: Any, depth: int) -> Node:
+    def _yaml_node(self, event: Any, depth: int) -> YamlNode:
         self._count_value(event.start_mark.index)
         kind = type(event)
         if kind is yaml.ScalarEvent:
-            node = Node(event.value, event.start_mark.index, event.end_mark.index, event.style or "")
+            node = YamlNode(event.value, event.start_mark.index, event.end_mark.index, event.style or "")
             if self._has_separators:
                 node.content = node.content.translate(str.maketrans(_STAND_INS, _SEPARATORS))
         elif kind is yaml.AliasEvent:
@@ -104,9 +104,9 @@ class Composer:
             self._apply_properties(event, node)
         return node
 
-    def _apply_properties(self, event: Any, node: Node) -> None:
+    def _apply_properties(self, event: Any, node: YamlNode) -> None:
         if event.tag and event.tag not in _CORE_TAGS:
-            raise self._error("YAML reads a value that starts with `!` as a tag", node, QUOTE_HINT)
+            raise self._error(phrase("yaml.tag"), node)
         if isinstance(node.content, str):
             if properties := _PROPERTIES.match(self._lines.text, node.start, node.end):
                 node.start = properties.end()
@@ -115,35 +115,33 @@ class Composer:
         if event.anchor:
             self._anchors[event.anchor] = node
 
-    def _alias(self, event: Any, depth: int) -> Node:
-        here = Node("", event.start_mark.index, event.end_mark.index)
+    def _alias(self, event: Any, depth: int) -> YamlNode:
+        here = YamlNode("", event.start_mark.index, event.end_mark.index)
         if (node := self._anchors.get(event.anchor)) is None:
-            hint = f"define `&{event.anchor}` before it and outside it; {QUOTE_HINT}"
-            raise self._error(f"YAML reads `*{event.anchor}` as an alias, but there is no such anchor", here, hint)
+            raise self._error(phrase("yaml.no_anchor", anchor=event.anchor), here)
         self._aliased_values += node.values
         self._aliased_characters += node.characters
         if self._aliased_values > MAX_ALIASED_VALUES or self._aliased_characters > MAX_ALIASED_CHARACTERS:
-            limit = f"{MAX_ALIASED_VALUES:,} values or {MAX_ALIASED_CHARACTERS:,} characters"
-            raise self._error(f"the aliases in this file expand past the limit of {limit}", here, "use fewer aliases")
+            limits = phrase("yaml.aliases_too_large", values=MAX_ALIASED_VALUES, characters=MAX_ALIASED_CHARACTERS)
+            raise self._error(limits, here)
         self._check_depth(depth + node.depth, here)
         return node
 
     def _count_value(self, start: int) -> None:
         self._values += 1
         if self._values > MAX_VALUES:
-            message = f"this file has more than the limit of {MAX_VALUES:,} keys and values"
-            raise InputError(message, self._lines.place(start, start), "split it into several")
+            raise InputError(phrase("yaml.too_many_values", limit=MAX_VALUES), self._lines.place(start, start))
 
-    def _open(self, content: Any, start: int, depth: int) -> Node:
-        node = Node(content, start, start + 1)
+    def _open(self, content: Any, start: int, depth: int) -> YamlNode:
+        node = YamlNode(content, start, start + 1)
         self._check_depth(depth + 1, node)
         return node
 
-    def _check_depth(self, depth: int, node: Node) -> None:
+    def _check_depth(self, depth: int, node: YamlNode) -> None:
         if depth > MAX_DEPTH:
-            raise self._error(TOO_DEEP, node, "flatten it")
+            raise self._error(TOO_DEEP, node)
 
-    def _close(self, node: Node, children: list[Node], end: int) -> Node:
+    def _close(self, node: YamlNode, children: list[YamlNode], end: int) -> YamlNode:
         node.end, node.depth = end, 1
         for child in children:
             node.values += child.values
@@ -156,12 +154,12 @@ class Composer:
             self._fill_mapping(node.content, children)
         return node
 
-    def _fill_mapping(self, entries: dict[str, tuple[Node, Node]], children: list[Node]) -> None:
-        merged: list[Node] = []
+    def _fill_mapping(self, entries: dict[str, tuple[YamlNode, YamlNode]], children: list[YamlNode]) -> None:
+        merged: list[YamlNode] = []
         for key, value in zip(children[::2], children[1::2], strict=True):
             name = key.content
             if not isinstance(name, str):
-                raise self._error("YAML reads these brackets as a key", key, QUOTE_HINT)
+                raise self._error(phrase("yaml.brackets_as_key"), key)
             if name[:1].isspace() and not key.style and (slip := typing_slip(self._lines.place(key.start, key.end))):
                 raise InputError([slip])
             if name == "<<" and not key.style:
@@ -172,14 +170,13 @@ class Composer:
                 entries[name] = key, value
         for source in merged:
             if not isinstance(source.content, dict):
-                raise self._error("`<<` merges only mappings", source, "write `<<: *name` for an anchored mapping")
+                raise self._error(phrase("yaml.merge"), source)
             entries.update({name: entry for name, entry in source.content.items() if name not in entries})
 
-    def _note_repeat(self, key: Node, first: Node) -> None:
+    def _note_repeat(self, key: YamlNode, first: YamlNode) -> None:
         line = self._lines.place(first.start, first.end).line
-        message = f"the key `{key.content}` is given twice; the first is on line {line}"
-        hint = "keep one of them; if a new list item starts here, put `- ` before it"
-        self.repeated_keys.append(Diagnostic(message, self._lines.place(key.start, key.end), hint))
+        repeated = phrase("yaml.repeated_key", name=key.content, line=line)
+        self.repeated_keys.append(diagnostic(repeated, self._lines.place(key.start, key.end)))
 
-    def _error(self, message: str, node: Node, hint: str) -> InputError:
-        return InputError(message, self._lines.place(node.start, node.end), hint)
+    def _error(self, problem: Phrase, node: YamlNode) -> InputError:
+        return InputError(problem, self._lines.place(node.start, node.end))

@@ -59,7 +59,7 @@ def _corrected(slot: Slot, problem: Diagnostic, in_suite: bool) -> list[str]:
     try:
         parse_statement(alone := SourceText.standalone(slot.source.text), in_suite=in_suite)
     except InputError as error:
-        if error.diagnostics[0].message == problem.message:
+        if error.diagnostics[0].code == problem.code:
             return _all_applied(error.diagnostics[0].fixes, alone)
     return []
 

@@ -16,7 +16,7 @@ from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.documents.references import find_file
 from canary.documents.schema import load_schema
 from canary.documents.yaml_document import DataPath, Document
-from canary.documents.yaml_nodes import Node
+from canary.documents.yaml_nodes import YamlNode
 from canary.language.source import SourceText
 from canary.lsp.mending import mend
 from canary.support.access import TRUSTED
@@ -129,8 +129,8 @@ class Outline:
         return self.kind != "suite" or slot.path[0] == "defaults" or slot.path[:2] == to[:2]
 
 
-def _scalars(holder: Node, path: DataPath, shape: str) -> Iterator[tuple[DataPath, str, Node, Node]]:
-    children: list[tuple[str | int, Node]] = []
+def _scalars(holder: YamlNode, path: DataPath, shape: str) -> Iterator[tuple[DataPath, str, YamlNode, YamlNode]]:
+    children: list[tuple[str | int, YamlNode]] = []
     if isinstance(holder.content, dict):
         children = [(key, value) for key, (_, value) in holder.content.items()]
     elif isinstance(holder.content, list):

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from canary.diagnostics import InputError, Place
 from canary.support.redaction import excerpt
+from canary.wording import phrase
 
 
 class _Missing(Enum):
@@ -38,7 +39,7 @@ def split_path(text: str, place: Place | None = None) -> JsonPath:
         parts.append(int(found["index"]) if found["index"] else found["bracketed"] or found["key"])
         position = found.end()
     if not parts or position < len(text):
-        raise InputError(f"`{excerpt(text)}` is not a path", place, "write it like user.id, items[0] or items[*].sku")
+        raise InputError(phrase("sentence.no_path", text=excerpt(text)), place)
     return tuple(parts)
 
 

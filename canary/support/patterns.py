@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
 from canary.diagnostics import InputError, Place
+from canary.wording import phrase, say
 
 if TYPE_CHECKING:
     import regex
@@ -28,8 +29,10 @@ T = TypeVar("T")
 
 class PatternTimeoutError(Exception):
     def __init__(self, source: str, seconds: float = TIME_LIMIT_SECONDS) -> None:
-        when = f"after {seconds:g} second" if seconds >= TIME_LIMIT_SECONDS else "for being slow again and again"
-        super().__init__(f"the regex /{source}/ was stopped {when}; simplify its repeats")
+        self.why = phrase("regex.often_slow", source=source)
+        if seconds >= TIME_LIMIT_SECONDS:
+            self.why = phrase("regex.too_slow", source=source, seconds=f"{seconds:g}")
+        super().__init__(say(self.why))
 
 
 class Pattern:
@@ -72,7 +75,7 @@ def _refuse_huge_repeats(source: str) -> None:
     counts = [(bool(group), max(int(digits), 1)) for group, digits in _COUNTED_REPEAT.findall(source)]
     innermost = max((count for on_group, count in counts if not on_group), default=1)
     if innermost * prod(count for on_group, count in counts if on_group) > MAX_REPEATS:
-        raise re.error(f"its counted repeats come to more than {MAX_REPEATS:,}")
+        raise re.error(say(phrase("regex.huge_repeats", limit=MAX_REPEATS)))
 
 
 @lru_cache(maxsize=4096)
@@ -86,8 +89,4 @@ def compile_pattern(source: str, *, ignore_case: bool = False, place: Place | No
     try:
         return _compile(source, ignore_case)
     except (re.error, regex.error, OverflowError, RecursionError, ValueError) as error:
-        raise InputError(
-            f"this is not a valid regex: {getattr(error, 'msg', error)}",
-            place,
-            "put a backslash before any of ( ) [ ] { } * + ? . that stands for itself",
-        ) from None
+        raise InputError(phrase("regex.invalid", reason=getattr(error, "msg", error)), place) from None

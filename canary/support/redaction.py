@@ -23,6 +23,7 @@ _SCALARS = frozenset({int, float, bool})
 # Fields whose values are our own vocabulary or bookkeeping, which readers of a result match on.
 _UNMASKED_FIELDS = frozenset(
     {"kind", "status", "severity", "type", "engine", "started_at", "tool_version", "file", "source", "fingerprint"}
+    | {"code"}
 )
 
 T = TypeVar("T")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from canary.authoring.explain.explaining import explain
-from canary.authoring.explain.model import Explanation, Language
+from canary.authoring.explain.model import Explanation
 from canary.diagnostics import Place
 from canary.documents.policy import Policy
 from canary.language import ir
+from canary.wording import Language
 
 
 class Entry(Struct, frozen=True):

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from canary.authoring.explain.examples import Examples, find_examples
 from canary.authoring.explain.meaning import meaning_of
-from canary.authoring.explain.model import Explanation, Language
+from canary.authoring.explain.model import Explanation
 from canary.authoring.explain.notes import notes_on
 from canary.authoring.explain.phrases import Phrases, figure
 from canary.authoring.explain.scenes import MAX_STEPS
-from canary.authoring.explain.wording import Wording, wording_for
+from canary.authoring.explain.wording import Wording
 from canary.documents.policy import ToolDefinition
 from canary.language import ir
 from canary.language.parser import is_reply_rule
 from canary.language.printer import sentence
+from canary.wording import Language
 
 
 def explain(
@@ -22,7 +23,7 @@ def explain(
     language: Language = "en",
 ) -> Explanation:
     """A rule must have its groups spelled out, as those of a loaded policy or suite have."""
-    say = wording_for(language)
+    say = Wording(language)
     words = Phrases(say)
     written = (statement.text if isinstance(statement, ir.Rule) else "") or sentence(statement)
     meaning = say.spaced(meaning_of(statement, words))

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from canary.authoring.explain.contents import Entry
 from canary.authoring.explain.ir_json import fingerprint
-from canary.authoring.explain.model import Explanation, Language
-from canary.authoring.explain.wording import Wording, wording_for
+from canary.authoring.explain.model import Explanation
+from canary.authoring.explain.wording import Wording
 from canary.documents.policy import Policy
 from canary.support.markdown import block, code
+from canary.wording import Language
 
 
 def as_markdown(explanation: Explanation) -> str:
@@ -19,7 +20,7 @@ def as_markdown(explanation: Explanation) -> str:
 
 
 def sign_off_page(policy: Policy, entries: Sequence[Entry], language: Language) -> str:
-    say = wording_for(language)
+    say = Wording(language)
     columns = say("page.columns").split("|")
     rows = (columns, ["---"] * len(columns), [" "] * len(columns))
     parts = [

@@ -69,7 +69,7 @@ def _count(body: ir.Count, words: Phrases) -> Iterator[str]:
         excepted = words.tools(ir.Tools(body.act.tools.names))
         tools = say("tools.each_except", tools=excepted) if body.act.tools.names else say("tools.each")
     bound = "at_least" if body.maximum is None else "exactly" if body.minimum else "at_most"
-    times = say.counted("unit.times", figure(body.minimum if body.maximum is None else body.maximum))
+    times = say.counted("times", figure(body.minimum if body.maximum is None else body.maximum))
     scope = say(f"rule.scope.{window.unit}", span=words.span(window)) if window else say("rule.scope.whole")
     yield say(f"rule.count.{bound}", act=words.act(body.act, tools), times=times, scope=scope)
     if body.same:

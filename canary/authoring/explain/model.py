@@ -1,11 +1,9 @@
 """What an explanation holds. In every text, users' words stand between backticks, as Markdown code spans."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from msgspec import Struct
-
-Language: TypeAlias = Literal["en", "ja"]
 
 
 class Line(Struct, frozen=True):

@@ -90,19 +90,15 @@ class Phrases:
         if quantity in ("duration", "latency"):
             return self.time(value / 1000)
         if quantity == "cost":
-            return self.say("unit.dollars", count=re.sub(r"\.\d$", r"\g<0>0", figure(value)))
+            return self.say.counted("dollars", re.sub(r"\.\d$", r"\g<0>0", figure(value)))
         return figure(value)
 
     def time(self, seconds: Decimal) -> str:
         count, unit = printer.in_best_unit(seconds)
-        if unit == "ms":
-            return self.say("unit.ms", count=figure(count))
-        return self.say.counted(f"unit.{unit}", figure(count))
+        return self.say.counted(unit, figure(count))
 
     def span(self, window: ir.Window) -> str:
-        return (
-            self.time(window.size) if window.unit == "seconds" else self.say.counted("unit.step", figure(window.size))
-        )
+        return self.time(window.size) if window.unit == "seconds" else self.say.counted("step", figure(window.size))
 
     # --- conditions
 
@@ -124,12 +120,12 @@ class Phrases:
             case ir.Test():
                 return self._comparison(test, holds)
             case ir.Similar(text, threshold):
-                return self.say(f"test.similar.{side}", text=code(text), score=figure(threshold))
+                return self.say.test(f"similar.{side}", text=code(text), score=figure(threshold))
             case ir.Judged(criteria, threshold):
-                return self.say(f"test.judged.{side}", text=code(criteria), score=figure(threshold))
+                return self.say.test(f"judged.{side}", text=code(criteria), score=figure(threshold))
             case ir.PythonCheck(function):
-                return self.say(f"test.python.{side}", text=code(function))
-        return self.say(f"test.{'json' if isinstance(test, ir.IsJson) else 'schema'}.{side}")
+                return self.say.test(f"python.{side}", text=code(function))
+        return self.say.test(f"{'json' if isinstance(test, ir.IsJson) else 'schema'}.{side}")
 
     def _comparison(self, test: ir.Test, holds: bool) -> str:
         items = "one" if not test.quantifier else "every" if (test.quantifier == "every") == holds else "any"
@@ -140,8 +136,8 @@ class Phrases:
         value = self.value(test.value, test.subject.root if isinstance(test.subject, ir.Field) else None)
         # English says "no item is"; Japanese negates the verb.
         positive = holds or (items == "none" and self.say.language == "en")
-        clause = self.say(f"test.{test.operator}.{'yes' if positive else 'no'}", subject=subject, value=value)
-        return self.say("test.any_case", clause=clause) if test.ignore_case else clause
+        clause = self.say.test(f"{test.operator}.{'yes' if positive else 'no'}", subject=subject, value=value)
+        return self.say.test("any_case", clause=clause) if test.ignore_case else clause
 
 
 def _path(field: ir.Field) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from canary.authoring.explain.model import Language
 from canary.language import ir
+from canary.wording import Language
 
 EMAILS = ("ann@example.com", "ann@example.net", "bob@example.org")
 NUMBERS = (20, 50, 5)

@@ -40,7 +40,7 @@ def _value_spans(lines: Lines) -> Iterator[tuple[int, int]]:
             at = error.pos if lines.text[start] == "[" else max(len(lines.text[: error.pos].rstrip()), start)
             raise InputError([json_problem(error, lines.place(at, at))]) from None
         except RecursionError:
-            raise InputError(TOO_DEEP, lines.place(start, start), "flatten it") from None
+            raise InputError(TOO_DEEP, lines.place(start, start)) from None
         yield start, end
 
 

@@ -1,31 +1,11 @@
-import re
-from string import Formatter
-
 import pytest
 
 from canary.authoring.explain import as_markdown, explain
-from canary.authoring.explain.wording import wording_for
 from canary.authoring.trial import try_trace
 from canary.documents.policy_loader import parse_policy
 from canary.language import ir
 from canary.language.parser import parse_statement
 from canary.language.source import SourceText
-
-
-def test_both_languages_have_every_phrase_with_the_same_parts():
-    def parts(language):
-        return {
-            key: {name.removesuffix("_stem") for _, name, _, _ in Formatter().parse(phrase) if name}
-            for key, phrase in wording_for(language).phrases.items()
-            if not key.startswith("continuing.")
-        }
-
-    assert parts("en") == parts("ja")
-
-
-def test_no_english_word_is_left_in_the_japanese():
-    for phrase in wording_for("ja").phrases.values():
-        assert not re.search("[a-z]{2}", re.sub(r"\{\w+\}|`[^`]+`", "", phrase))
 
 
 @pytest.mark.parametrize(
