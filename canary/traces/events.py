@@ -39,14 +39,14 @@ def call(node: Node, tool: Any, arguments: Any, call_id: Any) -> Step:
         _check_depth(arguments, node)
     else:
         text, arguments = arguments, parsed(arguments, python=True) if arguments.strip() else {}
-        if len(text) > MAX_DEPTH:
+        if len(text) > MAX_DEPTH and text.count("[") + text.count("{") >= MAX_DEPTH:
             _check_depth(arguments, node)
     return Step("tool_call", tool, args=arguments, id=identifier(call_id), line=node.line, pointer=node.pointer or None)
 
 
 def result(node: Node, call_id: Any, value: Any, error: Any = None, tool: Any = None) -> Result:
     value = plain_result(value)
-    if type(value) is not str or error is not None:
+    if type(value) is not str or error:
         _check_depth(value, node)
         _check_depth(error, node)
     return Result(node, identifier(call_id), tool if type(tool) is str else None, value, error)

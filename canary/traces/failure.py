@@ -1,5 +1,6 @@
 """Whether a call failed. Every log format, a bot's steps and `Guard` go by this one rule."""
 
+import re
 from typing import Any
 
 from canary.traces.lenient_json import parsed
@@ -9,10 +10,13 @@ from canary.traces.step import Step
 TEXT_TYPES = ("text", "input_text", "output_text", "text-plain")
 
 # Frameworks that mark a failure only in the text that they hand to the model, whatever format then logs it.
-_FAILURE_STARTS = (
-    "An error occurred while running the tool",  # OpenAI Agents SDK
-    "An error occurred while parsing tool arguments",
-)
+_FAILURE_START = re.compile(
+    r"(?i:error:)"
+    r"|An error occurred while (?:running the tool|parsing tool arguments)"  # OpenAI Agents SDK
+    r"|Error (?:invoking|executing) tool "  # LangGraph, and MCP's servers
+    r"|<tool_use_error>|Exit code:? -?[1-9]\d*(?:\n|$)"  # Claude Code, Codex
+    r"|(?:Chunk ID: \w+\n)?Wall time: .*\nProcess exited with code -?[1-9]"
+).match
 _FAILURE_ENDS = (
     "\nFix the errors and try again.",  # Pydantic AI
     " isError=True",  # An MCP result as Python prints it
@@ -42,7 +46,7 @@ def call_failed(error: Any, result: Any) -> bool:
     if type(result) is str:
         text = result.lstrip()
         if not text.startswith("{"):
-            return text[:6].lower() == "error:" or text.startswith(_FAILURE_STARTS) or text.endswith(_FAILURE_ENDS)
+            return bool(_FAILURE_START(text)) or text.endswith(_FAILURE_ENDS)
         result = parsed(text, python=True) if "rror" in text else None
     return type(result) is dict and (bool(result.get("error")) or first_of(result, _FLAGS) is True)
 

@@ -48,7 +48,7 @@ def too_deep(place: Place) -> InputError:
 
 
 def is_too_deep(value: Any, limit: int = MAX_DEPTH) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
+    level = [value] if isinstance(value, (dict, list)) else []
     for _ in range(limit):
         if not level:
             return False

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from canary.traces.dialects import DIALECTS, NAMED_DIALECTS, openai_chat, written_calls
-from canary.traces.events import Message, Result, not_among, said, stamp, steps_in
-from canary.traces.failure import TEXT_TYPES
+from canary.traces.events import Message, Result, not_among, result, said, stamp, steps_in
+from canary.traces.failure import TEXT_TYPES, logged_error
 from canary.traces.format import Dialect
-from canary.traces.harness import users_words
+from canary.traces.harness import OPENINGS, users_words
 from canary.traces.log import Account, Log
 from canary.traces.native import ROLES
 from canary.traces.nodes import Node, first_of, shown, type_of
@@ -40,6 +40,7 @@ _NO_WORDS = re.compile(
     r"|cache|compaction|system|instruction|^data|^step-"
 )
 _OTHER_TEXT_KEYS = re.compile(r"(?i)cont|te?xt|body|value|utterance|msg|answer|reply|response|output")
+_UNUSUAL_OPENING = re.compile("|".join((*map(re.escape, (*OPENINGS, *written_calls.OPENINGS)), r"\s*+$"))).match
 
 _CLAIMS = [(dialect, dialect.claims) for dialect in DIALECTS if dialect.claims]
 _BLOCK_READERS: list[tuple[str, Callable[[Node, str], Message | None]]] = [
@@ -98,6 +99,8 @@ class Messages:
         if self._format:
             self._check_format(item)
         role = fields.get("role")
+        if len(fields) == 2 and role in ("user", "assistant") and type(text := fields.get("content")) is str:
+            return self.text(item, role, text)
         if type(role) is str and fields.get("type") in (None, "message"):
             events = self.message(item, role)
         elif (known := self._read_dialect(item)) is not None:
@@ -200,6 +203,8 @@ class Messages:
     def _results(self, node: Node) -> Message:
         fields = node.value
         if type(fields.get("content")) is str and _PLAIN_KEYS.issuperset(fields) and not fields.get("tool_calls"):
+            if call_id := fields.get("tool_call_id"):
+                return [result(node, call_id, fields["content"], logged_error(fields), fields.get("name"))]
             return written_calls.results(node, fields["content"]) or [openai_chat.read_result(node)]
         if first_of(fields, ("args", "arguments")) is not None and fields.get("tool_call_id") is None:
             raise unreadable_call(node, "it has arguments, but the role of a result")
@@ -208,9 +213,11 @@ class Messages:
         return [*openai_chat.read_calls(node), *(inner or [openai_chat.read_result(node)])]
 
     def text(self, node: Node, role: str, text: str) -> Message:
-        if role == "system" or written_calls.may_hold_events(text):
+        if role == "system":
+            return self._said(node, role, [text], "")
+        if "<" in text or _UNUSUAL_OPENING(text):
             return self.content(node, node.holding(text), role)
-        return self._said(node, role, [text], "")
+        return [Step("message", None, role, text, line=node.line, pointer=node.pointer or None)]
 
     def content(self, node: Node, blocks: Node, role: str) -> Message:
         """In the order of the blocks. Text blocks that follow each other make one step, at the place of `node`."""

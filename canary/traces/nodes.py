@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import Struct
+
 from canary.diagnostics import InputError, Place
 from canary.support.redaction import excerpt
 from canary.traces.lenient_json import DECODER, parsed
 
-_SEPARATORS = re.compile(r"[ \t\r\n,:]*")
+_TO_ITEM = re.compile(r"[ \t\r\n,]*+(?=[^\]}])").match
+_TO_MEMBER = re.compile(r'[ \t\r\n,]*+("(?:[^"\\]++|\\.)*+")\s*:\s*').match
 
 
 def first_of(fields: Any, keys: tuple[str, ...]) -> Any:
@@ -43,18 +46,15 @@ def shown(value: Any) -> str:
     return excerpt(json.dumps(value, ensure_ascii=False, default=str), 60)
 
 
-class Node:
-    __slots__ = ("_offsets", "_start", "_text", "file", "line", "pointer", "value")
-
-    def __init__(self, value: Any, file: str, line: int = 0, pointer: str = "", text: str = "", start: int = 0) -> None:
-        """A value that covers several lines comes with the text in which it starts at `start`."""
-        self.value = value
-        self.file = file
-        self.line = line
-        self.pointer = pointer
-        self._text = text
-        self._start = start
-        self._offsets: dict[str | int, tuple[int, int]] | None = None
+class Node(Struct, gc=False, eq=False):
+    value: Any
+    file: str
+    line: int = 0
+    pointer: str = ""
+    _text: str = ""
+    """A value that covers several lines comes with the text in which it starts at `_start`."""
+    _start: int = 0
+    _places: "_Places | None" = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Node, (self.value, self.file, self.line, self.pointer)
@@ -80,9 +80,9 @@ class Node:
             pointer = f"{self.pointer}.{key}" if self.pointer else key
         if not self._text or value is None:
             return Node(value, self.file, self.line, pointer)
-        if self._offsets is None:
-            self._offsets = dict(self._locate_children())
-        line, start = self._offsets.get(key, (self.line, 0))
+        if self._places is None:
+            self._places = _Places(self._text, self._start, self.line)
+        line, start = self._places[key]
         return Node(value, self.file, line, pointer, self._text if start else "", start)
 
     def __iter__(self) -> Iterator["Node"]:
@@ -111,21 +111,24 @@ class Node:
     def error(self, message: str, hint: str) -> InputError:
         return InputError(self.describe(message), self.place, hint)
 
-    def _locate_children(self) -> Iterator[tuple[str | int, tuple[int, int]]]:
-        """Parses the text again, since the parser keeps no positions. Only the nodes that a reader enters pay."""
-        text, line, counted = self._text, self.line, self._start
-        is_object = text[self._start] == "{"
-        position, index = _after_separators(text, self._start + 1), 0
-        while text[position] not in "]}":
-            key: str | int = index
-            if is_object:
-                key, position = DECODER.raw_decode(text, position)
-                position = _after_separators(text, position)
-            line, counted = line + text.count("\n", counted, position), position
-            yield key, (line, position)
-            position, index = _after_separators(text, DECODER.raw_decode(text, position)[1]), index + 1
 
+class _Places(dict[str | int, tuple[int, int]]):
+    """The line and offset of each child. The parser keeps none, so the text is parsed again, as far as it is asked."""
 
-def _after_separators(text: str, position: int) -> int:
-    match = _SEPARATORS.match(text, position)
-    return match.end() if match else position
+    def __init__(self, text: str, start: int, line: int) -> None:
+        self._text, self._last, self._line = text, start, line
+        self._to_child = {"[": _TO_ITEM, "{": _TO_MEMBER}.get(text[start])
+
+    def __missing__(self, wanted: str | int) -> tuple[int, int]:
+        text = self._text
+        while self._to_child:
+            end = DECODER.raw_decode(text, self._last)[1] if self else self._last + 1
+            if not (found := self._to_child(text, end)):
+                break
+            key = DECODER.raw_decode(found[1])[0] if found.lastindex else len(self)
+            self._line += text.count("\n", self._last, found.end())
+            self._last = found.end()
+            self[key] = self._line, self._last
+            if key == wanted:
+                return self[key]
+        return self._line, 0

@@ -15,22 +15,33 @@ class Pairing:
     latest message.
     """
 
-    __slots__ = ("_latest", "_waiting")
+    __slots__ = ("_latest", "_next", "_waiting")
 
     def __init__(self) -> None:
         self._waiting: dict[Hashable, dict[int, Step]] = {}
         """By what a result may ask for. The next call to be answered is the last."""
         self._latest: list[Step] = []
+        self._next: list[Step] = []
+        """Those of the latest message that still wait, the last first. Most are answered in turn, with no look-up."""
 
     def expect(self, calls: list[Step]) -> None:
         """Takes the calls of one message."""
-        self._latest = calls
-        for call in reversed(calls):
+        if self._next:
+            self._index()
+        self._latest, self._next = calls, calls[::-1]
+
+    def _index(self) -> None:
+        calls, self._next = self._next, []
+        for call in calls:
             for key in _keys(call):
                 self._waiting.setdefault(key, {})[id(call)] = call
 
     def answer(self, result: Result) -> Step | None:
         """The call that got it."""
+        if self._next and result.id is not None and (call := self._next[-1]).id == result.id and call.result is None:
+            conclude(self._next.pop(), result.value, result.error)
+            return call
+        self._index()
         keys = [("any", result.tool)] if result.id is None else [result.id, ("without id", result.tool)]
         for key in keys:
             while calls := self._waiting.get(key):
@@ -47,8 +58,9 @@ class Pairing:
         return result.id is None and result.tool is None and all(call is not other for other in self._latest)
 
     def forget(self, steps: Iterable[Step]) -> None:
+        self._index()
         waiting = self._waiting
-        for step in steps:
+        for step in steps if waiting else ():
             for key in _keys(step) if step.tool else ():
                 if (calls := waiting.get(key)) and calls.pop(id(step), None) and not calls:
                     del waiting[key]

@@ -39,19 +39,19 @@ class Trace:
         for message in messages:
             calls: list[Step] = []
             for event in message:
-                if type(event) is Result:
+                if isinstance(event, Step):
+                    steps.append(event)
+                    if event.tool is not None:
+                        calls.append(event)
+                    if self._unpaid:
+                        self._bill(event)
+                elif isinstance(event, Result):
                     if calls:
                         self._pairing.expect(calls)
                         calls = []
                     self._answer(event, log)
-                elif type(event) is Usage:
-                    self._note(event)
                 else:
-                    steps.append(step := cast("Step", event))
-                    if step.tool is not None:
-                        calls.append(step)
-                    if self._unpaid:
-                        self._bill(step)
+                    self._note(event)
             if calls:
                 self._pairing.expect(calls)
         self._last = steps[-1] if steps else self._last

@@ -116,7 +116,7 @@ def _no_steps(name: str, doubts: list[Diagnostic]) -> InputError:
         return InputError("this log holds no steps", Place(name), "check that the agent ran, and logged to this file")
     first = doubts[0]
     return InputError(
-        f"no step was recognised in this log: {first.message.removesuffix(', so it was skipped')}",
+        f"no step was recognised in this log: {first.message}",
         first.place,
         f"{first.hint}; the formats are {', '.join(FORMAT_NAMES)}",
     )

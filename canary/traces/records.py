@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from canary.support.paths import JsonPath, key_or_index
 from canary.traces.events import Message, Result, marks, steps_in
+from canary.traces.lenient_json import parsed
 from canary.traces.messages import is_item, is_response
 from canary.traces.nodes import Node, first_of, identifier
 from canary.traces.signs import CALL_HOLDERS
@@ -77,9 +78,8 @@ def conversation_in(
             if type(inner.value) is list:
                 if len(inner.value) == 1 and type(inner.value[0]) is list and not is_step(inner.value[0]):
                     inner = inner[0]  # A batch of one.
-                items = list(inner)
-                if any(is_step(item.unquoted().value) for item in items):
-                    return items
+                if any(is_step(parsed(item, python=True)) for item in inner.value):
+                    return list(inner)
             elif found := conversation_in(inner, is_step, depth - 1):
                 return found.asked + found.answered
             elif is_item(inner.value):

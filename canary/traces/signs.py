@@ -102,6 +102,8 @@ def step_within(value: Any, depth: int = 3) -> str | None:
         speakers = (value.get(key) for key in _SPEAKER_KEYS)
         if any(map(value.get, _TEXT_KEYS)) and any(type(who) is str and _SPEAKER.fullmatch(who) for who in speakers):
             return "a message"
+        if value.get("type") == "text" and value.get("text"):
+            return "a message"
         value = [item for key, item in value.items() if not _NO_DEEDS.search(key)]
     if depth and isinstance(value, list):
         return next(filter(None, (step_within(item, depth - 1) for item in value)), None)

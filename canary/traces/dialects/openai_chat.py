@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from canary.traces.messages import Messages
 
 _PLAIN_CALL = frozenset(("id", "type", "function", "index"))
+_PLAIN_FUNCTION = frozenset(("name", "arguments"))
 _NAME_KEYS = (*NAME_KEYS, "function", "function_name")
 
 
@@ -51,16 +52,27 @@ def read_call(entry: Node) -> Step:
     fields = entry.value
     if type(fields) is not dict:
         raise unreadable_call(entry, "it is not an object")
+    function = fields.get("function")
+    if type(function) is dict and function.keys() == _PLAIN_FUNCTION and _PLAIN_CALL.issuperset(fields):
+        return call(entry, function["name"], function["arguments"], fields.get("id"))
     call_id = first_of(fields, ("id", "call_id", "tool_call_id", "toolCallId"))
     if type(custom := fields.get("custom")) is dict:
         return call(entry, custom.get("name"), {"input": custom.get("input")}, call_id)
-    named = function if type(function := fields.get("function")) is dict else fields
+    named = function if type(function) is dict else fields
     step = call(entry, first_of(named, _NAME_KEYS), first_of(named, ARGUMENT_KEYS), call_id)
     if not _PLAIN_CALL.issuperset(fields):
         with_result(step, entry, first_of(fields, ("result", "output")), logged_error(fields))
         if isinstance(requestor := fields.get("requestor"), str):
             step.original = {"requestor": requestor}
     return step
+
+
+def is_call(block: Node) -> bool:
+    return block.get("type") == "function" and first_of(block.get("function"), ("arguments",)) is not None
+
+
+def read_block(block: Node, kind: str) -> Message | None:
+    return [read_call(block)] if is_call(block) else None
 
 
 def read_result(message: Node) -> Result:
@@ -70,4 +82,4 @@ def read_result(message: Node) -> Result:
     return result(message, call_id, value, logged_error(fields), first_of(fields, NAME_KEYS))
 
 
-DIALECT = Dialect("openai-chat", claims, read_item, calls_beside=read_calls, is_response=is_completion)
+DIALECT = Dialect("openai-chat", claims, read_item, read_block, calls_beside=read_calls, is_response=is_completion)

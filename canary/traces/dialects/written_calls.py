@@ -18,24 +18,25 @@ _CALL = re.compile(
 )
 _FUNCTION = re.compile(r"<function=([^<>]+)>(.*?)(?:</function>\s*)?", re.DOTALL)
 _PARAMETER = re.compile(r"<parameter=([^<>]+)>\n?(.*?)\n?(?:</parameter>|\Z)", re.DOTALL)
+_BLOCK_KEY = re.compile(r"""['"](?:tool_|toolUse"|function")""")
 _RESULT = re.compile(r"<tool_response>(.*?)(?:</tool_response>|\Z)", re.DOTALL)
 # OpenTelemetry's instrumentation of the Agents SDK logs `str(item)` for each item that is no message.
 _PRINTED_ITEM = re.compile(r"(Response[A-Z]\w+|McpCall)\(\w+=")
 
 
-def may_hold_events(text: str) -> bool:
-    return "<" in text or text.startswith(("[", "Response", "McpCall"))
+OPENINGS = ("[", "Response", "McpCall")
+"""A text that starts otherwise, and has no tag, holds no call."""
 
 
 def pieces(block: Node, text: str, role: str) -> list[Node]:
     """The blocks that a text spells. None of them if it is plain text."""
-    if not may_hold_events(text):
+    if "<" not in text and not text.startswith(OPENINGS):
         return []
     if role == "user":
         return [block.holding({"type": "tool_call_response", **given}) for given in _responses(text)]
-    if text.startswith("[") and ('"tool_' in text or "'tool_" in text or '"toolUse"' in text):
+    if text.startswith("[") and _BLOCK_KEY.search(text):
         blocks = list(block.holding(text).unquoted())
-        if any(is_call_type(type_of(inner.value)) or inner.get("toolUse") for inner in blocks):
+        if any(is_call_type(type_of(one.value)) or one.get("toolUse") or openai_chat.is_call(one) for one in blocks):
             return blocks
     if printed := _PRINTED_ITEM.match(text):
         if "type" in (fields := printed_fields(text)):
@@ -52,7 +53,7 @@ def pieces(block: Node, text: str, role: str) -> list[Node]:
 
 def results(node: Node, text: str) -> Message:
     """Those that a tool's message wraps in tags."""
-    if "<tool_response>" not in text or node.get("tool_call_id"):
+    if "<tool_response>" not in text:
         return []
     return [result(node, None, given["response"], None, given["name"]) for given in _responses(text)]
 

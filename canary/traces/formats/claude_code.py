@@ -30,7 +30,7 @@ _NOT_THE_USERS = (
 
 def claims(record: dict[str, Any]) -> Claim:
     kind = type_of(record)
-    is_message = kind in ("user", "assistant") and "role" in object_in(record, "message")
+    is_message = kind in ("user", "assistant") and first_of(record.get("message"), ("role", "content")) is not None
     return Claim.OWN if is_message or kind in _OWN_TYPES else Claim.NONE
 
 

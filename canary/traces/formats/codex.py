@@ -22,6 +22,7 @@ _STREAM_TYPES = ("thread.started", "turn.started", "turn.completed", "item.start
 _ECHOES = re.compile(
     r"compact|reasoning|world_state|inter_agent|^agent_message$|ghost_snapshot|additional_tools|raw_response|_delta$"
     r"|^task_|^turn[._]|^thread[._]|_request$|review_mode|^collab_|sub_agent|^guardian|^hook|^error$|^item_started"
+    r"|^token_count$|^(?:UserMessage|AgentMessage|HookPrompt|Reasoning|Plan|FunctionCallOutput|SubAgentActivity)$"
 )
 _ROLLOUT_NAME = re.compile(r"rollout-.*-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl(?:\.zst)?")
 _SPEAKERS = {"user_message": "user", "agent_message": "assistant"}
@@ -200,18 +201,15 @@ class _Thread:
         kind = type_of(item.value) or str(item.get("item_type"))
         if is_streamed and kind in ("agent_message", "assistant_message"):
             return self._messages.text(item, "assistant", str(item.get("text") or ""))
-        if (events := self._tools.reported(item, is_streamed=is_streamed)) is not None:
+        if (events := self._tools.reported(item)) is not None:
             for agent in item["receiver_thread_ids"] if item.get("tool") == "spawn_agent" else ():
                 self.spawned[str(agent.value)] = item
             return events
-        if is_streamed:
-            self._pass_over(item, kind)
-        else:
-            self._log.pass_over("item_completed")
+        self._pass_over(item, kind)
         return []
 
     def _pass_over(self, node: Node, kind: str) -> None:
-        if kind == "token_count" or _ECHOES.search(kind):
+        if _ECHOES.search(kind):
             self._log.pass_over(kind)
         else:
             self._log.pass_over_unknown(node)

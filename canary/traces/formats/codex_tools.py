@@ -16,13 +16,19 @@ _KINDS = {
     "command": ("CommandExecution", "command_execution", "exec_command_begin", "exec_command_end"),
     "patch": ("FileChange", "file_change", "patch_apply_begin", "patch_apply_end"),
     "mcp": ("McpToolCall", "mcp_tool_call", "mcp_tool_call_begin", "mcp_tool_call_end"),
-    "named": ("DynamicToolCall", "CollabAgentToolCall", "collab_tool_call"),
-    "web_search": ("WebSearch", "web_search", "web_search_begin", "web_search_end"),
+    "named": ("DynamicToolCall", "CollabAgentToolCall", "collab_tool_call", "dynamic_tool_call_response"),
+    "web_search": ("web_search",),
+    # These have an item of their own, or stand in a script.
+    "echo": (
+        *("WebSearch", "web_search_begin", "web_search_end", "Extension"),
+        *("ImageGeneration", "image_generation_begin", "image_generation_end"),
+    ),
     "view_image": ("ImageView", "view_image_tool_call"),
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names}
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
+_PRINTED_EXIT_CODE = re.compile(r'"exit_code": ?(-?[1-9]\d*)')
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
 _REFUSED = re.compile(
     r"Script (?:failed|terminated)|unsupported (?:custom tool )?call|aborted\b|(?:Command|Tool call) blocked by"
@@ -79,17 +85,16 @@ class Tools:
         if step and step.id in self._from_events:
             conclude(step, result.value, result.error)
             return []
-        return [result, *self._unreported(result.id)]
+        return [result, *self._unreported(result.id, result)]
 
-    def reported(self, event: Node, *, is_streamed: bool = False) -> Message | None:
+    def reported(self, event: Node) -> Message | None:
         """Takes an event about a call. None if it is about something else."""
         if (kind := _KIND_OF.get(type_of(event.value) or str(event.get("item_type")))) is None:
             return None
         call_id = identifier(first_of(event.value, ("call_id", "id")))
         is_known = call_id is not None and call_id in self._calls
-        # What the user runs with `!` is not the agent's doing, and a search has an item without an id.
-        is_hosted = kind == "web_search" and not (is_streamed or self._scripts)
-        if not is_known and (is_hosted or event.get("source") == "user_shell"):
+        # What the user runs with `!` is not the agent's doing.
+        if not is_known and (kind == "echo" or event.get("source") == "user_shell"):
             return []
         if not is_known:
             self._calls[call_id] = call(event, *_tool_and_arguments(kind, event.value), call_id)
@@ -110,20 +115,23 @@ class Tools:
     def finish(self) -> Message:
         return [step for call_id in list(self._scripts) for step in self._unreported(call_id)]
 
-    def _unreported(self, call_id: Any) -> Message:
-        """The calls that a script spells out, and that get no event. Whether each one ran is not logged."""
+    def _unreported(self, call_id: Any, outcome: Result | None = None) -> Message:
+        """The calls that a script spells out, and that get no event. Only the script's outcome is logged."""
         if (script := self._scripts.pop(call_id, None)) is None:
             return []
         source, reported = script.value["input"], self._nested
         self._nested = Counter()
-        steps: Message = []
+        steps: list[Step] = []
         for found in _SCRIPT_CALL.finditer(source):
             has_events = found[1] in ("exec_command", "apply_patch") or found[1].startswith("mcp__")
             if not reported[found[1]] and not (has_events and self.logs_nested_calls):
                 steps.append(
                     call(script, found[1], _literal(source[found.end() : found.end() + _LONGEST_ARGUMENTS]), None)
                 )
-        return steps
+        for step in steps if outcome else ():
+            printed = step.tool in _SHELLS and outcome and _PRINTED_EXIT_CODE.search(str(outcome.value))
+            conclude(step, None, f"exit code {printed[1]}" if printed else outcome and outcome.error)
+        return [*steps]
 
 
 def _literal(source: str) -> Any:

@@ -102,7 +102,7 @@ class _Session:
             return self._reply(row)
         if kind == "user":
             events = self._prompt(row)
-            return without_user(events) if is_subagents else self._doubted(events, row)
+            return without_user(events) if is_subagents else self._unless_hook(events, row)
         if kind == "tool_use":
             return [call(row, row.get("tool_name"), row.get("parameters"), row.get("tool_id"))]
         if kind == "tool_result":
@@ -140,28 +140,24 @@ class _Session:
 
     def _prompt(self, row: Node) -> Message:
         """`displayContent` is what was typed, where files or a hook have added to it."""
-        events: Message = []
-        for event in self._messages.content(
-            row, row["displayContent" if row.get("displayContent") else "content"], "user"
-        ):
-            if isinstance(event, Result):
-                if event.id not in self._answered:
-                    event.error = event.error or _exit_code(first_of(event.value, ("output",)))
-                    events.append(event)
-            else:
-                events.append(event)
+        content = row["displayContent" if row.get("displayContent") else "content"]
+        events = self._messages.content(row, content, "user")
+        events = [event for event in events if not (type(event) is Result and event.id in self._answered)]
+        for given in (event for event in events if type(event) is Result):
+            given.error = given.error or _exit_code(first_of(given.value, ("output",)))
         for step in steps_in([events]):
             step.content = step.content and step.content.partition(_REFERENCED_FILES)[0].rstrip()
         return events
 
-    def _doubted(self, events: Message, row: Node) -> Message:
+    def _unless_hook(self, events: Message, row: Node) -> Message:
         """The reason of a hook that blocks the end of a turn is logged just as the user's next message would be."""
         now, before = seconds(row.get("timestamp")), self._replied_at
-        if now and before and 0 < now - before < _QUICKEST_ANSWER_SECONDS and any(steps_in([events])):
-            message = "this user message follows the reply at once, so a hook may have written it"
-            hint = "Gemini CLI logs both alike; have the hook allow the turn to end, or check it by eye"
-            self._log.doubt("user messages may be a hook's", message, row.place, hint)
-        return events
+        if not (now and before and 0 < now - before < _QUICKEST_ANSWER_SECONDS and any(steps_in([events]))):
+            return events
+        message = "this user message follows the reply at once, so it was taken for a hook's and left out"
+        hint = "Gemini CLI logs both alike; if it was typed ahead, rules about the user's words may be wrong here"
+        self._log.doubt("user messages were taken for a hook's", message, row.place, hint)
+        return without_user(events)
 
 
 def _exit_code(output: Any) -> str | None:

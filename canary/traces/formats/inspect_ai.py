@@ -10,7 +10,7 @@ from canary.traces.messages import Messages
 from canary.traces.nodes import Node, identifier, object_in
 from canary.traces.pipeline import Passage, Trace
 from canary.traces.step import Step
-from canary.traces.usage import read_usage
+from canary.traces.usage import Usage, amount, read_usage
 
 
 def claims(record: dict[str, Any]) -> Claim:
@@ -39,7 +39,7 @@ def _sample(sample: Node, log: Log) -> list[Message]:
             reply_id = identifier(output["choices"][0]["message"].get("id"))
             reply = told[position := replies[reply_id]] if reply_id and reply_id in replies else []
             stamp(reply, event.get("timestamp"))
-            if usage := read_usage(output, output.get("usage"), output.get("model") or event.get("model")):
+            if usage := _usage(output, output.get("usage"), output.get("model") or event.get("model")):
                 usage.step = next(steps_in([reply]), None)
                 usages.append(usage)
         elif event.get("event") != "tool":
@@ -51,7 +51,7 @@ def _sample(sample: Node, log: Log) -> list[Message]:
             after.setdefault(position, []).append([_call(event, object_in(sample.value, "attachments"))])
     if not usages:
         usages += filter(
-            None, (read_usage(sample, used, model) for model, used in object_in(sample.value, "model_usage").items())
+            None, (_usage(sample, used, model) for model, used in object_in(sample.value, "model_usage").items())
         )
     woven = [message for at, own in enumerate(told) for message in (own, *after.get(at, ()))]
     return [*after.get(-1, ()), *woven, usages]
@@ -76,6 +76,13 @@ def _call(event: Node, attachments: dict[str, Any]) -> Step:
     step = call(event, event.get("function"), resolved(event.get("arguments")), event.get("id"))
     stamp([step], event.get("timestamp"))
     return with_result(step, event, resolved(event.get("result")), event.get("error"))
+
+
+def _usage(node: Node, logged: Any, model: Any) -> Usage | None:
+    """Whether the input includes what was cached differs by provider and version, and the total shows which."""
+    counts = object_in(logged)
+    fresh, output, total = (amount(counts.get(f"{part}_tokens"), node) or 0 for part in ("input", "output", "total"))
+    return read_usage(node, counts | {"prompt_tokens": fresh} if total and total == fresh + output else counts, model)
 
 
 FORMAT = Format("inspect", frozenset(("eval", "epoch")), claims, read)

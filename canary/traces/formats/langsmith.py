@@ -15,17 +15,33 @@ _KINDS: dict[str, Kind] = {"llm": "model", "chat_model": "model", "tool": "tool"
 
 
 def claims(record: dict[str, Any]) -> Claim:
-    is_run = isinstance(record["run_type"], str) and not record.keys().isdisjoint(("inputs", "outputs", "name"))
-    return Claim.WHOLE if is_run else Claim.NONE
+    posted = record.get("post")
+    return Claim.WHOLE if _is_run(record) or (type(posted) is list and any(map(_is_run, posted))) else Claim.NONE
+
+
+def _is_run(record: Any) -> bool:
+    return type(first_of(record, ("run_type",))) is str and not record.keys().isdisjoint(("inputs", "outputs", "name"))
 
 
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
-    for record in records:
-        spans = list(_spans(record, None))
+    for run in (run for record in records for run in _runs(record)):
+        spans = list(_spans(run, None))
         if spans[0].parent_id and spans[0].trace_id == spans[0].id:
             store_of(log).parents[spans[0].trace_id] = spans[0].parent_id
         store_of(log).add(spans)
     return iter(())
+
+
+def _runs(record: Node) -> Iterable[Node]:
+    """A batch, as the SDK sends it, posts a run when it starts and patches it when it ends."""
+    if _is_run(record.value):
+        return [record]
+    runs: dict[Any, Node] = {}
+    for part in (*record["post"], *record["patch"]):
+        key = str(part.get("dotted_order") or part.get("id"))
+        known = runs.get(key, part)
+        runs[key] = known.holding(object_in(known.value) | {k: v for k, v in object_in(part.value).items() if v})
+    return runs.values()
 
 
 def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
@@ -65,4 +81,4 @@ def _unwrapped(value: Any, key: str) -> Any:
     return value[key] if isinstance(value, dict) and value.keys() == {key} else value
 
 
-FORMAT = Format("langsmith", frozenset(["run_type"]), claims, read)
+FORMAT = Format("langsmith", frozenset(("run_type", "post")), claims, read)

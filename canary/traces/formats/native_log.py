@@ -112,7 +112,7 @@ def _events(step: Step, log: Log) -> Message:
 
 
 def _is_recognised(step: Step) -> bool:
-    if step.type in ("message", "tool_call"):
+    if step.type == "tool_call" or (step.type == "message" and (step.role or not step.content)):
         return True
     return (step.cost_usd, step.input_tokens, step.output_tokens) != (None, None, None)
 

@@ -8,6 +8,7 @@ from canary.traces.events import call, with_result
 from canary.traces.failure import logged_error
 from canary.traces.lenient_json import parsed
 from canary.traces.nodes import first_of
+from canary.traces.spans.runs import tool_step
 from canary.traces.spans.span import Kind, Side, Span
 from canary.traces.step import Step
 from canary.traces.usage import Usage, amount, read_usage
@@ -54,7 +55,8 @@ def kind_of(span: Span) -> Kind:
         return "model" if operation in _MODEL_OPERATIONS else "other"
     if span.get(*_TOOL_NAMES[:2]) is not None or span.name.startswith("execute_tool "):
         return "tool"
-    return "other" if span.get("gen_ai.request.model", "gen_ai.response.model") is None else "model"
+    names_model = span.get("gen_ai.request.model", "gen_ai.response.model") is not None
+    return "model" if names_model and span.get("openinference.span.kind") != "AGENT" else "other"
 
 
 def read_tool(span: Span) -> Step:
@@ -66,16 +68,20 @@ def read_tool(span: Span) -> Step:
             arguments = event.attributes.get("content")
         elif event.name == "gen_ai.choice" and result is None:
             result = plain_content(parsed(event.attributes.get("message")))
-    if span.get("traceloop.entity.input") is arguments:
-        arguments = _keyword_arguments(parsed(arguments))
+    if span.get("traceloop.entity.input", "traceloop.entity.output") is not None:
+        # Traceloop logs how the Python function was called, and puts LangChain's own arguments beside its output.
+        given = parsed(result)
+        result = given["output"] if type(given) is dict and given.keys() == {"output", "kwargs"} else result
+        return tool_step(span, name, _keyword_arguments(parsed(arguments)), result)
     step = call(span.node, name, arguments, span.get("gen_ai.tool.call.id", "ai.toolCall.id"))
     error = span.error or logged_error({"status": span.get("gen_ai.tool.status", "tool.status")})
     return with_result(step, span.node, result, error)
 
 
 def _keyword_arguments(logged: Any) -> Any:
-    """Traceloop logs how the Python function was called."""
-    return first_of(logged, ("inputs",)) or first_of(logged, ("kwargs",)) or first_of(logged, ("input_str",)) or logged
+    if first_of(logged, ("input_str",)):
+        return logged.get("inputs") or parsed(logged["input_str"], python=True)
+    return first_of(logged, ("inputs",)) or first_of(logged, ("kwargs",)) or logged
 
 
 def usage_of(span: Span) -> Usage | None:

@@ -43,6 +43,9 @@ def read_handoff(span: Span) -> Step:
 def items(span: Span, side: Side) -> list[Any]:
     role = "user" if side == "input" else "assistant"
     if listed := [_unwrapped(item) for item in indexed(span, f"llm.{side}_messages")]:
+        if ".chat.success-" in span.name:
+            # BeeAI lists each token of a streamed reply as a message.
+            return [{"role": role, "content": "".join(str(first_of(item, ("content",)) or "") for item in listed)}]
         return [{"role": role, **item} if isinstance(item, dict) else item for item in listed]
     text = span.get(f"{side}.value")
     if _kind(span) == "LLM" and (found := items_in(span, side, parsed(text))):

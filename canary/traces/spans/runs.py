@@ -6,7 +6,7 @@ from typing import Any
 from canary.traces.events import call, with_result
 from canary.traces.failure import logged_error
 from canary.traces.lenient_json import parsed
-from canary.traces.messages import is_item
+from canary.traces.native import ROLES
 from canary.traces.nodes import first_of, object_in, type_of
 from canary.traces.records import conversation_in
 from canary.traces.signs import ARGUMENT_KEYS, NAME_KEYS
@@ -16,6 +16,8 @@ from canary.traces.step import Step
 _NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _CALL_IDS = ("tool.id", "tool_call.id", "gen_ai.tool.call.id", "ai.toolCall.id")
 _TEXT_KEYS = {"input": ("input", "prompt", "question", "query", "contents"), "output": ("output", "answer", "text")}
+# BeeAI makes a span of each event of a call.
+_TOOL_EVENT = re.compile(r"tool\.(?:\w+\.)*(\w+)\.(start|success|error|retry|finish)-\d+")
 # OpenLIT writes all the messages of a request as one text.
 _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.MULTILINE)
 
@@ -35,6 +37,9 @@ def read_tool(span: Span) -> Step:
 def tool_step(span: Span, name: Any, arguments: Any, output: Any) -> Step:
     """The call of a span that logged a Python function's input and output."""
     call_id, error = span.get(*_CALL_IDS), span.error
+    if event := _TOOL_EVENT.fullmatch(span.name):
+        name, call_id, error = event[1], span.parent_id, error or event[2] == "error" or None
+        arguments = arguments or span.get("tool.parameters")
     if isinstance(arguments, str) and not arguments.lstrip().startswith("{") and arguments.strip():
         # A tool with one parameter may log just its value. The model's span then has the name.
         arguments = {"input": arguments}
@@ -79,4 +84,11 @@ def items_in(span: Span, side: Side, value: Any) -> list[Any]:
     # A response may tell its request too, and Langfuse lists the tools on offer among the messages.
     nodes = found.asked + found.answered
     values = [node.value for node in (nodes[-1:] if side == "output" and nodes[-1].value is value else nodes)]
-    return [one for one in values if not (is_item(one) and type_of(first_of(one, ("content",))) == "function")]
+    return [_with_role(one) for one in values if type_of(first_of(one, ("content",))) != "function"]
+
+
+def _with_role(item: Any) -> Any:
+    """Langfuse gives LangChain's tool messages the name of their tool for a role."""
+    role = first_of(item, ("role",))
+    is_named = type(role) is str and "additional_kwargs" in item and role.lower() not in ROLES
+    return item | {"role": "tool", "name": role} if is_named else item

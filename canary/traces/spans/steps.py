@@ -37,6 +37,7 @@ class SpanSteps:
         """For each call that has not run yet, the calls of its reply."""
         self._executed: dict[Span, Step] = {}
         self._waiting = Pairing()
+        self._last_model: Span | None = None
         self._first_output: dict[Span, Step] = {}
         self._told_usage: dict[Span, Usage] = {}
         """What a reply itself says that it used."""
@@ -51,6 +52,7 @@ class SpanSteps:
             alike.add(span, messages)
         for outer, inner in alike.twins():
             tree.put_under(outer, inner)
+        told = replies
         prompts, replies = self._innermost(self._items(tree.models, "input")), self._innermost(replies)
         # The spans of agents and chains repeat what their models heard and said. They serve where those are silent.
         if all(map(tree.within_tool, prompts)):
@@ -65,10 +67,15 @@ class SpanSteps:
                 self._take_prompt(span, prompts[span])
             if span in replies:
                 self._take_reply(span, replies[span])
+            if span in tree.models:
+                self._last_model = span
         speakers = (span for span, said in replies.items() if any(step.role for step in steps_in(said)))
         if all(map(tree.within_tool, speakers)):
             for span, messages in self._innermost(self._replies(agents)).items():
                 self._take_summary(span, messages)
+        elif self._last_model and self._last_model not in replies:
+            for span in islice(filter(told.__contains__, tree.ancestors(self._last_model)), 1):
+                self._take_summary(span, told[span])
         self._refuse_unread_calls(replies)
         if self._steps:
             self._charge()
@@ -127,7 +134,8 @@ class SpanSteps:
             was_said = any(role != "user" and not self._said.isdisjoint(some) for role, some in told)
             history.append((item, prefix, was_said))
         last_said = max((at for at, (_, _, was_said) in enumerate(history) if was_said), default=-1)
-        from_user = not self._tree.within_tool(span)
+        # A tool's prompt is not the user's, and frameworks retell in their own words a reply that is already a step.
+        unheard = ["user"] * self._tree.within_tool(span) + ["assistant"] * (self._last_model in self._first_output)
         for at, message in enumerate(messages, known):
             is_repeat = history[at][1] in self._prompts
             self._prompts.add(history[at][1])
@@ -137,7 +145,7 @@ class SpanSteps:
                     event
                     for event in message
                     if (isinstance(event, Result) and (event.id or not is_repeat))
-                    or (isinstance(event, Step) and is_new and (from_user or event.role != "user"))
+                    or (isinstance(event, Step) and is_new and event.role not in unheard)
                 ],
                 span,
             )
