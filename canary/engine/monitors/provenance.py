@@ -16,6 +16,7 @@ from canary.language.spelling import nfc
 from canary.traces.step import Step
 
 WORDS_COMPARED = 300
+MAX_UNREAD = 30
 
 _WORD = r"[A-Za-z0-9_]+(?:(?<=[0-9])\.(?=[0-9])[A-Za-z0-9_]+)*"
 _IS_WORD = re.compile(_WORD).fullmatch
@@ -27,14 +28,33 @@ _NUMBERS = re.compile(r"(?<![A-Za-z_\d])(?<!\d\.)(?:\d{1,3}(?:,\d{3})++|\d++)(?:
 class SeenValues:
     """Everything that the sources have said, indexed so that a look-up does not read it all again."""
 
-    __slots__ = ("_numbers", "_texts", "_with_piece")
+    __slots__ = ("_numbers", "_texts", "_unread", "_with_piece")
 
     def __init__(self) -> None:
         self._numbers: set[Number] = set()
         self._texts: dict[str, None] = {}
         self._with_piece: dict[str, list[str]] = {}
+        self._unread: list[Step] = []
+        """Texts wait until a look-up needs them, which in a short trace is rare."""
 
-    def add(self, document: Any) -> None:
+    def add(self, step: Step) -> None:
+        """Takes a user's message or a call's result."""
+        if step.tool and type(step.result) is dict:
+            self._take_apart(step.result)
+        else:
+            self._unread.append(step)
+            if len(self._unread) > MAX_UNREAD:
+                self._read_all()
+
+    def _read(self, step: Step) -> None:
+        self._take_apart(result_of(step) if step.tool else step.content)
+
+    def _read_all(self) -> None:
+        unread, self._unread = self._unread, []
+        for step in unread:
+            self._read(step)
+
+    def _take_apart(self, document: Any) -> None:
         """Takes a JSON document apart into its keys and values."""
         waiting, texts = [document], self._texts
         for value in waiting:
@@ -72,6 +92,18 @@ class SeenValues:
             self._numbers.add(whole)
 
     def __contains__(self, value: Any) -> bool:
+        if type(value) is str and value not in self._texts:
+            # The first text that spells it is likely to settle it.
+            for at, step in enumerate(self._unread):
+                if value in str(step.result if step.tool else step.content):
+                    self._read(self._unread.pop(at))
+                    break
+        if self._is_indexed(value):
+            return True
+        self._read_all()
+        return self._is_indexed(value)
+
+    def _is_indexed(self, value: Any) -> bool:
         if value in self._texts:
             return True
         text = as_text(value)
@@ -110,11 +142,11 @@ class ProvenanceMonitor(Monitor[ir.Provenance]):
 
     def _message(self, step: Step, run: TraceRun) -> None:
         if step.content and run.committing:
-            self._seen(run).add(step.content)
+            self._seen(run).add(step)
 
     def _result(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
         if run.committing:
-            (run.state[self.slot] or self._seen(run)).add(step.result if type(step.result) is dict else result_of(step))
+            (run.state[self.slot] or self._seen(run)).add(step)
 
     def _call(self, step: Step, run: TraceRun) -> None:
         value = self._read(step)
