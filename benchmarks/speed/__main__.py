@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import inputs, slow_api
+from benchmarks.speed import conversations, inputs, slow_api
 from benchmarks.speed.timing import Figure, Process, side_by_side
 
 OURS = Path(sys.executable).with_name("llm-canary")
@@ -39,7 +39,7 @@ class Bench:
         print(f"\n{title}", flush=True)
         figures = side_by_side(processes, rounds or self.rounds, self.folder)
         for name, figure in figures.items():
-            print(f"  {name:<44}{figure.seconds:8.2f} s {figure.peak_mib:8,.0f} MiB")
+            print(f"  {name:<44}{figure.seconds:8.2f} s {figure.cpu_seconds:8.2f} s of CPU {figure.peak_mib:8,.0f} MiB")
         return list(figures.values())
 
     def trace(self, log: Path, steps: int, policy: str, *flags: str | int) -> Process:
@@ -64,6 +64,21 @@ def trace(bench: Bench) -> Iterator[Target]:
     yield Target("times as fast as 0.4.0", peer.seconds / six.seconds, 3, is_minimum=True)
     yield Target("30 sentences over the six keys", thirty.seconds / six.seconds, 2)
     yield Target("MiB", max(six.peak_mib, thirty.peak_mib), MEMORY_MIB)
+
+
+def logs(bench: Bench) -> Iterator[Target]:
+    (bench.folder / "nine.policy").write_text(conversations.POLICY)
+    for format, count in zip(conversations.FORMATS, (8000, 8000, 2000), strict=True):
+        log = conversations.write_conversations(bench.folder / "conversations.jsonl", format, count)
+        ours, floor = bench.time(
+            f"trace, {count:,} conversations in a {format} log ({log.stat().st_size / 1e6:.0f} MB)",
+            {
+                "nine rules": bench.trace(log, 20 * count, "nine.policy"),
+                "only parsing the lines": Process([*FLOORS, "parse", log], " lines"),
+            },
+        )
+        yield Target("times the CPU time of parsing", ours.cpu_seconds / floor.cpu_seconds, 10)
+        yield Target("MiB", ours.peak_mib, MEMORY_MIB)
 
 
 def files(bench: Bench) -> Iterator[Target]:
@@ -118,7 +133,7 @@ def growth(bench: Bench) -> Iterator[Target]:
 
 
 WORKS: dict[str, Callable[[Bench], Iterator[Target]]] = {
-    work.__name__: work for work in (trace, files, echo, openai, growth)
+    work.__name__: work for work in (trace, logs, files, echo, openai, growth)
 }
 
 

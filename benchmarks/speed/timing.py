@@ -25,6 +25,7 @@ class Figure:
     seconds: float
     peak_mib: float
     """Of its largest process."""
+    cpu_seconds: float
 
 
 def side_by_side(processes: Mapping[str, Process], rounds: int, folder: Path) -> dict[str, Figure]:
@@ -35,7 +36,11 @@ def side_by_side(processes: Mapping[str, Process], rounds: int, folder: Path) ->
             if done < (process.rounds or rounds):
                 taken[name].append(_measure(process, folder))
     return {
-        name: Figure(median(each.seconds for each in figures), max(each.peak_mib for each in figures))
+        name: Figure(
+            median(each.seconds for each in figures),
+            max(each.peak_mib for each in figures),
+            median(each.cpu_seconds for each in figures),
+        )
         for name, figures in taken.items()
     }
 
@@ -56,4 +61,4 @@ def _measure(process: Process, folder: Path) -> Figure:
         said = output.read().decode(errors="replace")
     if child.returncode or process.says not in said:
         raise SystemExit(f"{' '.join(arguments)} exited {child.returncode}, wanted {process.says!r}:\n{said[-2000:]}")
-    return Figure(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return Figure(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime)
