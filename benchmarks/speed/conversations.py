@@ -27,7 +27,8 @@ _INSTRUCTIONS = "Confirm each change with the customer before you make it.\n" * 
 
 
 def _anthropic(story: list[Said], name: str) -> Iterable[Any]:
-    return [{"id": name, "system": _INSTRUCTIONS, "messages": list(writers.anthropic(story))}]
+    messages = [{"role": one["role"], "content": one["content"]} for one in writers.anthropic(story)]
+    return [{"id": name, "system": _INSTRUCTIONS, "messages": messages}]
 
 
 def _openai(story: list[Said], name: str) -> Iterable[Any]:
@@ -66,7 +67,7 @@ def _conversation(chance: random.Random) -> list[Said]:
         result = json.dumps({"order_id": order, "total": 700, "items": items})
         return reply("", Call(f"call_{chance.getrandbits(96):x}", tool, args, result))
 
-    work = (
+    work: tuple[list[Said], ...] = (
         [],
         [calls("get_customer", email="ann@example.org"), calls("get_order", order_id=order)],
         [calls("track_parcel", order_id=order), calls("check_stock", order_id=order, region="eu")],

@@ -61,4 +61,6 @@ def _measure(process: Process, folder: Path) -> Figure:
         said = output.read().decode(errors="replace")
     if child.returncode or process.says not in said:
         raise SystemExit(f"{' '.join(arguments)} exited {child.returncode}, wanted {process.says!r}:\n{said[-2000:]}")
-    return Figure(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime)
+    return Figure(
+        seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime
+    )

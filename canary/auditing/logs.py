@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from canary.auditing.tally import Auditor, Tally
 from canary.diagnostics import InputError, UnavailableError
@@ -40,13 +40,14 @@ class LogReading(Struct, frozen=True):
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
         """A log that cannot be read leaves its errors among the diagnostics."""
         auditor = Auditor(self.policy, timelines=self.timelines)
+        options = structs.replace(self.options, priced="cost" in repr(self.policy.ruleset))
         diagnostics, finished = auditor.tally.diagnostics, 0
 
         def advance(done: int) -> None:
             progress(finished + done)
 
         for log in logs:
-            segments = read_log(log.path, self.options, warn=diagnostics.append, progress=advance)
+            segments = read_log(log.path, options, warn=diagnostics.append, progress=advance)
             try:
                 auditor.check(segments, log.name, log.position)
             except InputError as error:

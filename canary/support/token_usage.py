@@ -88,8 +88,8 @@ def read_usage(counts: Any, response: Mapping[str, Any] | None = None) -> TokenU
     found: dict[str, float] = {}
     _gather(counts, found, _AMBIGUOUS)
 
-    def count(*meanings: str) -> int:
-        return round(max(found.get(meaning, 0) for meaning in meanings))
+    def count(meaning: str, other: str = "") -> int:
+        return round(max(found.get(meaning, 0), found[other]) if other in found else found.get(meaning, 0))
 
     read = count("read", "read apart")
     written = max(count("written", "written apart"), count("written 5m") + count("written 1h"))

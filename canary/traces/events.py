@@ -1,10 +1,9 @@
 """What readers find in a log: steps, the results of calls, and what a model call used."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from canary.traces.failure import conclude, plain_result
 from canary.traces.lenient_json import parsed
@@ -13,6 +12,8 @@ from canary.traces.nodes import Node, identifier
 from canary.traces.signs import unreadable_call
 from canary.traces.step import Step
 from canary.traces.usage import Usage
+
+_SORTED = json.Encoder(order="sorted")
 
 
 class Result(Struct, gc=False):
@@ -81,7 +82,7 @@ def marks(step: Step) -> list[int]:
     """What a step is known by when it is told again, the surest last. Some frameworks drop the ids of calls then."""
     if step.tool is None:
         return [hash((step.role, "".join(step.content.split())))]
-    by_content = hash((step.tool, json.dumps(step.args or {}, sort_keys=True)))
+    by_content = hash((step.tool, _SORTED.encode(step.args or {})))
     return [by_content] if step.id is None else [by_content, hash((step.tool, "id", step.id))]
 
 

@@ -19,6 +19,8 @@ MAX_SKIPPED_AT_START = 100_000
 RESULT_REACH = 10_000
 """How many steps of the file a call waits for its result, at least."""
 
+_FLAT = frozenset((str, int, float, bool, type(None)))
+
 
 def too_large(place: Place) -> InputError:
     return InputError(
@@ -48,6 +50,8 @@ def too_deep(place: Place) -> InputError:
 
 
 def is_too_deep(value: Any, limit: int = MAX_DEPTH) -> bool:
+    if type(value) is dict and _FLAT.issuperset(map(type, value.values())):
+        return False
     level = [value] if isinstance(value, (dict, list)) else []
     for _ in range(limit):
         if not level:

@@ -24,11 +24,13 @@ _ROTATED = re.compile(r"(?i)(.*\.(?:jsonl?|ndjson|log))(?:[.-][\d_-]+)?(?:\.(?:g
 
 
 class Options(Struct, frozen=True):
-    """What the user said about how to read logs."""
+    """How to read logs."""
 
     format: str | None = None
     place: str | None = None
     whole_conversations: bool = False
+    priced: bool = True
+    """Whether to look up what replies cost, which takes longer than reading them."""
 
 
 class Account(Struct):

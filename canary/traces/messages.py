@@ -145,13 +145,14 @@ class Messages:
     def with_details(self, events: Message, item: Node) -> Message:
         """Adds the time, duration and usage that an item states, unless what it wraps has stated them."""
         fields = item.value
-        stamp(events, first_of(fields, _TIME_KEYS))
+        if (timestamp := first_of(fields, _TIME_KEYS)) is not None:
+            stamp(events, timestamp)
         if (duration := first_of(fields, _DURATION_KEYS)) is not None:
             for step in steps_in([events]):
                 if step.duration_ms is None:
                     step.duration_ms = amount(duration, item)
                     break
-        if USAGE_KEYS.isdisjoint(fields) or any(type(event) is Usage for event in events):
+        if USAGE_KEYS.isdisjoint(fields) or Usage in map(type, events):
             return events
         usage = usage_of(item, self.model)
         return [usage, *events] if usage else events
@@ -164,13 +165,16 @@ class Messages:
             raise node.error(f"the role {shown(logged_role)} is unknown", 'use "user", "assistant", "system" or "tool"')
         if role == "tool":
             return self._results(node)
-        if not _PLAIN_KEYS.issuperset(fields):
+        key = "parts" if len(fields) == 2 and "parts" in fields else "content"
+        if key == "content" and not _PLAIN_KEYS.issuperset(fields):
             return self._less_plain(node, role)
-        content = fields.get("content") or fields.get("refusal")
+        content = fields.get(key) or fields.get("refusal")
+        if type(content) is list and len(content) == 1:
+            content = _text(content[0]) or content
         if type(content) is str:
             events = self.text(node, role, content)
         else:
-            events = self.content(node, node["content"], role) if content else []
+            events = self.content(node, node[key], role) if content else []
         if "tool_calls" in fields or "function_call" in fields:
             self._add_calls(events, openai_chat.read_calls(node))
         return events
@@ -224,12 +228,12 @@ class Messages:
         events: Message = []
         texts: list[str] = []
         joint = "\n"
-        waiting = list(blocks)[::-1]
+        waiting = [*blocks][::-1]
         while waiting:
             block = waiting.pop()
             if (text := _text(block.value)) is None:
                 if found := self._other_block(block, waiting):
-                    events += self._said(node, role, texts, joint) + found
+                    events += self._said(node, role, texts, joint) + found if texts else found
                     texts = []
             elif pieces := role != "system" and written_calls.pieces(block, text, role):
                 waiting += reversed(pieces)
@@ -237,11 +241,9 @@ class Messages:
                 texts.append(text)
                 # Citations cut a sentence into several blocks.
                 joint = "" if block.get("citations") else joint
-        return events + self._said(node, role, texts, joint)
+        return events + self._said(node, role, texts, joint) if texts else events
 
     def _said(self, node: Node, role: str, texts: list[str], joint: str) -> Message:
-        if not texts:
-            return []
         if role == "system":
             self.account.pass_over("system prompts")
             return []
@@ -282,7 +284,9 @@ def _kind(block: Any) -> str:
 def _text(block: Any) -> str | None:
     if type(block) is not dict:
         return str(block) if isinstance(block, str | int | float) else None
-    kind = _kind(block)
+    kind = block.get("type") or _kind(block)
+    if kind == "text" and len(block) == 2 and type(text := block.get("text") or block.get("content")) is str:
+        return text
     if (kind and kind not in TEXT_TYPES and kind != "refusal") or block.get("thought"):
         return None
     text = first_of(block, _TEXT_KEYS)

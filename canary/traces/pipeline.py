@@ -72,7 +72,7 @@ class Trace:
             leaving = set(map(id, steps))
             for key in [key for key, usage in self._bills.items() if id(usage.step) in leaving]:
                 usage = self._bills.pop(key)
-                usage.charge_to(cast("Step", usage.step))
+                usage.charge_to(cast("Step", usage.step), priced=log.options.priced)
         if self._last and not self.has_ended:
             self._pairing.forget(steps)
         self._id = self._id or log.new_trace(self._name)

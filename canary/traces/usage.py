@@ -28,10 +28,10 @@ class Usage(Struct, gc=False):
     step: Step | None = None
     """The step that it paid for, where that is not the next one."""
 
-    def charge_to(self, step: Step) -> None:
+    def charge_to(self, step: Step, *, priced: bool) -> None:
         """Adds to what the step already carries. A cost that is partly unknown stays unknown."""
         used = self.used
-        cost = cost_of(used, self.model, self.provider)
+        cost = cost_of(used, self.model, self.provider) if priced else used.stated_cost
         unpriced = step.cost_usd is None and (step.input_tokens or step.output_tokens)
         if unpriced or (cost is None and (used.input_tokens or used.output_tokens)):
             step.cost_usd = None
@@ -58,6 +58,8 @@ def usage_of(item: Node, model: Any) -> Usage | None:
 
 def read_usage(node: Node, counts: Any, model: Any, provider: Any = None, cost: Any = None) -> Usage | None:
     """`counts` is a usage object in any vendor's spelling, and `cost` one that is stated beside it."""
+    if not counts and cost is None:
+        return None
     try:
         used = token_usage.read_usage(counts, node.value if type(node.value) is dict else None)
     except AmountError as error:

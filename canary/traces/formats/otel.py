@@ -80,7 +80,8 @@ def _spans(node: Node, scope: str) -> Iterator[Span]:
     fields = node.value
     if not isinstance(fields, dict):
         raise node.error("a span must be a JSON object", "export the trace again")
-    scope = str(first_of(first_of(fields, _SCOPE), ("name",)) or scope)
+    if named := first_of(fields, _SCOPE):
+        scope = str(first_of(named, ("name",)) or scope)
     if "attributes" in fields or _is_span(fields):
         yield _span(node, scope)
     for key in filter(fields.get, _CONTAINER_KEYS):
@@ -129,8 +130,8 @@ def _span(node: Node, scope: str) -> Span:
     fields, context = node.value, node.get("context") or node.get("spanContext")
     attributes = _attributes(first_of(fields, ("attributes", "tags", "span_attributes")), node)
     # A table exported from Phoenix has a column for each attribute.
-    columns = {key.removeprefix("attributes."): value for key, value in fields.items() if key.startswith("attributes.")}
-    attributes |= _attributes(columns, node)
+    if columns := {key.partition(".")[2]: value for key, value in fields.items() if key.startswith("attributes.")}:
+        attributes |= _attributes(columns, node)
     if fields.get("span_kind") in ("TOOL", "LLM", "AGENT", "CHAIN"):
         attributes.setdefault("openinference.span.kind", fields["span_kind"])
     events = list(map(_event, node["span_events" if "span_events" in fields else "events"].unquoted()))
@@ -172,7 +173,7 @@ def _error(fields: dict[str, Any], attributes: dict[str, Any], events: list[Span
 
 def _attributes(logged: Any, node: Node) -> dict[str, Any]:
     """With dotted keys, whether they were logged as pairs, as a flat object or as a nested one."""
-    logged = node.holding(logged).unquoted().value
+    logged = parsed(logged, python=True)
     if isinstance(logged, list):
         if not all(isinstance(pair, dict) and "key" in pair for pair in logged):
             raise node.error("the attributes of this span cannot be read", 'each needs a "key" and a "value"')
@@ -194,6 +195,8 @@ def _flattened(key: str, value: Any) -> dict[str, Any]:
 def _any_value(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
+    if "stringValue" in value:
+        return value["stringValue"]
     if (array := first_of(value, ("arrayValue", "array_value"))) is not None:
         items = first_of(array, ("values",))
         return [_any_value(item) for item in items] if isinstance(items, list) else []

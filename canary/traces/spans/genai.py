@@ -140,8 +140,8 @@ def _any_agent_reply(output: Any) -> dict[str, Any]:
 
 def _attribute(span: Span, key: str) -> Any:
     """Content may stand on the span, or on an event of it."""
-    holders = (span.attributes, *(event.attributes for event in span.events))
-    return parsed(next((holder[key] for holder in holders if holder.get(key)), None), python=True)
+    logged = span.get(key) or next(filter(None, (event.attributes.get(key) for event in span.events)), None)
+    return parsed(logged, python=True)
 
 
 def _events(span: Span) -> list[tuple[str, dict[str, Any]]]:
@@ -192,16 +192,17 @@ def indexed(span: Span, prefix: str) -> list[Any]:
     if isinstance(whole := parsed(span.get(prefix)), list):
         return whole
     tree: dict[str, Any] = {}
+    start = f"{prefix}."
     for key, value in span.attributes.items():
-        if key.startswith(f"{prefix}."):
-            *parents, last = key[len(prefix) + 1 :].split(".")
+        if key.startswith(start):
+            *parents, last = key[len(start) :].split(".")
             branch = tree
             for part in parents:
                 if not isinstance(branch.get(part), dict):
                     branch[part] = {}
                 branch = branch[part]
             branch[last] = value
-    return list(_with_lists({key: value for key, value in tree.items() if key.isdecimal()}))
+    return list(_with_lists({key: value for key, value in tree.items() if key.isdecimal()})) if tree else []
 
 
 def _with_lists(tree: Any) -> Any:

@@ -56,7 +56,10 @@ class Span(Struct, eq=False):
         return (self.start or 0) + (self.duration_ms or 0) / 1000
 
     def get(self, *keys: str) -> Any:
-        return first_of(self.attributes, keys)
+        for key in keys:
+            if key in self.attributes and (value := self.attributes[key]) is not None:
+                return value
+        return None
 
 
 def times(fields: dict[str, Any]) -> tuple[float | None, float | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from itertools import chain, islice
+from operator import eq
 from typing import Any, TypeVar
 
 from canary.traces.events import Message, Result, marks, steps_in
@@ -29,7 +30,8 @@ class SpanSteps:
         self._said = said
         """Marks of what the assistant said and called, in this trace and in earlier ones."""
         self._prompts: set[int] = set()
-        self._history: list[tuple[Any, int, bool]] = []
+        self._heard: list[Any] = []
+        self._history: list[tuple[int, bool]] = []
         """For each item of the last prompt: the mark of the prompt up to it, and whether it was said before."""
         self._steps: dict[int, Step] = {}
         self._requested: list[Step] = []
@@ -123,22 +125,22 @@ class SpanSteps:
     def _take_prompt(self, span: Span, items: list[Any]) -> None:
         """Adds what is new at the end of a prompt. Its start is history, which is read only once."""
         history = self._history
-        known = next((at for at, (old, new) in enumerate(zip(history, items, strict=False)) if old[0] != new), None)
-        del history[min(len(items), len(history)) if known is None else known :]
-        known = len(history)
+        known = [*map(eq, self._heard, items), False].index(False)
+        self._heard = items
+        del history[known:]
         messages = read_items(items[known:], span, "input", self._reader)
-        prefix = history[-1][1] if history else 0
-        for item, message in zip(items[known:], messages, strict=True):
+        prefix = history[-1][0] if history else 0
+        for message in messages:
             told = [(step.role, marks(step)) for step in steps_in([message])]
             prefix = hash((prefix, *(mark for _, some in told for mark in some))) if message else prefix
             was_said = any(role != "user" and not self._said.isdisjoint(some) for role, some in told)
-            history.append((item, prefix, was_said))
-        last_said = max((at for at, (_, _, was_said) in enumerate(history) if was_said), default=-1)
+            history.append((prefix, was_said))
+        last_said = next((at for at in reversed(range(len(history))) if history[at][1]), -1)
         # A tool's prompt is not the user's, and frameworks retell in their own words a reply that is already a step.
         unheard = ["user"] * self._tree.within_tool(span) + ["assistant"] * (self._last_model in self._first_output)
         for at, message in enumerate(messages, known):
-            is_repeat = history[at][1] in self._prompts
-            self._prompts.add(history[at][1])
+            is_repeat = history[at][0] in self._prompts
+            self._prompts.add(history[at][0])
             is_new = at > last_said and not is_repeat
             self._take(
                 [
@@ -274,7 +276,7 @@ class SpanSteps:
             speaker = next((s for s in family if s in self._first_output or s not in tree.models), span)
             before = self._steps_before[span]
             nearest = steps[0] if before is None else following.get(id(before), before)
-            usage.charge_to(self._first_output.get(speaker, nearest))
+            usage.charge_to(self._first_output.get(speaker, nearest), priced=self._reader.log.options.priced)
 
 
 def _complete(step: Step, other: Step) -> None:
