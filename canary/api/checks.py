@@ -39,6 +39,8 @@ def check_steps(steps: Iterable[Any] | FilePath, policy: Policy | FilePath, *, s
         unread: list[Diagnostic] = []
         logs = find_logs([os.fspath(steps)], unread.append)
         tally = LogReading(policy).tally([Log(log, at) for at, log in enumerate(logs)])
+        if tally.is_interrupted:
+            raise KeyboardInterrupt
         tally.diagnostics += unread
     else:
         auditor = Auditor(policy)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -38,7 +39,7 @@ class LogReading(Struct, frozen=True):
     timelines: bool = False
 
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
-        """A log that cannot be read leaves its errors among the diagnostics."""
+        """A log that cannot be read leaves its errors among the diagnostics. Ctrl-C leaves what was found so far."""
         auditor = Auditor(self.policy, timelines=self.timelines)
         options = structs.replace(self.options, priced="cost" in repr(self.policy.ruleset))
         diagnostics, finished = auditor.tally.diagnostics, 0
@@ -46,13 +47,16 @@ class LogReading(Struct, frozen=True):
         def advance(done: int) -> None:
             progress(finished + done)
 
-        for log in logs:
-            segments = read_log(log.path, options, warn=diagnostics.append, progress=advance)
-            try:
-                auditor.check(segments, log.name, log.position)
-            except InputError as error:
-                diagnostics += error.diagnostics
-            finished += log.size
+        try:
+            for log in logs:
+                segments = read_log(log.path, options, warn=diagnostics.append, progress=advance)
+                try:
+                    auditor.check(segments, log.name, log.position)
+                except InputError as error:
+                    diagnostics += error.diagnostics
+                finished += log.size
+        except KeyboardInterrupt:
+            auditor.tally.interrupt(auditor.going.values())
         return auditor.tally
 
 
@@ -65,23 +69,41 @@ def tally_logs(
     if workers < 2 or total < PARALLEL_FROM_BYTES:
         return reading.tally(logs, lambda done: progress(done, total))
 
+    import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     batches = _batches(logs, sizes, total // (workers * BATCHES_PER_WORKER))
     tally, done = reading.tally([]), 0
-    # Ctrl-C ends the workers at once and in silence.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
         for batch, part in zip(batches, pool.map(reading.tally, batches), strict=True):
             tally.merge(part)
             done += sum(log.size for log in batch)
             progress(done, total)
+    except KeyboardInterrupt:
+        tally.interrupt()
+        for worker in multiprocessing.active_children():
+            worker.kill()
     except BrokenExecutor:
         hint = "it may have run out of memory; try --max-workers 1"
         raise UnavailableError("a process that was reading logs was killed", hint=hint) from None
     finally:
         pool.shutdown(cancel_futures=True)
     return tally
+
+
+def _follow_parent() -> None:
+    """A worker leaves Ctrl-C to the command, and ends when that does, however it ends."""
+    from multiprocessing import parent_process
+
+    def exit_after_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=exit_after_parent, daemon=True).start()
 
 
 def _cores() -> int:

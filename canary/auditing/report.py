@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from canary.auditing.tally import Auditor, Tally
 from canary.auditing.waiving import apply_waivers
-from canary.diagnostics import InputError
+from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
 from canary.documents.waivers import Waiver
-from canary.results.common import FAILED, PASSED
+from canary.results.common import FAILED, INTERRUPTED, PASSED
 from canary.results.trace import RuleSummary, TraceReport, trace_verdict
 from canary.support.redaction import Redactor
 from canary.traces.step import Segment
 
 MAX_TIMELINES = 500
+_INTERRUPTED = Diagnostic("The check was interrupted before every log had been read.")
 
 
 def check_segments(segments: Iterable[Segment], policy: Policy, source: str, *, timelines: bool = False) -> TraceReport:
@@ -35,15 +36,17 @@ def build_report(
     drawn = sorted((trace for trace in tally.traces if trace.timeline), key=lambda trace: not trace.violations)
     for trace in drawn[MAX_TIMELINES:]:
         trace.timeline = []
-    passed = trace_verdict(tally.traces, max_violation_rate)
+    passed = not tally.is_interrupted and trace_verdict(tally.traces, max_violation_rate)
+    # That a tool was never called says nothing of logs that were read in part.
+    about_logs = [_INTERRUPTED] if tally.is_interrupted else tally.usage.warnings(policy.tools or ())
     report = TraceReport(
         passed=passed,
-        exit_code=PASSED if passed else FAILED,
+        exit_code=INTERRUPTED if tally.is_interrupted else PASSED if passed else FAILED,
         warnings=[
             *policy.warnings,
             *tally.diagnostics,
             *tally.cut_traces(),
-            *tally.usage.warnings(policy.tools or ()),
+            *about_logs,
             *about_waivers,
         ],
         policy=policy.file,

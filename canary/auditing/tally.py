@@ -33,15 +33,27 @@ class Tally:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     pieces: list[tuple[str, str]] = field(default_factory=list)
     """For each trace that another log may hold more of: the name that they would share, and its log."""
+    is_interrupted: bool = False
 
     def add_ended(self, run: TraceRun, result: TraceResult) -> None:
         """Ends a trace, and fills in its result, which already stands among `traces`."""
         run.finish()
+        self.add(run, result)
+
+    def add(self, run: TraceRun, result: TraceResult) -> None:
         self.exercised.update(compress(range(len(run.exercised)), run.exercised))
         result.steps, result.omitted = run.steps, run.omitted
         if broken := run.broken_rules():
             self.broken.update(broken)
             result.violations = run.violations()
+
+    def interrupt(self, going: Iterable[tuple[TraceRun, TraceResult]] = ()) -> None:
+        """A trace that was read in part has failed if it broke a rule. Otherwise it has no verdict, and is left out."""
+        for run, result in going:
+            if any(found.severity == "error" for found in run.violations()):
+                self.add(run, result)
+        self.traces = [trace for trace in self.traces if trace.steps or trace.violations]
+        self.is_interrupted = True
 
     def merge(self, other: "Tally") -> None:
         self.traces += other.traces
@@ -70,12 +82,14 @@ class Auditor:
         self.redactor = Redactor(patterns=policy.redact)
         self._checker = Checker(policy.ruleset, self.tally.usage)
         self._timelines = timelines
+        self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
+        """The traces of the current log that have not ended."""
 
     def check(self, segments: Iterable[Segment], source: str, position: int = 0) -> None:
         """Checks the traces of one log."""
         # For each log anew, so that its result does not depend on which logs share a process or a shard.
         self._checker.allowance = Allowance()
-        going: dict[str, tuple[TraceRun, TraceResult]] = {}
+        going = self.going = {}
         recent: deque[TraceRun] = deque()
         first = len(self.tally.traces)
         timelines: dict[str, list[StepView]] = {}
@@ -97,5 +111,5 @@ class Auditor:
                     timeline += map(view, segment.steps[: TIMELINE_STEPS - len(timeline)])
                 if segment.ends_trace:
                     self.tally.add_ended(*going.pop(segment.trace_id))
-            for run, result in going.values():
-                self.tally.add_ended(run, result)
+            for trace_id in list(going):
+                self.tally.add_ended(*going.pop(trace_id))

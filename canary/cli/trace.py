@@ -1,5 +1,6 @@
 """`llm-canary trace`"""
 
+import signal
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -71,6 +72,8 @@ def command(
     logs = [Log(path, position) for position, path in enumerate(find_logs(files, unread.append))]
     chosen = [log for log in logs if shard is None or shard_of(log.name, shard[1]) == shard[0]]
     reading = LogReading(policy, options, timelines=bool(reports.html or current_client()))
+    # A cancelled CI job gets its reports, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar("Checking", in_bytes=True) as progress:
         tally = tally_logs(reading, chosen, max_workers, progress)
     tally.diagnostics += unread
