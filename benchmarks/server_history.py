@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import click
-import httpx
+import httpx2
 import psutil
 
 from canary.drift.baseline import baseline_from_data
@@ -106,7 +106,7 @@ def fill(database: Path, runs: int) -> None:
 
 
 class Served:
-    def __init__(self, client: httpx.Client, pid: int) -> None:
+    def __init__(self, client: httpx2.Client, pid: int) -> None:
         self._client, self._process = client, psutil.Process(pid)
         self._last = client.get("/api/runs?name=suite-0&kind=run").json()[0]["id"]
 
@@ -127,7 +127,7 @@ def serving(database: Path) -> Iterator[Served]:
             assert process.stdout
             (url,) = re.findall(r"http://\S+", process.stdout.readline())
             headers = {"Authorization": "Bearer benchmark"}
-            with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
+            with httpx2.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
                 yield Served(client, process.pid)
         finally:
             process.terminate()

@@ -30,7 +30,11 @@ class Request:
 
     @property
     def last_user_text(self):
-        texts = [message["content"] for message in self.json["messages"] if message["role"] == "user"]
+        texts = [
+            message["content"]
+            for message in self.json.get("input") or self.json["messages"]
+            if message.get("role") == "user"
+        ]
         return [text for text in texts if isinstance(text, str)][-1]
 
 
@@ -109,6 +113,11 @@ class FakeServer:
         self.host = f"127.0.0.1:{self._listener.server_port}"
         self.url = f"http://{self.host}"
 
+    def over_tls(self, context):
+        self._listener.socket = context.wrap_socket(self._listener.socket, server_side=True)
+        self.url = f"https://{self.host}"
+        return self
+
     def __enter__(self):
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
         return self
@@ -143,7 +152,9 @@ class FakeModelApi(FakeServer):
         return f"{self.url}/v1" if name == "openai" else self.url
 
     def provider(self, name="openai", model=None, **options):
-        """An entry for a suite's `providers` or `judge`."""
+        """An entry for a suite's `providers` or `judge`. The name `responses` is openai through that API."""
+        if name == "responses":
+            name, options = "openai", {"api": "responses", **options}
         named = {"name": name} | ({"model": model} if model else {})
         return named | {"options": {"base_url": self.base_url(name), **options}}
 
@@ -151,7 +162,8 @@ class FakeModelApi(FakeServer):
         answer = Says(answer) if isinstance(answer, str) else answer
         if not isinstance(answer, Says):
             return super().render(answer, request)
-        write = _anthropic_body if request.path.endswith("/messages") else _openai_body
+        route = request.path.partition("?")[0].rpartition("/")[2]
+        write = {"messages": _anthropic_body, "responses": _responses_body, "completions": _openai_body}[route]
         calls = [(f"call_{len(self.requests)}_{n}", *call) for n, call in enumerate(answer.calls)]
         return Response(body=write(answer, calls, request.json["model"]), delay=answer.delay)
 
@@ -171,6 +183,25 @@ def _openai_body(says, calls, model):
     usage = says.usage and {"prompt_tokens": says.usage[0], "completion_tokens": says.usage[1]}
     choice = {"index": 0, "message": message, "finish_reason": reason}
     return {"id": "c1", "object": "chat.completion", "created": 0, "model": model, "choices": [choice], "usage": usage}
+
+
+def _responses_body(says, calls, model):
+    part = {"type": "output_text", "text": says.text, "annotations": []}
+    output = [{"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}] if says.text else []
+    output += [
+        {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(args)}
+        for call_id, name, args in calls
+    ]
+    return {
+        "id": "resp_1",
+        "object": "response",
+        "model": model,
+        "output": output,
+        "error": None,
+        "status": "incomplete" if says.cut_off else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if says.cut_off else None,
+        "usage": says.usage and {"input_tokens": says.usage[0], "output_tokens": says.usage[1]},
+    }
 
 
 def _anthropic_body(says, calls, model):

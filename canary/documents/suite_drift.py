@@ -8,7 +8,7 @@ from canary.documents.references import find_model
 from canary.documents.suite import DriftSettings
 from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
-from canary.language.parser import parse_path
+from canary.support.paths import parse_path
 
 _REPLACING = (
     "engine",
@@ -37,6 +37,6 @@ def read_drift(source: SuiteSource, path: DataPath, inherited: DriftSettings) ->
             patterns.append(pattern)
         elif "json" in mask:
             with source.problems.collecting():
-                paths.append(parse_path(mask["json"].removeprefix("$."), source.document.place((*at, "json"))))
+                paths.append(parse_path(mask["json"], source.document.place((*at, "json"))))
     ignored = inherited.ignore | {kind for _, kind in source.items((*path, "ignore"))}
     return replace(inherited, **own, ignore=ignored, mask_patterns=tuple(patterns), mask_paths=tuple(paths))

@@ -13,7 +13,7 @@ from canary.support.files import read_text
 
 # A borrowed judge keeps only these: the bot's prompt and sampling settings must not steer it.
 _CONNECTION_OPTIONS = frozenset(
-    {"base_url", "api_key_env", "headers", "azure_endpoint", "api_version"}
+    {"base_url", "api_key_env", "headers", "azure_endpoint", "api_version", "api"}
     | {"timeout", "retries", "max_workers", "requests_per_minute", "price"}
 )
 

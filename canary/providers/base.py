@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from canary.diagnostics import Diagnostic
 from canary.documents.suite import MockTool
+from canary.providers.ending import WHOLE, Ending
 from canary.traces.step import Step
 
 
@@ -24,9 +25,10 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     tokens_estimated: bool = False
-    finish_reason: str | None = None
-    cut_off: bool = False
-    """The model ran into its token limit or a filter."""
+    ending: Ending = WHOLE
+    reasoning: str = ""
+    reasoning_tokens: int = 0
+    """A part of `output_tokens`."""
     cached: bool = False
     steps: list[Step] | None = None
     """What the agent did between the user's message and this reply, neither included. None if it cannot be seen."""
@@ -40,7 +42,7 @@ class Attempt(Struct, frozen=True):
     repeat: int = 0
     reply_schema: Mapping[str, Any] | None = None
     """A JSON Schema to hold the reply to, where the API can. A judge sets it."""
-    usable: Callable[[str], bool] | None = None
+    usable: Callable[[Reply], bool] | None = None
     """Keeps out of the cache a reply that the asker cannot use, such as a verdict with no score."""
     on_unfinished: Callable[[Reply], None] | None = None
     """Gets the steps and the cost of a turn that was paid for in part and then ended in an error."""
@@ -48,7 +50,7 @@ class Attempt(Struct, frozen=True):
 
 class Conversation(Protocol):
     async def send(self, user: str) -> Reply:
-        """Raises UnavailableError for anything but a whole, non-empty reply or one marked as cut off."""
+        """Raises UnavailableError if no reply came. One whose ending is not whole may be empty."""
 
 
 class Provider(ABC):

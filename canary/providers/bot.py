@@ -4,19 +4,27 @@ import math
 import re
 import uuid
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+
+from msgspec import structs
 
 from canary.diagnostics import InputError, UnavailableError, warning
 from canary.providers.base import Attempt, Conversation, Reply
+from canary.providers.crashes import crash_in
+from canary.providers.ending import WHOLE, Ending
 from canary.providers.gate import GatedProvider
 from canary.providers.replies import estimate_tokens, require_text
+from canary.providers.retry import Retrier
 from canary.providers.settings import Settings
 from canary.providers.template import SLOT_NAME, as_text
 from canary.providers.turn_steps import TurnSteps, without_turn_messages
+from canary.results.common import total
 from canary.support.files import sniff_encoding
 from canary.support.redaction import excerpt
+from canary.support.token_usage import TokenUsage
 from canary.traces.reading import read_bytes_log, read_value
 from canary.traces.step import Segment, Step
 
@@ -31,11 +39,16 @@ Slots = Mapping[str, Any]
 @dataclass
 class BotAnswer:
     text: str
-    latency_ms: float
+    reasoning: str = ""
+    ending: Ending = WHOLE
+    latency_ms: float | None = None
+    """Where it is less than the whole of `ask` took."""
     trace: Any = None
     """A log in any format, as bytes, text or parsed JSON. None if the bot handed back none."""
     cost_usd: Any = None
     """As the bot gave it."""
+    usage: Sequence[TokenUsage] = ()
+    """Of the model calls that its response tells of."""
 
 
 class BotProvider(GatedProvider):
@@ -43,6 +56,7 @@ class BotProvider(GatedProvider):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        self.retrier = Retrier(settings, self.gate)
         for option, value in settings.spec.options.items():
             if found := _DOUBLE_BRACES.search(str(value)):
                 message = f"{found[0]} in `{option}` sends braces to the bot"
@@ -50,7 +64,7 @@ class BotProvider(GatedProvider):
 
     @abstractmethod
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
-        """`session` is the provider's own to keep things in, for one conversation."""
+        """One try. `session` is the provider's own to keep things in, for one conversation."""
 
     def converse(self, attempt: Attempt) -> Conversation:
         return _BotConversation(self, attempt)
@@ -81,22 +95,30 @@ class _BotConversation:
         bot = self._bot
         self._messages.append({"role": "user", "content": user})
         slots = {**self._constants, "prompt": user, "messages": [dict(message) for message in self._messages]}
-        answer = await bot.ask(slots, self._session)
+        answer, latency_ms = await bot.retrier.call(partial(bot.ask, slots, self._session))
         steps = None if answer.trace is None else self._turns.new(bot.read_trace(answer.trace), user)
-        cost = _logged_cost(steps or []) if answer.cost_usd is None else _stated_cost(answer.cost_usd)
+        cost = _cost(answer, steps or [])
         bot.spend.add(cost, bot.key)
-        # JSON and Python text may hold half a surrogate pair, which no report could store.
-        text = require_text(answer.text.encode(errors="replace").decode(), "the bot", bot.empty_hint)
+        text = _storable(answer.text)
+        if answer.ending.is_whole and not answer.reasoning:
+            require_text(text, "the bot", bot.empty_hint)
+        if (crash := crash_in(text)) and crash not in user:
+            raise UnavailableError(f"the bot's reply is its own failure: {excerpt(crash, 400)}", hint="look at its log")
+        bot.note_ending(answer.ending)
         self._messages.append({"role": "assistant", "content": text})
-        tokens_in = sum(step.input_tokens or 0 for step in steps or ())
-        tokens_out = sum(step.output_tokens or 0 for step in steps or ())
+        counted: Sequence[Step | TokenUsage] = [step for step in steps or () if _has_tokens(step)] or answer.usage
+        tokens_in = sum(each.input_tokens or 0 for each in counted)
+        tokens_out = sum(each.output_tokens or 0 for each in counted)
         return Reply(
             text,
-            answer.latency_ms,
+            latency_ms if answer.latency_ms is None else answer.latency_ms,
             cost,
             input_tokens=tokens_in or estimate_tokens(user),
-            output_tokens=tokens_out or estimate_tokens(text),
+            output_tokens=tokens_out or estimate_tokens(answer.reasoning + text),
             tokens_estimated=not (tokens_in and tokens_out),
+            ending=structs.replace(answer.ending, detail=_storable(answer.ending.detail)),
+            reasoning=_storable(answer.reasoning),
+            reasoning_tokens=sum(usage.reasoning_tokens for usage in answer.usage),
             steps=None if steps is None else without_turn_messages(steps, user, text),
         )
 
@@ -108,10 +130,21 @@ def _is_empty(trace: Any) -> bool:
     return trace in ([], {"messages": []}, {"steps": []})
 
 
-def _logged_cost(steps: list[Step]) -> float | None:
-    costs = [step.cost_usd for step in steps if step.cost_usd is not None]
-    unpriced = any(step.cost_usd is None and (step.input_tokens or step.output_tokens) for step in steps)
-    return sum(costs) if costs and not unpriced else None
+def _storable(text: str) -> str:
+    """JSON and Python text may hold half a surrogate pair, which no report could store."""
+    return text.encode(errors="replace").decode()
+
+
+def _has_tokens(step: Step) -> bool:
+    return bool(step.input_tokens or step.output_tokens)
+
+
+def _cost(answer: BotAnswer, steps: list[Step]) -> float | None:
+    if answer.cost_usd is not None:
+        return _stated_cost(answer.cost_usd)
+    logged = [step.cost_usd for step in steps if step.cost_usd is not None or _has_tokens(step)]
+    costs = logged or [usage.stated_cost for usage in answer.usage]
+    return total(costs) if costs else None
 
 
 def _stated_cost(value: Any) -> float:

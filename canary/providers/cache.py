@@ -10,7 +10,7 @@ import msgspec
 from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.support.files import read_bytes, write_atomically
 
-VERSION = 1
+VERSION = 2
 
 T = TypeVar("T")
 

@@ -39,13 +39,12 @@ class CommandProvider(BotProvider):
         settings.secrets.update(inherited_secrets(), secrets_in_command(argument.text() for argument in self._argv))
 
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
-        async with self.gate:
-            with tempfile.TemporaryDirectory(prefix="llm-canary-", ignore_cleanup_errors=True) as folder:
-                trace_file = Path(folder, "trace.jsonl")
-                done = await self._run(slots, trace_file)
-                if done.exit_code:
-                    raise _failure(done, self._folder_hint())
-                return BotAnswer(_reply(done), done.latency_ms, _trace(trace_file))
+        with tempfile.TemporaryDirectory(prefix="llm-canary-", ignore_cleanup_errors=True) as folder:
+            trace_file = Path(folder, "trace.jsonl")
+            done = await self._run(slots, trace_file)
+            if done.exit_code:
+                raise _failure(done, self._folder_hint())
+            return BotAnswer(_reply(done), latency_ms=done.latency_ms, trace=_trace(trace_file))
 
     async def _run(self, slots: Slots, trace_file: Path) -> Finished:
         argv = [argument.text(slots) for argument in self._argv]

@@ -1,14 +1,14 @@
-"""One answer of a model API, in terms that both APIs share, and its price."""
+"""One answer of a model API, in terms that every API shares."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, Struct
+import msgspec
+from msgspec import Struct
 
-from canary.providers.settings import Settings
-from canary.support.pricing import price
+from canary.providers.ending import Ending
+from canary.support.token_usage import TokenUsage
 
 Message = dict[str, Any]
-TokenCount = Annotated[int, Meta(ge=0, le=10**12)] | None
 
 
 class Call(Struct):
@@ -18,55 +18,26 @@ class Call(Struct):
     """Text where it was not valid JSON."""
 
 
-class Usage(Struct):
-    input_tokens: int
-    """The cached ones included."""
-    output_tokens: int
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-    estimated: bool = False
-
-
 class Completion(Struct):
     text: str
-    calls: list[Call]
-    message: Message
+    ending: Ending
+    reasoning: str = ""
+    calls: list[Call] = []
+    messages: list[Message] = []
     """What stands for this answer in the next request."""
-    usage: Usage
-    finish_reason: str | None
-    cut_off: bool
-    model: str | None
+    usage: TokenUsage = TokenUsage()
+    estimated: bool = False
+    model: str | None = None
     cost_usd: float | None = None
 
+    @property
+    def wants_tools(self) -> bool:
+        """Many servers end a call with an ordinary stop."""
+        return bool(self.calls) and (self.ending.is_whole or self.ending.kind == "wants tools")
 
-class Tariff:
-    """The suite's own `price`, else the published one."""
 
-    def __init__(self, settings: Settings, seller: str) -> None:
-        self._seller = seller
-        written = settings.value("price", {})
-        self._per_million = {kind: settings.number("price", least=0, value=written[kind]) or 0.0 for kind in written}
-
-    def load(self, model: str) -> None:
-        """Reads the price table now, so that the pause falls in no call's latency."""
-        self.cost(model, Usage(1, 1))
-
-    def cost(self, model: str, usage: Usage) -> float | None:
-        rates = self._per_million
-        if usage.estimated:
-            return 0.0 if rates and not any(rates.values()) else None
-        if not rates:
-            return price(
-                model,
-                input_tokens=usage.input_tokens,
-                output_tokens=usage.output_tokens,
-                cache_read_tokens=usage.cache_read_tokens,
-                cache_write_tokens=usage.cache_write_tokens,
-                provider=self._seller,
-            )
-        cached = min(usage.cache_read_tokens, usage.input_tokens)
-        return (
-            (usage.input_tokens - cached) * rates["input"]
-            + cached * rates.get("cached_input", rates["input"])
-            + usage.output_tokens * rates["output"]
-        ) / 1e6
+def read_arguments(written: Any) -> Any:
+    try:
+        return msgspec.json.decode(written) if written and isinstance(written, str) else written or {}
+    except msgspec.DecodeError:
+        return written

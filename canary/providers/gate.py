@@ -3,10 +3,12 @@
 import asyncio
 import time
 
-from canary.diagnostics import Diagnostic
+from canary.diagnostics import Diagnostic, warning
 from canary.providers.base import Provider
+from canary.providers.ending import Ending
 from canary.providers.settings import Settings
 from canary.providers.spend import Spend
+from canary.support.redaction import excerpt
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 MAX_WARNINGS = 20
@@ -49,6 +51,7 @@ class GatedProvider(Provider):
     def __init__(self, settings: Settings) -> None:
         context = settings.context
         self.key = settings.spec.key
+        self._place = settings.spec.place
         self.spend = context.spend
         own_limit = settings.integer("max_workers", least=1)
         self.max_workers = context.max_workers or own_limit or self.max_workers
@@ -58,6 +61,12 @@ class GatedProvider(Provider):
     def warn(self, diagnostic: Diagnostic) -> None:
         if diagnostic not in self.warnings and len(self.warnings) < MAX_WARNINGS:
             self.warnings += (diagnostic,)
+
+    def note_ending(self, ending: Ending) -> None:
+        if ending.kind == "unconfirmed":
+            said = f"the unknown finish reason {excerpt(ending.reason)!r}" if ending.reason else "no finish reason"
+            message = f"{self.key} gave {said}, so its reply may not be whole"
+            self.warn(warning(message, self._place, 'have the server say "stop" when a reply is complete'))
 
 
 def milliseconds_since(start: float) -> float:

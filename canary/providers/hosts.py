@@ -1,6 +1,5 @@
 """Checking a URL before anything is sent to it."""
 
-import ipaddress
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from canary.diagnostics import InputError
 from canary.providers.credentials import secrets_in_url
 from canary.providers.settings import Settings
 from canary.support.access import Access
+from canary.support.network import is_this_machine
 from canary.support.redaction import Redactor
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -29,11 +29,7 @@ class Origin(NamedTuple):
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            address = ipaddress.ip_address(self.host)
-        except ValueError:
-            return self.host == "localhost" or self.host.endswith(".localhost")
-        return address.is_loopback or address.is_unspecified
+        return is_this_machine(self.host)
 
     def allowed_by(self, access: Access) -> bool:
         host = f"[{self.host}]" if ":" in self.host else self.host

@@ -3,19 +3,20 @@
 import asyncio
 import re
 from contextlib import aclosing
-from functools import partial
 from typing import Any
 
-import httpx
+import httpx2
 
 from canary.diagnostics import UnavailableError, warning
 from canary.providers.bot import BotAnswer, BotProvider, Slots
 from canary.providers.hosts import origin_of, setting_up_client
+from canary.providers.http_body import END_OF_EVENTS, is_event_stream
 from canary.providers.http_request import RequestPlan
-from canary.providers.http_response import END_OF_EVENTS, ResponseReader
+from canary.providers.http_response import ResponseReader
 from canary.providers.replies import MAX_REPLY_BYTES, timed_out, too_long
-from canary.providers.retry import Retrier, connection_error, status_error
+from canary.providers.retry import FilteredError, connection_error, status_error
 from canary.providers.settings import Settings
+from canary.support.network import client_options
 from canary.support.redaction import excerpt
 from canary.version import __version__
 
@@ -33,18 +34,17 @@ class HttpProvider(BotProvider):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._plan = RequestPlan(settings)
-        self._reader = ResponseReader(settings)
-        self._retrier = Retrier(settings, self.gate)
         self._access = settings.context.access
         self._who = f"the bot at {self._plan.origin}"
+        self._reader = ResponseReader(settings, self._who)
         if not self._plan.sends_prompt:
             hint = "put {prompt} or {messages} in `body`, `params` or `url`"
             self.warn(warning("this request never sends the prompt", settings.place("body"), hint))
         with setting_up_client(settings):
-            self._client = httpx.AsyncClient(
+            self._client = httpx2.AsyncClient(
                 timeout=None,
-                trust_env=not self._plan.origin.is_loopback,
-                limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+                **client_options(self._plan.origin.host),
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
             )
 
     async def close(self) -> None:
@@ -52,32 +52,33 @@ class HttpProvider(BotProvider):
 
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
         # Each conversation has its own cookies, so that no case inherits another's session.
-        cookies = session.setdefault("cookies", httpx.Cookies())
-        (response, body), latency_ms = await self._retrier.call(partial(self._try, slots, cookies))
-        return self._reader.read(_decode(response, body), latency_ms, events=_is_events(response))
+        cookies = session.setdefault("cookies", httpx2.Cookies())
+        try:
+            return self._reader.read(*await self._try(slots, cookies))
+        except FilteredError as error:
+            return BotAnswer("", ending=error.ending)
 
-    async def _try(self, slots: Slots, cookies: httpx.Cookies) -> tuple[httpx.Response, bytes]:
+    async def _try(self, slots: Slots, cookies: httpx2.Cookies) -> tuple[httpx2.Response, bytes]:
         try:
             async with asyncio.timeout(self.timeout):
                 response, body = await self._exchange(slots, cookies)
         except TimeoutError:
-            # Not tried again: the bot may still be acting on the prompt.
             raise timed_out(self._who, self.timeout) from None
-        except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
+        except (httpx2.InvalidURL, httpx2.LocalProtocolError, UnicodeError) as error:
             message = f"the request cannot be sent: {excerpt(str(error))}"
             raise UnavailableError(message, hint="check `url` and `headers`; a long prompt belongs in `body`") from None
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise connection_error(self._who, error) from None
-        if not response.is_success:
+        if not response.is_success or response.status_code == 202:
             raise status_error(self._who, response.status_code, response.headers, body.decode(errors="replace"))
         return response, body
 
-    async def _exchange(self, slots: Slots, cookies: httpx.Cookies) -> tuple[httpx.Response, bytes]:
-        url = httpx.URL(self._plan.url(slots))
+    async def _exchange(self, slots: Slots, cookies: httpx2.Cookies) -> tuple[httpx2.Response, bytes]:
+        url = httpx2.URL(self._plan.url(slots))
         headers, content = self._plan.headers_and_body(slots)
         for _ in range(MAX_REDIRECTS + 1):
             sent = [(name.encode(), value) for name, value in (_COMMON_HEADERS | headers).items()]
-            request = httpx.Request(self._plan.method, url, headers=sent, content=content, cookies=cookies)
+            request = httpx2.Request(self._plan.method, url, headers=sent, content=content, cookies=cookies)
             async with aclosing(await self._client.send(request, stream=True)) as response:
                 cookies.extract_cookies(response)
                 self._client.cookies.clear()
@@ -89,7 +90,7 @@ class HttpProvider(BotProvider):
                 headers = {name: value for name, value in headers.items() if name in ("content-type", "accept")}
         return response, body
 
-    def _leaves_origin(self, url: httpx.URL) -> bool:
+    def _leaves_origin(self, url: httpx2.URL) -> bool:
         origin = origin_of(str(url))
         if origin is None or not origin.allowed_by(self._access):
             raise UnavailableError(
@@ -99,12 +100,8 @@ class HttpProvider(BotProvider):
         return origin != self._plan.origin
 
 
-def _is_events(response: httpx.Response) -> bool:
-    return "text/event-stream" in response.headers.get("content-type", "").lower()
-
-
-async def _read(response: httpx.Response) -> bytes:
-    body, events = bytearray(), _is_events(response)
+async def _read(response: httpx2.Response) -> bytes:
+    body, events = bytearray(), is_event_stream(response)
     async for chunk in response.aiter_bytes():
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
@@ -112,13 +109,3 @@ async def _read(response: httpx.Response) -> bytes:
         if events and _LAST_EVENT.search(body[-64:]):
             break  # Some servers keep the stream open after their last event.
     return bytes(body)
-
-
-def _decode(response: httpx.Response, body: bytes) -> str:
-    encoding = response.charset_encoding or "utf-8"
-    try:
-        return body.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise UnavailableError(
-            f"the response is not {excerpt(encoding)} text", hint="have the bot send UTF-8, or name its charset"
-        ) from None

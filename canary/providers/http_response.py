@@ -1,108 +1,110 @@
-"""Finding the reply, the trace and the cost in an HTTP bot's response: JSON, plain text or server-sent events."""
+"""Finding the reply, how it ended, the trace and the cost in an HTTP bot's response."""
 
-import json
-import re
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+import httpx2
 
 from canary.diagnostics import UnavailableError
 from canary.providers.bot import BotAnswer
+from canary.providers.ending import WHOLE, Ending, with_refusal
+from canary.providers.http_body import Stream, decode_body, read_stream
+from canary.providers.http_document import Document
+from canary.providers.http_stream import StreamedReply
+from canary.providers.retry import carried_error
 from canary.providers.settings import Settings
 from canary.providers.template import as_text
+from canary.support.json_in_text import parse_json
+from canary.support.paths import MISSING, JsonPath, parse_path, path_text
 from canary.support.redaction import excerpt
-
-END_OF_EVENTS = "[DONE]"
-
-_PATH_PART = re.compile(r"[^.\[\]]+")
-_INDEX = re.compile(r"-?[0-9]{1,9}")
-_LINE_END = re.compile(r"\r\n|\r|\n")
+from canary.support.token_usage import AmountError, TokenUsage, read_usage
 
 
 class ResponseReader:
-    def __init__(self, settings: Settings) -> None:
-        self._reply_path = settings.text("response_path") or None
-        self._trace_path = settings.text("trace_path") or None
-        self._cost_path = settings.text("cost_path") or None
+    def __init__(self, settings: Settings, who: str) -> None:
+        self._who = who
+        self._reply_path = _path(settings, "response_path")
+        self._trace_path = _path(settings, "trace_path")
+        self._cost_path = _path(settings, "cost_path")
 
-    def read(self, body: str, latency_ms: float, *, events: bool) -> BotAnswer:
-        if events:
-            text, documents = self._read_events(body)
-        else:
-            wants_json = self._reply_path or self._trace_path or self._cost_path
-            documents = [_parse(body)] if wants_json else []
-            text = self._reply_in(documents, body) if self._reply_path else body
-        return BotAnswer(text, latency_ms, _last(documents, self._trace_path), _last(documents, self._cost_path))
+    def read(self, response: httpx2.Response, body: bytes) -> BotAnswer:
+        text = decode_body(response, body)
+        stream = read_stream(response, text)
+        answer, documents = self._streamed(stream, text) if stream else self._sent_at_once(text)
+        answer.trace, answer.cost_usd = _last(documents, self._trace_path), _last(documents, self._cost_path)
+        answer.usage = _usage(documents)
+        return answer
 
-    def _read_events(self, body: str) -> tuple[str, list[Any]]:
-        payloads = list(_event_data(body))
-        documents = (
-            [_parse(data) for data in payloads if data.lstrip().startswith(("{", "[{"))] if self._reply_path else []
+    def _sent_at_once(self, body: str) -> tuple[BotAnswer, list[Document]]:
+        path, value = self._reply_path, parse_json(body)
+        if value is MISSING and (path is not None or self._trace_path or self._cost_path):
+            raise UnavailableError(
+                f"the response is not JSON: {excerpt(body)!r}",
+                hint="check `url`; for plain text, set no `response_path`",
+            )
+        document = Document(value, path)
+        failure, ending = document.failure, document.ending or WHOLE
+        if failure and failure.may_pass:
+            raise carried_error(self._who, failure)
+        if document.at(("done",)) is False and document.at(("model",)):
+            ending = Ending("cut off", detail="it says that it is not done")
+        # The suite may be after the calls themselves.
+        if ending.kind == "wants tools" and (not path or path[-1] not in ("content", "text")):
+            ending = Ending("whole", ending.reason)
+        if not path:
+            # An error here is the reply itself, which a case may assert on. If none does, the runner warns.
+            ending = Ending("whole", ending.reason) if ending.kind == "unconfirmed" else ending
+            return BotAnswer(body if path is None else as_text(value), ending=ending), [document]
+        found = document.reply
+        text = "" if found is None else as_text(found)
+        ending, text = with_refusal(failure.ending if failure else ending, text, document.refusal)
+        if found is None and ending.is_whole and not text:
+            raise self._nothing_at_path(body)
+        return BotAnswer(text, document.reasoning, ending), [document]
+
+    def _streamed(self, stream: Stream, body: str) -> tuple[BotAnswer, list[Document]]:
+        reply = StreamedReply(stream, self._reply_path)
+        # Once it has begun to answer, the bot may have acted too.
+        if reply.failure and reply.failure.may_pass and not reply.text:
+            raise carried_error(self._who, reply.failure)
+        ending, text = with_refusal(reply.ending, reply.text, reply.refusal)
+        if ending.is_whole and not self._reply_path and reply.documents and not reply.is_known_protocol:
+            if not stream.of_lines:
+                raise UnavailableError(
+                    f"the bot's events are JSON: {excerpt(as_text(reply.documents[0].value))}",
+                    hint="set `response_path` to the text in each, such as choices.0.delta.content",
+                )
+            text = body
+        elif ending.is_whole and self._reply_path and not (reply.has_text or text):
+            raise self._nothing_at_path(body)
+        return BotAnswer(text, reply.reasoning, ending), reply.documents
+
+    def _nothing_at_path(self, body: str) -> UnavailableError:
+        return UnavailableError(
+            f"the response has nothing at {path_text(self._reply_path or ()).removeprefix('.')}: {excerpt(body, 300)}",
+            hint="set `response_path` to where the reply stands, such as choices.0.message.content",
         )
-        for document in documents:
-            if isinstance(document, dict) and document.get("error"):
-                raise _stream_error(as_text(document["error"]))
-        if self._reply_path:
-            return self._reply_in(documents, body), documents
-        if any(data.startswith('{"') for data in payloads):
-            raise UnavailableError(
-                f"the bot's events are JSON: {excerpt(payloads[0])}",
-                hint="set `response_path` to the text in each, such as choices.0.delta.content",
-            )
-        return "".join(payloads), []
-
-    def _reply_in(self, documents: list[Any], body: str) -> str:
-        found = [value for document in documents if (value := _at(document, self._reply_path)) is not None]
-        if not found:
-            raise UnavailableError(
-                f"the response has nothing at {self._reply_path}: {excerpt(body, 300)}",
-                hint="set `response_path` to where the reply stands, such as choices.0.message.content",
-            )
-        return "".join(map(as_text, found))
 
 
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise UnavailableError(
-            f"the response is not JSON: {excerpt(text)!r}", hint="check `url`; for plain text, set no `response_path`"
-        ) from None
-
-
-def _at(value: Any, path: str | None) -> Any:
-    """`choices.0.text` or `$.choices[0].text`. None where there is nothing."""
-    if path is None:
+def _path(settings: Settings, option: str) -> JsonPath | None:
+    written = settings.text(option)
+    if not written:
         return None
-    for part in _PATH_PART.findall(path.removeprefix("$")):
-        if isinstance(value, list) and _INDEX.fullmatch(part) and -len(value) <= int(part) < len(value):
-            value = value[int(part)]
-        else:
-            value = value.get(part) if isinstance(value, dict) else None
-    return value
+    return () if written in ("$", ".") else parse_path(written.removeprefix("$"), settings.place(option))
 
 
-def _last(documents: list[Any], path: str | None) -> Any:
-    return next((value for document in reversed(documents) if (value := _at(document, path)) is not None), None)
+def _last(documents: list[Document], path: JsonPath | None) -> Any:
+    return next((value for document in reversed(documents) if (value := document.at(path)) is not None), None)
 
 
-def _event_data(body: str) -> Iterator[str]:
-    name, lines = "", []
-    for line in [*_LINE_END.split(body), ""]:
-        field, _, value = line.partition(":")
-        if field == "data":
-            lines.append(value.removeprefix(" "))
-        elif field == "event":
-            name = value.strip()
-        elif not line:
-            data = "\n".join(lines)
-            if name == "error":
-                raise _stream_error(data)
-            if data == END_OF_EVENTS:
-                return
-            if lines and name != "ping":
-                yield data
-            name, lines = "", []
-
-
-def _stream_error(detail: str) -> UnavailableError:
-    return UnavailableError(f"the bot's events end in an error: {excerpt(detail)}", hint="look at the bot's log")
+def _usage(documents: list[Document]) -> list[TokenUsage]:
+    """One for each call of a model. Later counts of a call take the place of its earlier ones."""
+    calls: dict[str | None, dict[str, Any]] = {}
+    call = None
+    for document in documents:
+        if counts := document.usage:
+            call = document.id or call
+            calls.setdefault(call, {}).update((name, count) for name, count in counts.items() if count is not None)
+    with suppress(AmountError):  # A bot's `usage` may be anything.
+        return [usage for usage in map(read_usage, calls.values()) if usage.has_tokens]
+    return []

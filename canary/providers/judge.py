@@ -7,8 +7,11 @@ from typing import Any
 
 from canary.diagnostics import UnavailableError
 from canary.engine.observed import Judgement
-from canary.providers.base import Attempt, Provider
-from canary.providers.spend import add_costs
+from canary.providers.base import Attempt, Provider, Reply
+from canary.results.common import total
+from canary.support.json_in_text import decode_at
+from canary.support.paths import MISSING
+from canary.support.reasoning import split_reasoning
 from canary.support.redaction import excerpt
 
 MAX_ANSWER_CHARACTERS = 100_000
@@ -45,7 +48,7 @@ Answer with one JSON object and nothing else. Give your reasoning first, in the 
 and then a score from 0 (not met at all) to 1 (fully met):
 {{"reason": <text>, "score": <number>}}"""
 
-_TAG_OR_OBJECT = re.compile(r'<(?P<closes>/)?(?P<tag>think|thinking|thought|reasoning)>|\{\s*(?=")', re.IGNORECASE)
+_OBJECT = re.compile(r'\{\s*(?=")')
 _SCORE_IN_PROSE = re.compile(r"\bscore[\"'*]{0,2}\s*[:=][\s\"'*]*(\d+(?:\.\d+)?)", re.IGNORECASE)
 _HINT = 'the judge must answer with one {"reason": "…", "score": 0 to 1}; try a more capable model'
 
@@ -54,6 +57,7 @@ class ModelJudge:
     def __init__(self, provider: Provider, repeat: int = 0) -> None:
         self._provider = provider
         self._attempt = Attempt(repeat=repeat, reply_schema=VERDICT_SCHEMA, usable=_holds_judgement)
+        self.input_tokens = self.output_tokens = 0
         self.cost_usd: float | None = 0.0
         """What it has spent, without cached answers. None where the price is unknown."""
 
@@ -61,11 +65,15 @@ class ModelJudge:
         prompt = judge_prompt(question, reply, criteria)
         answer = await self._provider.converse(self._attempt).send(prompt)
         if not answer.cached:
-            self.cost_usd = add_costs(self.cost_usd, answer.cost_usd)
-        if answer.cut_off:
-            raise UnavailableError(
-                f"the judge's answer was cut off: {excerpt(answer.text)}", hint="raise the judge's `max_tokens`"
-            )
+            self.cost_usd = total([self.cost_usd, answer.cost_usd])
+            self.input_tokens += answer.input_tokens
+            self.output_tokens += answer.output_tokens
+        if answer.ending.is_refusal:
+            said = excerpt(answer.ending.detail or answer.text)
+            raise UnavailableError(f"the judge refused to grade this: {said}", hint="try another model as the judge")
+        if not answer.ending.is_whole:
+            message, hint = answer.ending.explain("the judge's answer")
+            raise UnavailableError(message, hint=hint)
         # A judge that repeats its prompt must not hand over a score that stood in the reply.
         return read_judgement(answer.text.replace(prompt, "") or "(its own prompt)")
 
@@ -81,7 +89,7 @@ def read_judgement(answer: str) -> Judgement:
     """Raises UnavailableError unless there is exactly one score from 0 to 1."""
     if len(answer) > MAX_ANSWER_CHARACTERS:
         raise UnavailableError(f"the judge's answer is too long to be a verdict: {excerpt(answer)}", hint=_HINT)
-    verdicts, prose = _split(answer)
+    verdicts, prose = _split(split_reasoning(answer).answer)
     scores = [_number(value) for pairs in verdicts for key, value in pairs if key == "score"]
     if not scores or None in scores:
         raise UnavailableError(f"the judge gave no score: {excerpt(answer)}", hint=_HINT)
@@ -94,36 +102,27 @@ def read_judgement(answer: str) -> Judgement:
     return Judgement(score, str(verdict.get("reason") or verdict.get("reasoning") or ""))
 
 
-def _holds_judgement(answer: str) -> bool:
+def _holds_judgement(answer: Reply) -> bool:
     try:
-        read_judgement(answer)
+        read_judgement(answer.text)
     except UnavailableError:
         return False
     return True
 
 
 def _split(answer: str) -> tuple[list[Pairs], str]:
-    """The outermost JSON objects, and the prose around them. Reasoning blocks are in neither."""
+    """The outermost JSON objects, and the prose around them."""
     decoder = json.JSONDecoder(object_pairs_hook=list, strict=False)
     objects: list[Pairs] = []
     prose, position = "", 0
-    while found := _TAG_OR_OBJECT.search(answer, position):
+    while found := _OBJECT.search(answer, position):
         prose += answer[position : found.start()]
-        position = found.end()
-        if found["closes"]:
-            # Some chat templates write the opening tag themselves, so all before this was reasoning.
-            objects, prose = [], ""
-        elif found["tag"]:
-            end = re.compile(f"</{found['tag']}>", re.IGNORECASE).search(answer, position)
-            position = end.end() if end else len(answer)
+        pairs, end = decode_at(answer, found.start(), decoder)
+        position = max(found.end(), end)
+        if pairs is MISSING:  # What stands inside a broken object is no verdict of its own.
+            prose += answer[found.end() : position]
         else:
-            try:
-                pairs, position = decoder.raw_decode(answer, found.start())
-                objects.append(pairs)
-            except (ValueError, RecursionError) as error:
-                # What stands inside a broken object is no verdict of its own.
-                broken_at = max(position, getattr(error, "pos", len(answer)))
-                prose, position = prose + answer[position:broken_at], broken_at
+            objects.append(pairs)
     return objects, prose + answer[position:]
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from canary.diagnostics import UnavailableError
 from canary.documents.suite import MockTool
 from canary.providers.template import as_text
+from canary.support.paths import MISSING, value_at
 from canary.support.redaction import excerpt
 from canary.traces.failure import call_failed
 from canary.traces.step import Step
 
 _ARGUMENT = re.compile(r"\{args\.([^{}\s]+)\}")
-_ABSENT = object()
 
 
 def call_step(tool: str, args: Any, result: Any = None, error: Any = None, call_id: str | None = None) -> Step:
@@ -40,16 +40,11 @@ def answer_call(tools: Sequence[MockTool], name: str, args: Any, call_id: str | 
 
 
 def _argument(args: Mapping[str, Any], path: str) -> Any:
-    if path in args:
-        return args[path]
-    value: Any = args
-    for key in path.split("."):
-        value = value.get(key, _ABSENT) if isinstance(value, Mapping) else _ABSENT
-    return value
+    return args[path] if path in args else value_at(dict(args), tuple(path.split(".")))
 
 
 def _same(actual: Any, wanted: Any) -> bool:
-    if actual is _ABSENT:
+    if actual is MISSING:
         return False
     if isinstance(actual, str | bool) or isinstance(wanted, str | bool):
         # YAML reads `order_id: 42` as a number, where a model may well send "42".
@@ -67,7 +62,7 @@ def _put_in(value: Any, args: Mapping[str, Any]) -> Any:
 
     def argument(match: re.Match[str]) -> Any:
         found = _argument(args, match[1])
-        return match[0] if found is _ABSENT else found
+        return match[0] if found is MISSING else found
 
     if whole := _ARGUMENT.fullmatch(value):
         return argument(whole)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from canary.diagnostics import UnavailableError
 from canary.providers.gate import milliseconds_since
 from canary.providers.replies import MAX_REPLY_BYTES, masked, timed_out, too_long
 
@@ -92,8 +91,7 @@ async def _wait_for_end(watcher: _Watcher, timeout: float, log_file: Path) -> No
     deadline = time.monotonic() + timeout
     while not await _within(min(LOG_CHECK_SECONDS, deadline - time.monotonic()), watcher.stopped):
         if time.monotonic() >= deadline:
-            problem = timed_out("the command", timeout).diagnostics[0]
-            raise UnavailableError(problem.message + last_words(watcher.output[_STDERR]), hint=problem.hint)
+            raise timed_out("the command", timeout, last_words(watcher.output[_STDERR]))
         with suppress(OSError):
             if log_file.stat().st_size > MAX_REPLY_BYTES:
                 raise too_long("the command's trace")

@@ -10,9 +10,11 @@ import msgspec
 from canary.diagnostics import InputError, UnavailableError
 from canary.providers.bot import BotAnswer, BotProvider, Slots
 from canary.providers.credentials import inherited_secrets
+from canary.providers.ending import WHOLE
 from canary.providers.gate import milliseconds_since
 from canary.providers.replies import MAX_REPLY_BYTES, timed_out, too_long
 from canary.providers.settings import Settings
+from canary.providers.signals import failure_in, stated_ending
 from canary.providers.template import as_text
 from canary.support.user_code import FunctionTimeoutError, call_function, describe_error, load_function
 
@@ -41,18 +43,17 @@ class PythonProvider(BotProvider):
         offered = {**slots, "variables": variables}
         args = [offered[name] for name in self._positional]
         kwargs = {name: offered[name] for name in self._by_name}
-        async with self.gate:
-            start = time.perf_counter()
-            try:
-                result = await call_function(self._call, args, kwargs, timeout=self.timeout)
-            except FunctionTimeoutError:
-                raise timed_out(self._name, self.timeout) from None
-            except UnavailableError:
-                raise
-            except Exception as error:
-                message = f"{self._name} raised {describe_error(error)}"
-                raise UnavailableError(message, hint="call the function by hand with this prompt") from None
-            return self._answer(result, milliseconds_since(start))
+        start = time.perf_counter()
+        try:
+            result = await call_function(self._call, args, kwargs, timeout=self.timeout)
+        except FunctionTimeoutError:
+            raise timed_out(self._name, self.timeout) from None
+        except UnavailableError:
+            raise
+        except Exception as error:
+            message = f"{self._name} raised {describe_error(error)}"
+            raise UnavailableError(message, hint="call the function by hand with this prompt") from None
+        return self._answer(result, milliseconds_since(start))
 
     def _call(self, args: list[Any], kwargs: dict[str, Any]) -> Any:
         result = self._function(*args, **kwargs)
@@ -66,12 +67,14 @@ class PythonProvider(BotProvider):
         except (TypeError, ValueError, RecursionError) as error:
             raise UnavailableError(f"{self._name} returned what is not JSON: {error}", hint=self.empty_hint) from None
         trace = cost = None
+        ending = WHOLE
         if _is_envelope(value):
+            ending = failure.ending if (failure := failure_in(value)) else stated_ending([value]) or WHOLE
             value, trace, cost = (_first(value, keys) for keys in (_REPLY_KEYS, _TRACE_KEYS, _COST_KEYS))
         text = "" if value is None else as_text(value)
         if len(text) > MAX_REPLY_BYTES:
             raise too_long("the function's reply")
-        return BotAnswer(text, latency_ms, list(trace) if isinstance(trace, tuple) else trace, cost)
+        return BotAnswer(text, "", ending, latency_ms, list(trace) if isinstance(trace, tuple) else trace, cost)
 
 
 def _plan_arguments(function: Callable[..., Any]) -> tuple[list[str], list[str]]:

@@ -9,6 +9,10 @@ from canary.support.redaction import excerpt
 MAX_REPLY_BYTES = 16 * 2**20
 
 
+class TimedOutError(UnavailableError):
+    """No answer came in time."""
+
+
 def too_long(what: str) -> UnavailableError:
     return UnavailableError(
         f"{what} went past the limit of {MAX_REPLY_BYTES // 2**20} MiB and was stopped",
@@ -16,9 +20,9 @@ def too_long(what: str) -> UnavailableError:
     )
 
 
-def timed_out(what: str, seconds: float) -> UnavailableError:
-    return UnavailableError(
-        f"{what} timed out after {seconds:g} s", hint="raise the provider's `timeout` if it needs longer"
+def timed_out(what: str, seconds: float, last_words: str = "") -> TimedOutError:
+    return TimedOutError(
+        f"{what} timed out after {seconds:g} s{last_words}", hint="raise the provider's `timeout` if it needs longer"
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from functools import partial
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -10,14 +11,17 @@ import httpx2
 
 from canary.diagnostics import UnavailableError
 from canary.providers.endpoint import Endpoint
+from canary.providers.protocol import ApiProtocol
 from canary.providers.replies import MAX_REPLY_BYTES, timed_out, too_long
-from canary.providers.retry import TransientError, connection_error, status_error
+from canary.providers.retry import connection_error, status_error
+from canary.support.network import client_options
 
 NO_KEY = "no-key"
 """The SDKs insist on a key. This one is taken off the request again."""
 
 _PROTOCOL_HEADERS = frozenset(
     {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent", "anthropic-version"}
+    | {"x-stainless-raw-response"}  # The SDKs read this one back from the request.
 )
 
 
@@ -34,16 +38,13 @@ class SdkClient:
             timeout=None,
             **options,
         )
-        self._tls = httpx2.create_ssl_context()
         self._clients: list[Any] = []
         self._idle = [self._connect()]
 
     def _connect(self) -> Any:
         """A client for one request at a time: a shared pool scans all its connections on every request."""
         connection = self._sdk.DefaultAsyncHttpxClient(
-            verify=self._tls,
-            follow_redirects=False,
-            trust_env=not self._endpoint.origin.is_loopback,
+            **client_options(self._endpoint.origin.host),
             event_hooks={"request": [self._set_headers], "response": [_bound_body]},
         )
         self._clients.append(self._new_client(http_client=connection))
@@ -60,17 +61,18 @@ class SdkClient:
         headers["accept-encoding"] = "identity"  # So that the limit on size means what it says.
         headers.update(self._endpoint.headers)
 
-    async def post(self, path: str, body: Mapping[str, Any]) -> bytes:
-        """The body as it came. The SDKs' typed models check nothing, and cost most of a call's CPU."""
+    async def create(self, protocol: ApiProtocol, body: Mapping[str, Any]) -> httpx2.Response:
+        """The response as it came. The SDKs' typed models check nothing, and cost most of a call's CPU."""
+        arguments = {name: body[name] for name in protocol.required}
+        # The SDKs' methods refuse what they do not list, such as `temperature` for Claude's older models.
+        rest = {name: value for name, value in body.items() if name not in arguments}
         who = str(self._endpoint.origin)
         client = self._idle.pop() if self._idle else self._connect()
         try:
             async with asyncio.timeout(self._timeout):
-                response: httpx2.Response = await client.post(
-                    self._endpoint.url + path, body=body, cast_to=httpx2.Response
-                )
+                raw = await attrgetter(protocol.resource)(client).with_raw_response.create(**arguments, extra_body=rest)
         except TimeoutError:
-            raise TransientError(timed_out(who, self._timeout).diagnostics) from None
+            raise timed_out(who, self._timeout) from None
         except self._sdk.APIStatusError as error:
             raise status_error(who, error.status_code, error.response.headers, error.response.text) from None
         except (self._sdk.APIConnectionError, httpx2.HTTPError) as error:
@@ -80,7 +82,8 @@ class SdkClient:
             raise UnavailableError(f"the request cannot be sent: {error}", hint="check the options") from None
         finally:
             self._idle.append(client)
-        return response.content
+        response: httpx2.Response = raw.http_response
+        return response
 
     async def close(self) -> None:
         for client in self._clients:

@@ -32,8 +32,3 @@ class Spend:
             raise BudgetExhaustedError(
                 f"not run: the budget of ${self.budget_usd:g} is spent", hint="raise --budget, or select fewer cases"
             )
-
-
-def add_costs(first: float | None, second: float | None) -> float | None:
-    """A sum with an unknown part is unknown."""
-    return None if first is None or second is None else first + second

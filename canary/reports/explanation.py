@@ -142,6 +142,8 @@ def _case_facts(case: CaseResult, problems: list[Problem], room: Room, *, with_u
     facts = _facts(room, row=case.row.short if case.row else None)
     if not case.conversation:
         facts += _facts(room, prompt=case.prompt or None)
+    if with_usage:
+        facts += _facts(room, thinking=case.reasoning or None)
     if case.status != "skip" and (case.output or case.assertions or not case.error):
         reply = _facts(room, reply=case.output)
         said = {fact.text for problem in problems for fact in problem.facts if fact.label == "actual"}
@@ -160,7 +162,12 @@ def _usage(case: CaseResult) -> str:
         parts.append(f"judge cost {money(case.judge_cost_usd)}")
     sides = (("in", case.input_tokens), ("out", case.output_tokens))
     if tokens := " and ".join(f"{number:,} {side}" for side, number in sides if number is not None):
+        tokens += f" ({case.reasoning_tokens:,} of them reasoning)" if case.reasoning_tokens else ""
         parts.append(f"tokens {tokens}" + (" (estimated)" if case.tokens_estimated else ""))
+    if case.finish_reason:
+        parts.append(f"finish reason {case.finish_reason}")
+    if case.judge_input_tokens:
+        parts.append(f"judge tokens {case.judge_input_tokens:,} in and {case.judge_output_tokens:,} out")
     return ", ".join(parts)
 
 

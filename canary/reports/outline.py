@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, counted
-from canary.reports.figures import duration, percent
+from canary.reports.figures import duration, money, percent
 from canary.reports.items import STATUS_WORDS, Item, Status, items_of
 from canary.reports.strict import diagnostics_of
 from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
@@ -14,6 +14,7 @@ from canary.reports.text import one_line, visible
 from canary.results.check import CheckResult
 from canary.results.common import INTERRUPTED, PASSED, UNEVALUATED
 from canary.results.stored import AnyResult
+from canary.results.summaries import total_cost
 from canary.results.trace import TraceReport
 
 _VERDICTS: dict[int, tuple[Status, str]] = {
@@ -60,6 +61,9 @@ def outline(result: AnyResult) -> Outline:
         run = result.run if isinstance(result, CheckResult) else result
         command, subject, noun = "run" if run is result else "check", result.suite, "case"
         table = provider_table(run.providers, items) if run.providers else None
+        costs = [cost for each in run.providers for cost in (each.cost_usd, each.judge_cost_usd) if cost != 0]
+        if len(costs) > 1:
+            notes.append(f"Total cost: {money(total_cost(run.providers))}.")
         if resumed := sum(case.resumed for case in run.results):
             notes.append(
                 f"Reused {counted(resumed, 'case')} from the run that was stopped; the figures cover both runs."

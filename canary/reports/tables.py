@@ -41,6 +41,8 @@ def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table
     columns["cost"] = [money(p.cost_usd) for p in providers]
     if any(p.judge_cost_usd != 0 for p in providers):
         columns["judge cost"] = [money(p.judge_cost_usd) for p in providers]
+    if any(p.judge_input_tokens for p in providers):
+        columns["judge tokens"] = [f"{p.judge_input_tokens + p.judge_output_tokens:,}" for p in providers]
     columns["median latency"] = [duration(p.median_latency_ms) for p in providers]
     columns["p95 latency"] = [duration(p.p95_latency_ms) for p in providers]
     rows = [list(row) for row in zip(*columns.values(), strict=True)]

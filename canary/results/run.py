@@ -50,6 +50,8 @@ class Sample(Struct, kw_only=True):
     hint: str | None = None
     output: str = ""
     """The last reply."""
+    reasoning: str = ""
+    """What the model showed of its thinking, in every turn. No assertion reads it."""
     replies: list[str] = []
     """The reply of every turn, where there are several."""
     cost_usd: float | None = None
@@ -57,13 +59,19 @@ class Sample(Struct, kw_only=True):
     saved_usd: float = 0
     """The part of `cost_usd` that was not spent again, because those turns were cached."""
     judge_cost_usd: float | None = 0
+    judge_input_tokens: int = 0
+    judge_output_tokens: int = 0
     latency_ms: float | None = None
     """None where nothing was timed, as for a cached answer."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     """None where no reply came."""
+    reasoning_tokens: int = 0
+    """A part of `output_tokens`."""
     tokens_estimated: bool = False
     finish_reason: str | None = None
+    refused: bool = False
+    """The API reported a refusal or a filter."""
     cached: bool = False
     assertions: list[AssertionResult] = []
     conversation: list[StepView] = []
@@ -123,6 +131,8 @@ class ProviderSummary(Struct, kw_only=True):
     cost_usd: float | None
     """What this run spent, without cached answers. None where any price is unknown."""
     judge_cost_usd: float | None
+    judge_input_tokens: int = 0
+    judge_output_tokens: int = 0
     median_latency_ms: float | None
     p95_latency_ms: float | None
     cache_hits: int = 0
@@ -203,6 +213,8 @@ class RunResult(Result, kw_only=True, tag="run"):
     failed: int
     """Cases that failed or could not be evaluated."""
     providers: list[ProviderSummary] = []
+    total_cost_usd: float | None = None
+    """Of every provider and the judge. None where any part is unknown."""
     stopped: Stop | None = None
     """Why the run was cut short. Cases that it never finished have the status `error`."""
     gates: list[GateResult] = []

@@ -43,18 +43,24 @@ def summarize(
     by_provider: dict[str, list[CaseResult]] = {}
     for case in cases:
         by_provider.setdefault(case.provider, []).append(case)
+    providers = [_summarize_provider(*entry) for entry in by_provider.items()]
     return RunResult(
         suite=suite,
         passed=exit_code == PASSED,
         exit_code=exit_code,
         ok=counts["pass"],
         failed=counts["fail"] + counts["error"],
-        providers=[_summarize_provider(*entry) for entry in by_provider.items()],
+        providers=providers,
+        total_cost_usd=total_cost(providers),
         stopped=stopped,
         gates=list(gates),
         comparisons=list(comparisons),
         results=cases,
     )
+
+
+def total_cost(providers: Sequence[ProviderSummary]) -> float | None:
+    return total(cost for provider in providers for cost in (provider.cost_usd, provider.judge_cost_usd))
 
 
 def beyond_its_cases(run: RunResult) -> int:
@@ -85,6 +91,8 @@ def _summarize_provider(provider: str, cases: Sequence[CaseResult]) -> ProviderS
         xfailed=counts["xfail"],
         cost_usd=total(None if sample.cost_usd is None else sample.cost_usd - sample.saved_usd for sample in paid),
         judge_cost_usd=total(sample.judge_cost_usd for sample in answered),
+        judge_input_tokens=sum(sample.judge_input_tokens for sample in answered),
+        judge_output_tokens=sum(sample.judge_output_tokens for sample in answered),
         median_latency_ms=percentile(latencies, 50) if latencies else None,
         p95_latency_ms=percentile(latencies, 95) if latencies else None,
         cache_hits=len(answered) - len(paid),

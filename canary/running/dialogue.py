@@ -9,9 +9,10 @@ from msgspec import structs
 
 from canary.documents.suite import Case
 from canary.engine.observed import Observed
-from canary.language.ir import Field, find
 from canary.providers.base import Attempt, Provider, Reply
 from canary.results.common import total
+from canary.running.answers import AnswerReader, broken_ending
+from canary.running.expectations import expects_ending, reads_ending
 from canary.running.faults import CaseFaults, Fault
 from canary.traces.step import Step
 
@@ -29,8 +30,10 @@ class Dialogue:
     exchanges: list[Exchange] = field(default_factory=list)
     fault: Fault | None = None
     """What ended it early."""
+    doubt: Fault | None = None
+    """A reply was not whole, and no assertion expected that. It is the error unless an assertion fails."""
     usable: int = 0
-    """How many replies can be checked: all but one that was cut off."""
+    """How many replies can be checked: all but a last one that is no answer."""
     unfinished: list[Reply] = field(default_factory=list)
     """What a model did, and charged for, in the turn that gave no reply."""
 
@@ -60,43 +63,40 @@ class Dialogue:
             cost_usd=total(reply.cost_usd for reply in replies),
             input_tokens=sum(reply.input_tokens for reply in replies),
             output_tokens=sum(reply.output_tokens for reply in replies),
-            finish_reason=replies[-1].finish_reason,
+            finish_reason=replies[-1].ending.reason,
             steps=self.steps(turns.stop) if self.has_trace else None,
             variables=variables,
         )
 
 
 async def talk(provider: Provider, case: Case, repeat: int) -> Dialogue:
-    dialogue = Dialogue()
-    attempt = Attempt(case.tools, case.variables, repeat, on_unfinished=dialogue.unfinished.append)
+    dialogue, reader = Dialogue(), AnswerReader(case)
+    attempt = Attempt(case.tools, case.variables, repeat, None, reader.is_usable, dialogue.unfinished.append)
     with CaseFaults() as caught:
         conversation = provider.converse(attempt)
-        for number, turn in enumerate(case.turns):
+        for number, turn in enumerate(case.turns, 1):
             asked_at = time.time()
-            reply = await conversation.send(turn.user)
+            reply = reader.settle(await conversation.send(turn.user))
             dialogue.exchanges.append(Exchange(turn.user, reply, asked_at, time.time()))
-            if reply.cut_off and not _checks_finish_reason(case, number):
-                dialogue.fault = _cut_off(reply)
+            rules = turn.assertions + (case.assertions if number == len(case.turns) else ())
+            if reply.ending.is_whole:
+                dialogue.fault = reader.no_answer(reply)
+            elif not reads_ending(rules):
+                dialogue.fault = broken_ending(reply.ending)
+            elif not expects_ending(rules, reply.ending):
+                dialogue.doubt = dialogue.doubt or _in_turn(broken_ending(reply.ending), number, case)
+            if dialogue.fault:
                 break
             dialogue.usable += 1
-    dialogue.fault = dialogue.fault or caught.fault
-    if dialogue.fault and len(case.turns) > 1:
-        dialogue.fault.message = f"turn {dialogue.usable + 1}: {dialogue.fault.message}"
+    if fault := dialogue.fault or caught.fault:
+        dialogue.fault = _in_turn(fault, dialogue.usable + 1, case)
     return dialogue
 
 
-def _checks_finish_reason(case: Case, turn: int) -> bool:
-    rules = case.turns[turn].assertions + (case.assertions if turn == len(case.turns) - 1 else ())
-    deciding = tuple(rule for rule in rules if rule.severity == "error")
-    return any(part.root == "finish reason" for part in find(deciding, Field))
-
-
-def _cut_off(reply: Reply) -> Fault:
-    cause = f" (finish reason: {reply.finish_reason})" if reply.finish_reason else ""
-    return Fault(
-        f"the reply was cut off{cause}",
-        "raise max_tokens in the provider's options, or assert on `finish reason` if this is expected",
-    )
+def _in_turn(fault: Fault, number: int, case: Case) -> Fault:
+    if len(case.turns) > 1:
+        fault.message = f"turn {number}: {fault.message}"
+    return fault
 
 
 def _question(exchanges: Sequence[Exchange]) -> str:

@@ -1,7 +1,7 @@
 """From a conversation to a sample: its assertions checked, its figures added up."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import structs
 
@@ -10,16 +10,18 @@ from canary.engine.assertions import check_rules
 from canary.engine.observed import Judge, Observed
 from canary.engine.usage import Usage
 from canary.language.ir import Rule
-from canary.results.common import total
+from canary.providers.judge import ModelJudge
+from canary.results.common import Status, total
 from canary.results.run import AssertionResult, Sample, ToolCall
 from canary.running.dialogue import Dialogue
 from canary.running.faults import CaseFaults, Fault
+from canary.support.reasoning import join_reasoning
 from canary.support.redaction import MASK, excerpt
 from canary.traces.step import Step
 from canary.traces.views import view
 
 
-async def grade(case: Case, dialogue: Dialogue, judge: Judge | None, usage: Usage, *, check: bool) -> Sample:
+async def grade(case: Case, dialogue: Dialogue, judge: ModelJudge | None, usage: Usage, *, check: bool) -> Sample:
     sample = Sample(status="error")
     with CaseFaults() as caught:
         if dialogue.exchanges:
@@ -30,10 +32,13 @@ async def grade(case: Case, dialogue: Dialogue, judge: Judge | None, usage: Usag
         if dialogue.fault and len(dialogue.exchanges) == dialogue.usable < len(case.turns):
             _describe_unanswered_turn(sample, case, dialogue)
     deciding = [result for result in sample.assertions if result.severity == "error" and not result.passed]
-    fault = dialogue.fault or caught.fault or _first_fault(deciding)
+    fault = dialogue.fault or caught.fault or _first_fault(deciding) or (None if deciding else dialogue.doubt)
     if fault:
         sample.error, sample.hint = fault.message or "no reason was given", fault.hint
     sample.status = _status(deciding, fault)
+    if judge:
+        sample.judge_cost_usd = judge.cost_usd
+        sample.judge_input_tokens, sample.judge_output_tokens = judge.input_tokens, judge.output_tokens
     return sample
 
 
@@ -59,12 +64,15 @@ async def _check(
 def _describe(sample: Sample, dialogue: Dialogue, whole: Observed) -> None:
     replies = [exchange.reply for exchange in dialogue.exchanges]
     sample.output = whole.output
+    sample.reasoning = join_reasoning(*(reply.reasoning for reply in replies))
     sample.finish_reason = whole.finish_reason
+    sample.refused = replies[-1].ending.is_refusal
     sample.latency_ms = whole.latency_ms
     sample.cost_usd = whole.cost_usd
     sample.saved_usd = sum(reply.cost_usd or 0 for reply in replies if reply.cached)
     sample.input_tokens = whole.input_tokens
     sample.output_tokens = whole.output_tokens
+    sample.reasoning_tokens = sum(reply.reasoning_tokens for reply in replies)
     sample.tokens_estimated = any(reply.tokens_estimated for reply in replies)
     sample.cached = all(reply.cached for reply in replies)
     if whole.steps is not None:
@@ -86,6 +94,7 @@ def _describe_unanswered_turn(sample: Sample, case: Case, dialogue: Dialogue) ->
         sample.cost_usd = total([sample.cost_usd if dialogue.exchanges else 0, reply.cost_usd])
         sample.input_tokens = (sample.input_tokens or 0) + reply.input_tokens
         sample.output_tokens = (sample.output_tokens or 0) + reply.output_tokens
+        sample.reasoning_tokens += reply.reasoning_tokens
         sample.tokens_estimated |= reply.tokens_estimated
         sample.cached = False
     steps = [step for reply in dialogue.unfinished for step in reply.steps or ()]
@@ -110,7 +119,7 @@ def _first_fault(deciding: Sequence[AssertionResult]) -> Fault | None:
     return next((Fault(result.message, result.hint) for result in deciding if result.status == "error"), None)
 
 
-def _status(deciding: Sequence[AssertionResult], fault: Fault | None) -> Literal["pass", "fail", "error"]:
+def _status(deciding: Sequence[AssertionResult], fault: Fault | None) -> Status:
     """A failure stands whatever else could not be evaluated."""
     if any(result.status != "error" for result in deciding):
         return "fail"

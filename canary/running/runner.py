@@ -119,8 +119,6 @@ class _Run:
     async def _take_sample(self, lineup: Lineup, job: Job, repeat: int, dialogue: Dialogue) -> None:
         judge = SampleJudge(lineup.judge, repeat) if lineup.judge else None
         sample = await grade(job.case, dialogue, judge, self.usage, check=self.options.assertions)
-        if judge:
-            sample.judge_cost_usd = judge.cost_usd
         self.samples[job, repeat] = sample
         if (dialogue.fault and dialogue.fault.over_budget) or (judge and judge.over_budget):
             self.stopped = "budget"

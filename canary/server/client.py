@@ -17,7 +17,8 @@ from canary.drift.sources import Snapshot, relative_file
 from canary.drift.updating import ConflictError, Update
 from canary.results.stored import AnyResult, decode_json, encode_json
 from canary.server.origin import current_origin, git
-from canary.server.settings import MAX_UPLOAD_BYTES, is_loopback
+from canary.server.settings import MAX_UPLOAD_BYTES
+from canary.support.network import CERTIFICATE_HINT, client_options, is_untrusted
 from canary.support.redaction import Redactor, excerpt, redacting
 
 RETRY_SECONDS = (0.3, 1.0)
@@ -78,7 +79,7 @@ class Client:
         return status, None
 
     def _send(self, method: str, path: str, content: bytes | None) -> tuple[int, bytes]:
-        import httpx
+        import httpx2
 
         if self.token and not (self.token.isascii() and self.token.isprintable()):
             raise UnavailableError("CANARY_TOKEN has characters that no token can have", hint="copy the token again")
@@ -89,22 +90,22 @@ class Client:
             raise UnavailableError(message, hint="split the suite or the logs")
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        # Redirects are not followed, and a proxy never sees a request to this machine: the token goes to one host.
-        trust_env = not is_loopback(urlsplit(self.url).hostname or "")
-        timeout = httpx.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
+        timeout = httpx2.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
         pauses = iter(RETRY_SECONDS)
         while True:
             pause = next(pauses, None)
             try:
-                response = httpx.request(
-                    method, self.url + path, content=content, headers=headers, timeout=timeout, trust_env=trust_env
+                options = client_options(urlsplit(self.url).hostname or "")
+                response = httpx2.request(
+                    method, self.url + path, content=content, headers=headers, timeout=timeout, **options
                 )
                 if response.status_code not in _PASSING_TROUBLE or pause is None:
                     return response.status_code, response.content
-            except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
-                if pause is None:
+            except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+                if pause is None or is_untrusted(error):
+                    hint = CERTIFICATE_HINT if is_untrusted(error) else _CHECK_URL
                     cause = excerpt(str(error)) or type(error).__name__
-                    raise UnavailableError(f"cannot reach the server at {self.url}: {cause}", hint=_CHECK_URL) from None
+                    raise UnavailableError(f"cannot reach the server at {self.url}: {cause}", hint=hint) from None
             time.sleep(pause)
 
     def _refusal(self, status: int, answer: Any) -> UnavailableError:

@@ -39,6 +39,14 @@ def find_json(text: str) -> FoundJson | None:
     return _in_prose(text)
 
 
+def parse_json(text: str | bytes) -> Any:
+    """MISSING unless all of it is JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return MISSING
+
+
 def decode_at(text: str, start: int, decoder: json.JSONDecoder = _STRICT) -> tuple[Any, int]:
     """The JSON value that starts there, and where it ends. For broken JSON: MISSING, and where it breaks."""
     try:

@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import importlib.util
 import inspect
+import os
 import sys
 import threading
 import traceback
@@ -15,9 +16,9 @@ from importlib.machinery import PathFinder
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
-from canary.diagnostics import InputError, nearest
+from canary.diagnostics import InputError, UnavailableError, nearest
 from canary.support.daemon_pool import DaemonPool
 from canary.support.redaction import excerpt
 from canary.support.stray_output import divert_other_threads, diverted_output
@@ -36,6 +37,7 @@ class FunctionTimeoutError(TimeoutError):
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     """`file.py:name` or `package.module:name`, from `folder` or else the working directory."""
+    _intercept_exit()
     source, _, name = reference.strip().rpartition(":")
     if not source or not name:
         raise InputError(f"{reference!r} does not name a function", hint=_FORM)
@@ -49,6 +51,24 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     if not callable(function):
         raise InputError(f"{name} in {source} is not a function", hint=_FORM)
     return function
+
+
+@cache
+def _intercept_exit() -> None:
+    """`os._exit(0)` in the user's code would end the whole run with a pass."""
+    real_exit, process = os._exit, os.getpid()
+
+    def exit_(status: int) -> NoReturn:
+        ours = (frame.f_globals is globals() for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        if os.getpid() == process and any(ours):
+            raise SystemExit(status)
+        # From a thread or a timer of the user's own, there is no call to fail.
+        if os.getpid() == process and not status and threading.current_thread() is not threading.main_thread():
+            print("error: the user's code ended the process with os._exit(0)", file=sys.stderr, flush=True)
+            status = UnavailableError.exit_code
+        real_exit(status)
+
+    os._exit = exit_
 
 
 def _load_module(source: str, roots: list[Path]) -> ModuleType:

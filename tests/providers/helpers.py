@@ -11,6 +11,7 @@ from canary.providers.registry import open_provider
 from canary.support.redaction import Redactor, redacting
 
 both_apis = pytest.mark.parametrize("name", ["openai", "anthropic"])
+every_api = pytest.mark.parametrize("name", ["openai", "responses", "anthropic"])
 
 
 def provider(name, options=None, model=None, folder=Path(), **context):

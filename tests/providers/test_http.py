@@ -135,8 +135,9 @@ def test_events_end_at_done_though_the_stream_stays_open():
         (Response(307, headers={"location": "/loop"}), "redirected to /loop"),
         (Response(body='{"text": "a"}', headers={"content-length": 99, "connection": "close"}), "connection"),
         (Response(chunks=itertools.repeat(b"x" * 2**16)), "limit of 16 MiB"),
-        (Response(body='data: {"text": "a"}\n\nevent: error\ndata: overloaded\n\n', headers=EVENTS), "overloaded"),
-        (Response(body='data: {"text": "a"}\n\ndata: {"text": "b', headers=EVENTS), "not JSON"),
+        (Response(body='data: {"text": "a"}\n\ndata: {"text": "b\n\n', headers=EVENTS), "not JSON"),
+        (Response(202, {"text": "queued"}), "HTTP 202"),
+        ({"text": "Sorry", "statusCode": 503}, "HTTP 200 with the error 503"),
     ],
 )
 def test_failures(answer, says):

@@ -5,7 +5,7 @@ import pytest
 
 from canary.documents.suite import MockAnswer, MockTool
 from tests.fake_apis import FakeModelApi, Response, Says
-from tests.providers.helpers import ask, ask_at_once, both_apis, calls, failure, provider, refusal, talk
+from tests.providers.helpers import ask, ask_at_once, both_apis, calls, every_api, failure, provider, refusal, talk
 
 ORDERS = MockTool(
     "get_order",
@@ -33,17 +33,17 @@ def test_a_conversation_carries_its_history_over_one_connection(name):
 @pytest.mark.parametrize(
     ("name", "options", "sent"),
     [
-        ("openai", {}, {"model": "gpt-4o-mini"}),
-        ("anthropic", {}, {"model": "claude-haiku-4-5", "max_tokens": 1024}),
+        ("openai", {}, {"model": "gpt-6-luna"}),
+        ("anthropic", {}, {"model": "claude-haiku-4-5", "max_tokens": 16000}),
         (
             "openai",
             {"temperature": 0, "max_tokens": "${UNSET:-7}", "seed": 2**60 + 1, "extra_body": {"top_k": 3}},
-            {"model": "gpt-4o-mini", "temperature": 0, "max_tokens": 7, "seed": 2**60 + 1, "top_k": 3},
+            {"model": "gpt-6-luna", "temperature": 0, "max_tokens": 7, "seed": 2**60 + 1, "top_k": 3},
         ),
         (
             "anthropic",
             {"temperature": 0, "stop": "END", "tool_choice": "auto"},
-            {"model": "claude-haiku-4-5", "max_tokens": 1024, "temperature": 0, "stop_sequences": ["END"]},
+            {"model": "claude-haiku-4-5", "max_tokens": 16000, "temperature": 0, "stop_sequences": ["END"]},
         ),
     ],
 )
@@ -62,21 +62,23 @@ def test_parameters_are_sent_only_when_set(name, options, sent):
             "max_tokens",
         ),
         ({}, "/openai/v1/chat/completions", "max_completion_tokens"),
+        ({"api": "responses"}, "/openai/v1/responses", "max_output_tokens"),
+        ({"api": "responses", "api_version": "preview"}, "/openai/responses?api-version=preview", "max_output_tokens"),
     ],
 )
 def test_azure_is_asked_by_deployment_and_priced_by_model(monkeypatch, options, path, limit):
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key-1")
     monkeypatch.setenv("OPENAI_API_KEY", "openai-key-1")
     answer = choice({"content": "ok"}, model="gpt-4o-mini", usage={"prompt_tokens": 10, "completion_tokens": 5})
-    with FakeModelApi(answer) as api:
-        reply = ask(provider("openai", {"azure_endpoint": api.url, "max_tokens": 9, **options}, "a/b"))
+    with FakeModelApi(answer | {"status": "completed", "output": [{"content": [{"text": "ok"}]}]}) as api:
+        reply = ask(provider("openai", {"azure_endpoint": api.url, "max_tokens": 90, **options}, "a/b"))
     request = api.requests[0]
-    assert (request.path, request.json[limit]) == (path, 9)
+    assert (request.path, request.json[limit]) == (path, 90)
     assert (request.headers["api-key"], request.headers["authorization"]) == ("azure-key-1", None)
     assert reply.cost_usd > 0
 
 
-@both_apis
+@every_api
 def test_cost_is_published_written_or_unknown(name):
     with FakeModelApi(Says("ok", usage=(1000, 100))) as api:
         assert ask(provider(**api.provider(name))).cost_usd > 0
@@ -110,7 +112,7 @@ def test_cached_tokens_are_counted_once(name, answer):
     assert (reply.input_tokens, reply.cost_usd) == (1000, 0.0019)
 
 
-@both_apis
+@every_api
 @pytest.mark.parametrize("usage", [None, (0, 0)])
 def test_unreported_usage_is_estimated_and_never_priced(name, usage):
     with FakeModelApi(Says("four words of reply", usage=usage)) as api:
@@ -118,11 +120,11 @@ def test_unreported_usage_is_estimated_and_never_priced(name, usage):
     assert (reply.tokens_estimated, reply.cost_usd, reply.output_tokens) == (True, None, 5)
 
 
-@both_apis
+@every_api
 @pytest.mark.parametrize("text", ["Half a sen", None])
 def test_a_reply_at_the_token_limit_is_cut_off(name, text):
     with FakeModelApi(Says(text, cut_off=True)) as api:
-        assert ask(provider(**api.provider(name))).cut_off
+        assert ask(provider(**api.provider(name))).ending.kind == "cut off"
 
 
 def test_a_refusal_is_the_reply():
@@ -156,7 +158,7 @@ def test_what_no_retry_can_mend_fails_at_once(name, answer, says):
     assert len(api.requests) == 1
 
 
-@both_apis
+@every_api
 def test_transient_failures_are_retried_and_waiting_is_not_latency(name):
     with FakeModelApi(Response(529), Response(429, headers={"retry-after": 1}), "ok") as api:
         reply = ask(provider(**api.provider(name)))
@@ -205,7 +207,7 @@ def test_an_empty_base_url_does_not_fall_back_to_the_real_api(name, monkeypatch)
     assert "not an http or https URL" in refusal(name, {"base_url": "${URL}"})
 
 
-@both_apis
+@every_api
 def test_the_tool_loop_runs_to_a_reply(name):
     script = Says("Looking.", [("get_order", {"id": "W1"}), ("get_order", {"id": "W9"})]), Says(calls=[("wipe", {})])
     with FakeModelApi(*script, "Pending.") as api:
@@ -235,7 +237,7 @@ def test_thinking_goes_back_to_the_model_and_is_not_the_reply():
     assert api.requests[1].json["messages"][1]["content"] == [thought, use]
 
 
-@both_apis
+@every_api
 def test_the_tool_loop_has_a_limit(name):
     with FakeModelApi(Says(calls=[("get_order", {"id": "W1"})])) as api:
         assert "limit of 2 steps" in failure(provider(**api.provider(name, max_tool_steps=2)), tools=(ORDERS,))

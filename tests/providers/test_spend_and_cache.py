@@ -96,7 +96,7 @@ def test_failures_and_secrets_are_never_stored(cache, monkeypatch):
         lambda text: "",
         lambda text: text[:40],
         lambda text: "[]",
-        lambda text: text.replace('"version":1', '"version":2'),
+        lambda text: text.replace('"version":', '"version":9'),
         lambda text: text.replace('"text":"hi"', '"text":7'),
         lambda text: text.replace('"text":"hi"', '"text":""'),
     ],

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
 
-import httpx
+import httpx2
 
 from tests.conftest import COMMAND
 
@@ -26,7 +26,7 @@ class LiveServer:
 
     def client(self, headers=None):
         """One without the token."""
-        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
 
     def ok(self, method, path, body=None):
         response = self.http.request(method, path, json=body)

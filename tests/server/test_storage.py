@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from hypothesis import given, settings
@@ -130,7 +130,7 @@ def test_what_was_acknowledged_survives_a_kill_among_concurrent_writes(start_ser
     server, runs, versions, enough = start_server(), [], [], threading.Event()
 
     def write(client):
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             for version in range(10**6):
                 runs.append(server.ok("POST", *(("/api/results", UPLOAD) if client else ("/api/runs", SUITE)))["id"])
                 body = {"baseline": {"cases": {"echo/a": {"text": str(version)}}}, "base_version": version}
