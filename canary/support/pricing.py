@@ -46,10 +46,6 @@ def cost_of(usage: TokenUsage, model: str | None, provider: str | None = None, u
         return None
 
 
-def price(model: str, *, provider: str | None = None, **counts: int) -> float | None:
-    return cost_of(TokenUsage(**counts), model, provider)  # type: ignore[arg-type]
-
-
 @lru_cache(maxsize=1024)
 def _listing(model: str, provider: str | None, url: str | None) -> "tuple[Provider, ModelInfo] | None":
     from genai_prices.data_snapshot import get_snapshot
