@@ -45,19 +45,24 @@ def decode_body(response: httpx2.Response, body: bytes) -> str:
         # These formats are UTF-8 by their standards, and Java servers add the label unasked.
         with suppress(UnicodeError):
             return body.decode("utf-8-sig")
-    name = known.name if (known := webencodings.lookup(label)) else label
     try:
-        codec = (
-            known.codec_info if known and name not in _WIDER_CODECS else codecs.lookup(_WIDER_CODECS.get(name, name))
-        )
-        text, _ = webencodings.decode(body, webencodings.Encoding(name, codec), "strict")
-        if isinstance(text, str):
-            return text
-    except (ValueError, LookupError, TypeError):
-        pass
-    raise UnavailableError(
-        f"the response is not {excerpt(label)} text", hint="have the bot send UTF-8, or name its charset"
-    )
+        text: str = webencodings.decode(body, _encoding(label), "strict")[0]
+    except UnicodeError:
+        hint = "have the bot send UTF-8, or name its charset"
+        raise UnavailableError(f"the response is not {excerpt(label)} text", hint=hint) from None
+    return text
+
+
+def _encoding(label: str) -> Any:
+    """A label that browsers do not know may be one of Python's, such as cp932. Any other is ignored."""
+    known = webencodings.lookup(label)
+    if known and known.name not in _WIDER_CODECS:
+        return known
+    name = _WIDER_CODECS[known.name] if known else label
+    with suppress(LookupError, ValueError):
+        b"  ".decode(name, "ignore")  # Refuses a codec that does not give text.
+        return webencodings.Encoding(name, codecs.lookup(name))
+    return webencodings.UTF8
 
 
 def is_event_stream(response: httpx2.Response) -> bool:
@@ -74,7 +79,8 @@ def read_stream(response: httpx2.Response, text: str) -> Stream | None:
             return _server_sent_events(response, text)
     elif re.search(r"(?m)^data:.*(?:\n\n|\r\n\r\n)|^data: ?\{", text) and all(map(_EVENT_FIELD.match, lines)):
         return _server_sent_events(response, text)
-    if "x-vercel-ai-data-stream" in response.headers or (len(lines) > 1 and all(map(_AI_SDK_LINE.match, lines))):
+    says_something = any(line.startswith(('0:"', '3:"')) for line in lines)
+    if "x-vercel-ai-data-stream" in response.headers or (says_something and all(map(_AI_SDK_LINE.match, lines))):
         return _lines([_ai_sdk_event(line) for line in lines])
     labelled = _JSON_LINES_TYPE.search(_content_type(response))
     several = len(lines) > 1 and lines[1].startswith("{") and isinstance(parse_json(lines[0]), dict)

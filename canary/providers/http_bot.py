@@ -24,6 +24,7 @@ MAX_REDIRECTS = 5
 
 # Other redirects drop the body, so the page that they lead to, often a sign-in form, is no answer to the prompt.
 _FOLLOWED = (307, 308)
+_NOT_THE_REPLY = (202, 206)
 _COMMON_HEADERS = {"user-agent": f"llm-canary/{__version__}".encode(), "accept": b"*/*"}
 _LAST_EVENT = re.compile(rb"[\r\n]data: ?" + re.escape(END_OF_EVENTS.encode()) + rb"[\r\n]+\Z")
 
@@ -69,7 +70,7 @@ class HttpProvider(BotProvider):
             raise UnavailableError(message, hint="check `url` and `headers`; a long prompt belongs in `body`") from None
         except httpx2.HTTPError as error:
             raise connection_error(self._who, error) from None
-        if not response.is_success or response.status_code == 202:
+        if not response.is_success or response.status_code in _NOT_THE_REPLY:
             raise status_error(self._who, response.status_code, response.headers, body.decode(errors="replace"))
         return response, body
 

@@ -23,6 +23,7 @@ _STREAMED_TEXT = _paths(
     candidates.0.content.parts.0.text"""
 )
 _USAGE = _paths("usage message.usage response.usage metadata.usage usageMetadata")
+_THOUGHT_PARTS = ("reasoning", "reasoning_text", "summary_text", "thinking")
 _IDS = _paths("message.id response.id id")
 
 
@@ -45,9 +46,9 @@ class Document:
 
     @property
     def is_thought(self) -> bool:
-        """As Gemini marks a part."""
+        """Whether the text stands in a part that is marked as reasoning."""
         part = self._around[-1] if self._path and self._around else self.at(("candidates", 0, "content", "parts", 0))
-        return isinstance(part, dict) and (part.get("thought") is True or part.get("type") == "reasoning")
+        return isinstance(part, dict) and (part.get("thought") is True or part.get("type") in _THOUGHT_PARTS)
 
     @property
     def reasoning(self) -> str:

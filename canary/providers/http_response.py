@@ -57,6 +57,11 @@ class ResponseReader:
             return BotAnswer(body if path is None else as_text(value), ending=ending), [document]
         found = document.reply
         text = "" if found is None else as_text(found)
+        if document.is_thought:
+            raise UnavailableError(
+                "`response_path` leads to the model's reasoning, not to its answer",
+                hint="point it at the last part, with the index -1",
+            )
         ending, text = with_refusal(failure.ending if failure else ending, text, document.refusal)
         if found is None and ending.is_whole and not text:
             raise self._nothing_at_path(body)

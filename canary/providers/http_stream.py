@@ -136,7 +136,7 @@ class StreamedReply:
     def _take_ending(self, types: list[str], fields: dict[str, Any], document: Document) -> None:
         if any(kind in _STARTS for kind in types):
             self._started, self._ended = True, False
-        self.is_known_protocol |= self._started or _promises_an_end(types, fields)
+        self.is_known_protocol |= self._started or _promises_an_end(types, fields, document)
         ends = any(map(_ENDS.fullmatch, types)) or fields.get("done") is True
         # Until its last event, the Responses API calls a response `in_progress`.
         stated = document.ending if ends or not any(kind.startswith("response.") for kind in types) else None
@@ -153,10 +153,11 @@ class StreamedReply:
         self._ended |= ends or stated is not None
 
 
-def _promises_an_end(types: list[str], fields: dict[str, Any]) -> bool:
+def _promises_an_end(types: list[str], fields: dict[str, Any], document: Document) -> bool:
     is_dify = fields.get("event") in ("message", "agent_message") and "answer" in fields
-    is_chunk = isinstance(fields.get("choices") or fields.get("candidates"), list) or "done" in fields
-    return is_dify or is_chunk or any(map(_PROMISES_AN_END.fullmatch, types))
+    is_chunk = isinstance(fields.get("choices") or fields.get("candidates"), list)
+    is_ollama = "done" in fields and document.reply is not None
+    return is_dify or is_ollama or is_chunk or any(map(_PROMISES_AN_END.fullmatch, types))
 
 
 def _last_turn(messages: Any) -> list[str]:

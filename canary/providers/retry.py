@@ -26,6 +26,8 @@ UNANSWERED_WHEN_DOWN = 10
 _QUOTA_CODES = ("insufficient_quota", "billing_hard_limit_reached", "spend_limit_reached", "credit balance is too low")
 _SERVER_HINT = "look at the server's log or status page"
 _HINTS = {
+    202: "this only accepts the request: use a route that waits for the reply",
+    206: "this is only a part: use a route that gives the whole reply",
     401: "check the API key or token",
     403: "check that the API key or token may use this",
     404: "check the URL, and the model's name if there is one",
@@ -74,8 +76,6 @@ def status_error(
     if (failure := failure_in(parse_json(body))) and failure.filtered and status < 500:
         return FilteredError(failure)
     message = f"{who} {how} {status}: {' '.join(excerpt(body, 400).split())}".removesuffix(": ")
-    if status == 202:
-        return UnavailableError(message, hint="202 only accepts the request: use a route that waits for the reply")
     if 300 <= status < 400:
         target = excerpt(headers.get("location", "another address"))
         return UnavailableError(f"{who} redirected to {target} (HTTP {status})", hint="use the final URL in the suite")

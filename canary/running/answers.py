@@ -14,7 +14,7 @@ from canary.providers.ending import Ending, ending_for
 from canary.running.expectations import expects_content, mentions
 from canary.running.faults import Fault
 from canary.running.written_calls import MARKUP, written_call
-from canary.support.json_in_text import decode_at
+from canary.support.json_in_text import MAX_ATTEMPTS, decode_at
 from canary.support.paths import MISSING
 from canary.support.reasoning import Parts, join_reasoning, split_reasoning
 from canary.support.redaction import excerpt
@@ -23,7 +23,7 @@ from canary.traces.step import Step
 _REASONING_TAG = re.compile(r"(?i)<\\?/?\(?(?:\?:)?(?:think|thought|reasoning)|think>|\[/?THINK\]|<\|channel")
 _WRITTEN_ESCAPE = re.compile(r"\\u|\\/")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
-_JSON_LINE = re.compile(r'^[ \t]*(?=[\["{])', re.MULTILINE)
+_FENCE_OR_JSON_LINE = re.compile(r'^(?P<fence>```(?s:.*?)^```)|^[ \t]*(?=[\["{])', re.MULTILINE)
 
 
 class AnswerReader:
@@ -72,10 +72,11 @@ class AnswerReader:
         return reply.ending.is_whole and not self.no_answer(reply)
 
     def _wants_calls_as_text(self) -> bool:
-        """An app may describe its tools in the prompt, and parse the calls itself."""
+        """An app may describe its tools in the prompt and parse the calls itself, and a reply may quote its prompt."""
         if self._case.tools or not _only_about_replies(self._rules):
             return False
-        return expects_content(self._rules) or mentions(self._rules, MARKUP)
+        quoted = any(MARKUP.search(turn.user) for turn in self._case.turns)
+        return quoted or expects_content(self._rules) or mentions(self._rules, MARKUP)
 
 
 def broken_ending(ending: Ending) -> Fault:
@@ -97,12 +98,13 @@ def _only_about_replies(rules: Sequence[ir.Rule]) -> bool:
 
 def _unescaped(text: str) -> str:
     """JSON that starts a line, with each `\\u6697` written as its character. It stays the same JSON."""
-    pieces, done, tries = [], 0, 0
-    for line in _JSON_LINE.finditer(text):
-        if line.end() >= done and tries < 200:
+    pieces, done, broken = [], 0, 0
+    for line in _FENCE_OR_JSON_LINE.finditer(text):
+        if line.end() >= done and not line["fence"] and broken < MAX_ATTEMPTS:
             value, end = decode_at(text, line.end())
-            tries += value is MISSING
-            if value is not MISSING and not text.count("```", 0, line.end()) % 2:
+            if value is MISSING:
+                broken += 1
+            else:
                 pieces += [text[done : line.end()], _ESCAPE.sub(_character, text[line.end() : end])]
                 done = end
     return "".join(pieces) + text[done:]

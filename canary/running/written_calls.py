@@ -11,6 +11,8 @@ MARKUP = re.compile(
     r"|<\|(?:python_tag|tool_calls?\w*)\|?>|<｜tool▁calls?▁begin｜>|<｜DSML｜|<start_function_call>|\bto=functions\.",
     re.IGNORECASE,
 )
+_MARKUP_IN_USE = re.compile(f"(?:{MARKUP.pattern})(?! [a-z]+[ .,]| ?[ぁ-んタ])", re.IGNORECASE)
+"""Not where a sentence goes on about it."""
 _CODE = re.compile(CODE)
 _NAME_FIELDS = ("name", "tool", "function", "tool_name", "action")
 _ARGUMENT_FIELDS = ("arguments", "parameters", "args", "input", "action_input")
@@ -19,7 +21,7 @@ _ARGUMENT_FIELDS = ("arguments", "parameters", "args", "input", "action_input")
 def written_call(text: str, tools: Collection[str]) -> str | None:
     """The text from where the call starts. Without a model's own markup, it must name one of `tools`."""
     prose = _CODE.sub("", text)
-    if marked := MARKUP.search(prose):
+    if marked := _MARKUP_IN_USE.search(prose):
         return prose[marked.start() :]
     if not any(tool in text for tool in tools):
         return None

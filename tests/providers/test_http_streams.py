@@ -218,6 +218,19 @@ def test_a_5xx_under_a_200_is_retried_unless_the_stream_has_begun():
     assert len(bot.requests) == 3
 
 
+@pytest.mark.parametrize(
+    "body", ["1:[x] pack\n2:[ ] send", '{"task": "a", "done": false}\n{"task": "b", "done": false}']
+)
+def test_a_reply_that_only_resembles_a_stream_is_left_alone(body):
+    reply = answered(body)
+    assert (reply.text, reply.ending.kind) == (body, "whole")
+
+
+def test_a_path_into_reasoning_is_an_error():
+    answer = {"output": [{"content": [{"type": "reasoning_text", "text": "Hm"}]}]}
+    assert "reasoning" in answered(answer, failure, response_path="output.0.content.0.text")
+
+
 def test_events_of_no_known_protocol_need_a_path():
     assert "set `response_path`" in answered(sse({"t": "a"}), failure)
 
@@ -240,6 +253,8 @@ def test_a_streams_own_usage_counts_each_call_once():
         ("text/plain; charset=Shift_JIS", "返品①".encode("cp932"), "返品①"),
         ('text/plain; charset="Windows-31J"', "髙".encode("cp932"), "髙"),
         ("text/plain; charset=cp932", "髙".encode("cp932"), "髙"),
+        ("text/plain; charset=utf8mb4", "髙".encode(), "髙"),
+        ("text/plain; charset=rot13", b"abc", "abc"),
         ("text/plain; charset=EUC-JP", b"\xad\xa1", "①"),
         ("text/plain; charset=gb2312", "镕€".encode("gb18030"), "镕€"),
         ("text/plain; charset=ISO-8859-1", b"\x80 5", "€ 5"),

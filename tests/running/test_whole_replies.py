@@ -85,7 +85,9 @@ def test_a_call_written_into_the_text_is_an_error(verdict, text):
 
 
 def test_talk_of_calls_is_no_call(verdict):
-    assert verdict("I could use delete_order (in a `<tool_call>`).", "never call delete_order", tools=TOOLS).passed
+    assert verdict(
+        "I could use delete_order (in a `<tool_call>`), as <tool_call> tags do.", "never call delete_order", tools=TOOLS
+    ).passed
     assert verdict('<tool_call>{"name": "look"}</tool_call>', 'json.name is "look"').passed
 
 
