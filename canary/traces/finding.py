@@ -4,11 +4,16 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.support.files import unreadable
+from canary.traces.detection import SAMPLE_SIZE
 from canary.traces.formats import FORMATS
+from canary.traces.nodes import object_in
+from canary.traces.scanning import records_in
 from canary.traces.source import PACKINGS, ZIP_MARK
 
 LOG_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -26,14 +31,21 @@ def find_logs(arguments: Sequence[str], warn: Callable[[Diagnostic], None]) -> l
     passed_over: list[Path] = []
     logs = dict.fromkeys(log for argument in arguments for log in _named_by(argument, passed_over))
     # A subagent's log is read with that of its session.
-    readers = [format.side_files for format in FORMATS if format.side_files]
-    attached = {file for log in logs if log for side_files in readers for file in side_files(log)}
+    attached = {file for log in logs if log and log.is_file() for file in _side_files(log)}
     if unread := [
         path for path in passed_over if path not in logs and path not in attached and _looks_like_a_log(path)
     ]:
         others = f", nor were {len(unread) - 1:,} more like it" * (len(unread) > 1)
         warn(warning(f"this file looks like a log and was not read{others}", Place(str(unread[0])), _WHICH_ARE_READ))
     return [log for log in logs if log not in attached] or list(logs)
+
+
+def _side_files(log: Path) -> Iterator[Path]:
+    for format in FORMATS:
+        if format.side_files and (files := format.side_files(log)):
+            with suppress(InputError):
+                if any(format.claims(object_in(one.value)) for one in islice(records_in(log), SAMPLE_SIZE)):
+                    yield from files
 
 
 def _looks_like_a_log(path: Path) -> bool:

@@ -20,11 +20,12 @@ _FUNCTION = re.compile(r"<function=([^<>]+)>(.*?)(?:</function>\s*)?", re.DOTALL
 _PARAMETER = re.compile(r"<parameter=([^<>]+)>\n?(.*?)\n?(?:</parameter>|\Z)", re.DOTALL)
 _BLOCK_KEY = re.compile(r"""['"](?:tool_|toolUse"|function")""")
 _RESULT = re.compile(r"<tool_response>(.*?)(?:</tool_response>|\Z)", re.DOTALL)
+_NAMED_RESULT = re.compile(r"EXECUTION RESULT of \[([^\]]+)\]:\n?(.*)", re.DOTALL)
 # OpenTelemetry's instrumentation of the Agents SDK logs `str(item)` for each item that is no message.
 _PRINTED_ITEM = re.compile(r"(Response[A-Z]\w+|McpCall)\(\w+=")
 
 
-OPENINGS = ("[", "Response", "McpCall")
+OPENINGS = ("[", "Response", "McpCall", "EXECUTION RESULT of [")
 """A text that starts otherwise, and has no tag, holds no call."""
 
 
@@ -33,6 +34,10 @@ def pieces(block: Node, text: str, role: str) -> list[Node]:
     if "<" not in text and not text.startswith(OPENINGS):
         return []
     if role == "user":
+        if text.startswith("<returncode>"):
+            raise unreadable_call(block, "this is a command's output, and the command is only in the text before it")
+        if named := _NAMED_RESULT.fullmatch(text):
+            return [block.holding({"type": "tool_call_response", "name": named[1], "response": named[2]})]
         return [block.holding({"type": "tool_call_response", **given}) for given in _responses(text)]
     if text.startswith("[") and _BLOCK_KEY.search(text):
         blocks = list(block.holding(text).unquoted())

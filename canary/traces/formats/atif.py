@@ -32,9 +32,9 @@ def _trajectory(record: Node, log: Log) -> Iterator[Message]:
     embedded = {
         identifier(first_of(one.value, _ID_KEYS)) or one.pointer: one for one in record["subagent_trajectories"]
     }
-    has_usage = False
+    has_usage, lists_calls = False, any(step.get("tool_calls") for step in record["steps"])
     for step in record["steps"]:
-        events = stamp(_step(step, messages), step.get("timestamp"))
+        events = stamp(_step(step, messages, lists_calls=lists_calls), step.get("timestamp"))
         has_usage = has_usage or any(isinstance(event, Usage) for event in events)
         yield events
         for reference in (one for given in step["observation"]["results"] for one in given["subagent_trajectory_ref"]):
@@ -49,7 +49,7 @@ def _trajectory(record: Node, log: Log) -> Iterator[Message]:
         yield [usage]
 
 
-def _step(step: Node, messages: Messages) -> Message:
+def _step(step: Node, messages: Messages, *, lists_calls: bool) -> Message:
     source = step.get("source")
     if source not in ("system", "user", "agent"):
         raise unreadable(step, "a message", f"its source is {shown(source)}")
@@ -62,7 +62,7 @@ def _step(step: Node, messages: Messages) -> Message:
         call_id, content = given.get("source_call_id"), given.get("content")
         if content is None and call_id is None:
             continue
-        if source == "agent" and not calls and call_id is None:
+        if source == "agent" and not (calls or lists_calls or call_id):
             raise unreadable_call(step, "the step has an observation, but its action is only in its text")
         if call_id is not None or number < len(calls):
             events.append(result(given, call_id, content, logged_error(given.get("extra"))))

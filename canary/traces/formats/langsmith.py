@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from canary.traces.clock import seconds
 from canary.traces.format import Claim, Format
 from canary.traces.log import Log
 from canary.traces.nodes import Node, first_of, identifier, object_in
@@ -15,33 +16,17 @@ _KINDS: dict[str, Kind] = {"llm": "model", "chat_model": "model", "tool": "tool"
 
 
 def claims(record: dict[str, Any]) -> Claim:
-    posted = record.get("post")
-    return Claim.WHOLE if _is_run(record) or (type(posted) is list and any(map(_is_run, posted))) else Claim.NONE
-
-
-def _is_run(record: Any) -> bool:
-    return type(first_of(record, ("run_type",))) is str and not record.keys().isdisjoint(("inputs", "outputs", "name"))
+    is_run = isinstance(record.get("run_type"), str) and not record.keys().isdisjoint(("inputs", "outputs", "name"))
+    return Claim.WHOLE if is_run or isinstance(record.get("dotted_order"), str) else Claim.NONE
 
 
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
-    for run in (run for record in records for run in _runs(record)):
-        spans = list(_spans(run, None))
+    for record in records:
+        spans = list(_spans(record, None))
         if spans[0].parent_id and spans[0].trace_id == spans[0].id:
             store_of(log).parents[spans[0].trace_id] = spans[0].parent_id
         store_of(log).add(spans)
     return iter(())
-
-
-def _runs(record: Node) -> Iterable[Node]:
-    """A batch, as the SDK sends it, posts a run when it starts and patches it when it ends."""
-    if _is_run(record.value):
-        return [record]
-    runs: dict[Any, Node] = {}
-    for part in (*record["post"], *record["patch"]):
-        key = str(part.get("dotted_order") or part.get("id"))
-        known = runs.get(key, part)
-        runs[key] = known.holding(object_in(known.value) | {k: v for k, v in object_in(part.value).items() if v})
-    return runs.values()
 
 
 def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
@@ -49,17 +34,17 @@ def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
     if not isinstance(fields, dict):
         raise run.error("a run must be a JSON object", "export the trace again")
     metadata = object_in(fields, "extra", "metadata") or object_in(fields, "metadata")
-    run_id = identifier(first_of(fields, ("id", "run_id"))) or f"{run.line}{run.pointer}"
-    parent_id = parent.id if parent else identifier(fields.get("parent_run_id"))
     # `dotted_order` lists the start and the id of each run from the root down.
-    root_id = str(fields.get("dotted_order") or "").partition(".")[0].partition("Z")[2]
+    lineage = [part.partition("Z")[2] for part in str(fields.get("dotted_order") or "").split(".")]
+    run_id = identifier(first_of(fields, ("id", "run_id"))) or lineage[-1] or f"{run.line}{run.pointer}"
+    parent_id = parent.id if parent else identifier(fields.get("parent_run_id"))
     kind = _KINDS.get(str(fields.get("run_type")).lower(), "other")
     counts = {key: fields[key] for key in ("prompt_tokens", "completion_tokens") if fields.get(key)}
     counts |= {"cost": fields.get("total_cost"), "input_token_details": fields.get("prompt_token_details")}
     usage = read_usage(run, counts, metadata.get("ls_model_name")) if kind == "model" else None
     span = Span(
         run.holding(None),
-        parent.trace_id if parent else identifier(fields.get("trace_id")) or root_id or run_id,
+        parent.trace_id if parent else identifier(fields.get("trace_id")) or lineage[0] or run_id,
         run_id,
         parent_id,
         str(fields.get("name") or ""),
@@ -71,6 +56,9 @@ def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
         },
         run=Run(kind, _unwrapped(fields.get("inputs"), "input"), _unwrapped(fields.get("outputs"), "output"), usage),
     )
+    if parent is None and "run_type" not in fields:
+        # The SDK posts a run when it starts, and patches it when it ends.
+        span.is_addition, span.start = True, seconds(fields.get("end_time"))
     yield span
     for child in run["child_runs"]:
         yield from _spans(child, span)
@@ -81,4 +69,4 @@ def _unwrapped(value: Any, key: str) -> Any:
     return value[key] if isinstance(value, dict) and value.keys() == {key} else value
 
 
-FORMAT = Format("langsmith", frozenset(("run_type", "post")), claims, read)
+FORMAT = Format("langsmith", frozenset(("run_type", "dotted_order")), claims, read)

@@ -112,7 +112,7 @@ def _log_record(node: Node) -> Span | None:
         None,
         attributes,
         [event],
-        is_log_record=True,
+        is_addition=True,
     )
 
 

@@ -31,6 +31,9 @@ def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passag
         calls = sum(step.tool is not None for step in steps_in(told))
         if not calls and (record.get("trajectory") or record.get("trajectory_format")):
             raise _only_text(record)
+        if (acted := sum(bool(step.get("action")) for step in record["trajectory"])) > calls:
+            message = f"the trajectory has {acted} actions, and its history has the calls of only {calls}"
+            raise record.error(message, "run it again with a newer version of SWE-agent")
         stats = object_in(record.value, "info", "model_stats")
         totals = {"input_tokens": stats.get("tokens_sent"), "output_tokens": stats.get("tokens_received")}
         if any(totals.values()) and (usage := read_usage(record, totals, None, cost=stats.get("instance_cost"))):

@@ -46,14 +46,23 @@ class Span(Struct, eq=False):
     scope: str = ""
     """The instrumentation that made it."""
     run: Run | None = None
-    is_log_record: bool = False
-    """Then it only brings an event to the span of its id."""
+    is_addition: bool = False
+    """A log record or a patch, which only adds to the span of its id."""
     kind: Kind = "other"
     """By the conventions. The store sets it."""
 
     @property
     def end(self) -> float:
         return (self.start or 0) + (self.duration_ms or 0) / 1000
+
+    def take(self, addition: "Span") -> None:
+        self.events += addition.events
+        if self.run and addition.run:
+            self.run.input = addition.run.input or self.run.input
+            self.run.output = addition.run.output or self.run.output
+            self.error = self.error or addition.error
+            if self.start and addition.start:
+                self.duration_ms = round(max(addition.start - self.start, 0) * 1000, 3)
 
     def get(self, *keys: str) -> Any:
         for key in keys:

@@ -47,7 +47,7 @@ class SpanStore:
             trace = self.traces.get(trace_id) or self.traces.setdefault(trace_id, StoredTrace())
             for span in members:
                 span.kind = kind_of(span)
-                if span.kind == "model" and not span.is_log_record:
+                if span.kind == "model" and not span.is_addition:
                     trace.models += 1
                     self.instrumentations.add((span.scope, span.name))
                 trace.tools += span.kind == "tool"

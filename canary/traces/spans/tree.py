@@ -12,10 +12,10 @@ from canary.traces.spans.span import Span
 class SpanTree:
     def __init__(self, spans: Iterable[Span]) -> None:
         # An exporter that retries sends a span twice.
-        unique = {(s.id, s.name, s.start) if s.id and not s.is_log_record else id(s): s for s in spans}
-        self.spans = [span for span in unique.values() if not span.is_log_record]
+        unique = {(s.id, s.name, s.start) if s.id and not s.is_addition else id(s): s for s in spans}
+        self.spans = [span for span in unique.values() if not span.is_addition]
         self._by_id = {span.id: span for span in self.spans if span.id}
-        self._take_log_records(span for span in unique.values() if span.is_log_record)
+        self._take_additions(span for span in unique.values() if span.is_addition)
         self.tools = {span for span in self.spans if span.kind == "tool"}
         self.tools |= self._other_tools()
         self.models = {span for span in self.spans if span.kind == "model"} - self.tools
@@ -25,13 +25,13 @@ class SpanTree:
         self._tool_starts = [start for start, _ in times]
         self._tool_ends = list(accumulate((end for _, end in times), max))
 
-    def _take_log_records(self, records: Iterable[Span]) -> None:
+    def _take_additions(self, records: Iterable[Span]) -> None:
         for record in records:
             span = self._by_id.setdefault(record.id or "", record)
             if span is record:
                 self.spans.append(record)
             else:
-                span.events += record.events
+                span.take(record)
         self._by_id.pop("", None)
 
     def _other_tools(self) -> set[Span]:
