@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.traces.limits import MAX_SKIPPED_AT_START
 from canary.traces.nodes import Node, type_of
-from canary.traces.signs import refuse_if_step
+from canary.traces.signs import refuse_if_step, unreadable
 
 if TYPE_CHECKING:
     from canary.traces.spans.store import SpanStore
@@ -99,10 +99,12 @@ class Log:
     def has_trace(self, name: str) -> bool:
         return name in self._ids
 
-    def pass_over_unknown(self, record: Node, kind: str = "") -> None:
+    def pass_over_unknown(self, record: Node, *, has_words: bool = False) -> None:
         """Refuses a record that the reader does not know if it could be a step. Programs add bookkeeping often."""
         refuse_if_step(record)
-        if kind := kind or type_of(record.value):
+        if has_words:
+            raise unreadable(record, "a message", "it does not say who speaks")
+        if kind := type_of(record.value):
             self.pass_over(kind)
         else:
             self.pass_over("unknown records")

@@ -106,7 +106,7 @@ class Messages:
         elif (known := self._read_dialect(item)) is not None:
             events = known
         else:
-            self.log.pass_over_unknown(item)
+            self.log.pass_over_unknown(item, has_words=_has_words(fields))
             return []
         return events if _DETAIL_KEYS.isdisjoint(fields) else self.with_details(events, item)
 
@@ -261,7 +261,7 @@ class Messages:
             waiting += reversed(list(block if type(block.value) is list else block["content"]))
         elif holds_call(block.value):
             raise unreadable_call(block)
-        elif kind and not _NO_WORDS.search(kind) and first_of(block.value, _TEXT_KEYS):
+        elif kind and _has_words(block.value):
             raise unreadable(block, "part of a message", f"the type {shown(kind)} is unknown")
         else:
             self.account.pass_over(f"{kind or 'other'} blocks")
@@ -275,6 +275,10 @@ class Messages:
                     self._readers[name] = None
                     return events
         return None
+
+
+def _has_words(unknown: Any) -> bool:
+    return bool(first_of(unknown, _TEXT_KEYS)) and not _NO_WORDS.search(_kind(unknown))
 
 
 def _kind(block: Any) -> str:

@@ -13,7 +13,7 @@ from canary.traces.failure import call_failed, logged_error
 from canary.traces.lenient_json import parsed
 from canary.traces.limits import is_too_deep, too_deep
 from canary.traces.nodes import first_of, shown
-from canary.traces.signs import ARGUMENT_KEYS, NAME_KEYS, calls_within, held_calls, is_call
+from canary.traces.signs import ARGUMENT_KEYS, NAME_KEYS, calls_within, held_calls, is_call, step_within
 from canary.traces.step import LOGGED_FIELDS, Step
 
 UNTYPED = "unknown"
@@ -91,10 +91,14 @@ def make_step(fields: Mapping[str, Any], place: Place, doubts: Doubts | None = N
         _check_for_calls(step, logged, place, doubts)
         if step.type == "message":
             _fill_message(step, logged, place, doubts)
-        elif doubts and (step.type.lower() in ("user", "assistant") or nearest(step.type, ["message", "tool_result"])):
+        elif doubts and (step_within(logged, 0) or _is_misspelt(step.type)):
             hint = 'the types that rules read are "message" (with a "role"), "tool_call" and "tool_result"'
             doubts.voice(f"steps of type {shown(step.type)} are only counted", place, hint)
     return step
+
+
+def _is_misspelt(kind: str) -> bool:
+    return kind.lower() in ("user", "assistant") or bool(nearest(kind, ["message", "tool_result"]))
 
 
 def native_fields(step: Step) -> dict[str, Any]:

@@ -2,6 +2,9 @@ import gzip
 import json
 
 from tests.traces.logs import CHAT, SPANS, call, lines
+from tests.traces.writers import Call, Said, claude_code
+
+BROKEN = Call("c", "Bash", {}, "no", marked=True)
 
 
 def printed(done):
@@ -38,3 +41,15 @@ def test_options_and_refusals(project):
     done = project.run("convert", "a.json", "--at", "real", "--format", "anthropic")
     assert (done.code, done.out) == (2, "")
     assert "openai-chat, not anthropic" in done.err
+
+
+def test_a_summary_names_the_reader_and_what_it_passed_over(project):
+    story = [Said("user", "Hi<system-reminder>x</system-reminder>"), Said("assistant", "Bye", [BROKEN], (30, 4))]
+    project.write("s.jsonl", lines(*claude_code(story)))
+    assert [" ".join(line.split()) for line in project.run("convert", "--summary", "s.jsonl").out.splitlines()] == [
+        "s.jsonl",
+        "reader: claude-code, anthropic",
+        "read: 1 trace, 1 user message, 1 assistant message, 1 call (1 failed, 0 without a result), 34 tokens",
+        "tools: Bash (1)",
+        "passed over: queue-operation (1), text from the agent's harness (1)",
+    ]

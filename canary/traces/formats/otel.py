@@ -52,7 +52,7 @@ def claims(record: dict[str, Any]) -> Claim:
 
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
     for record in records:
-        store_of(log).add(_spans(record, ""))
+        store_of(log).add(_spans(record, "", log))
     return iter(())
 
 
@@ -76,7 +76,7 @@ def _is_span(fields: dict[str, Any]) -> bool:
     return placed and isinstance(fields.get("attributes"), dict | list)
 
 
-def _spans(node: Node, scope: str) -> Iterator[Span]:
+def _spans(node: Node, scope: str, log: Log) -> Iterator[Span]:
     fields = node.value
     if not isinstance(fields, dict):
         raise node.error("a span must be a JSON object", "export the trace again")
@@ -86,11 +86,15 @@ def _spans(node: Node, scope: str) -> Iterator[Span]:
         yield _span(node, scope)
     for key in filter(fields.get, _CONTAINER_KEYS):
         for inner in node[key]:
-            yield from _spans(inner, scope)
-    if fields.get("children"):
-        yield from (span for inner in node["children"] if _holds_spans(inner.value) for span in _spans(inner, scope))
-    if fields.get("logRecords"):
-        yield from filter(None, map(_log_record, node["logRecords"]))
+            yield from _spans(inner, scope, log)
+    for child in node["children"] if fields.get("children") else ():
+        if _holds_spans(child.value):
+            yield from _spans(child, scope, log)
+    for record in node["logRecords"] if fields.get("logRecords") else ():
+        if addition := _log_record(record):
+            yield addition
+        else:
+            log.pass_over("log records of no model")
 
 
 def _log_record(node: Node) -> Span | None:
@@ -100,19 +104,9 @@ def _log_record(node: Node) -> Span | None:
         return None
     trace_id, span_id = (identifier(first_of(node.value, keys)) for keys in (_TRACE_ID, _SPAN_ID))
     start = seconds(first_of(node.value, ("timeUnixNano", "observedTimeUnixNano")))
-    attributes = {"gen_ai.operation.name": "chat"}
+    place, attributes = node.holding(None), {"gen_ai.operation.name": "chat"}
     return Span(
-        node.holding(None),
-        trace_id or "",
-        span_id,
-        None,
-        "",
-        start,
-        None,
-        None,
-        attributes,
-        [event],
-        is_addition=True,
+        place, trace_id or "", span_id, None, "", start, attributes=attributes, events=[event], is_addition=True
     )
 
 

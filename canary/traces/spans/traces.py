@@ -109,7 +109,8 @@ def _join_by_parents(store: SpanStore) -> None:
 
 def _join_twins(store: SpanStore, reader: Messages) -> None:
     """Of two instrumentations that see one request, the client's may know nothing of the framework's trace."""
-    if len(store.instrumentations) < 2 or not (lone := {trace_id for trace_id, _ in _lone_requests(store)}):
+    lone = {trace_id for trace_id, stored in store.traces.items() if stored.models and not stored.tools}
+    if len(store.instrumentations) < 2 or len(store.traces) < 2 or not lone:
         return
     replies = Replies()
     for trace_id in store.traces:
