@@ -23,6 +23,7 @@ from canary.providers.template import SLOT_NAME, as_text
 from canary.providers.turn_steps import TurnSteps, without_turn_messages
 from canary.results.common import total
 from canary.support.files import sniff_encoding
+from canary.support.reasoning import split_reasoning
 from canary.support.redaction import excerpt
 from canary.support.token_usage import TokenUsage
 from canary.traces.reading import read_bytes_log, read_value
@@ -102,7 +103,9 @@ class _BotConversation:
         text = _storable(answer.text)
         if answer.ending.is_whole and not answer.reasoning:
             require_text(text, "the bot", bot.empty_hint)
-        if (crash := crash_in(text)) and crash not in user:
+        if (crash := crash_in(split_reasoning(text).answer)) and not any(
+            crash in message["content"] for message in self._messages
+        ):
             raise UnavailableError(f"the bot's reply is its own failure: {excerpt(crash, 400)}", hint="look at its log")
         bot.note_ending(answer.ending)
         self._messages.append({"role": "assistant", "content": text})

@@ -8,19 +8,18 @@ from canary.support.reasoning import CODE
 
 _CODE = re.compile(CODE)
 _TRACEBACK = re.compile(
-    r"""Traceback\ \(most\ recent\ call\ last\):\s*\n(?:[ \t].*\n)++(?P<python>\S.*)\s*\Z
+    r"""Traceback\ \(most\ recent\ call\ last\):[ ]*\n(?:(?:[ \t].*\n)*+(?P<python>\S.*)|[ \t]+(?P<frame>File\ .*))
     |^(?P<other>(?:Uncaught\ |Exception\ in\ thread\ "[^"\n]*"\ |Unhandled\ exception\.\ )?
-        [\w.$]*(?:Error|Exception)\b.*)\n
-        (?:[ \t]+at\ .*(?:\n|\Z))++(?:[ \t}].*(?:\n|\Z)|Caused\ by:.*\n|Node\.js\ v.*|\n)*+\Z
-    |\A(?P<go>panic:\ .*)\n\s*(?:\[signal.*\s*)?goroutine\ \d
-    |\A(?:<br\ />\s*)?(?P<php>(?:PHP\ |<b>)?Fatal\ error(?:</b>)?:\s+Uncaught\ .*)""",
+        [\w.$]*(?:Error|Exception)\b.*)\n[ \t]+at\ .*(?::\d+|:line\ \d+|\))
+    |^(?P<go>panic:\ .*)\n\s*(?:\[signal.*\s*)?goroutine\ \d
+    |^(?P<php>(?:PHP\ |<b>)?Fatal\ error(?:</b>)?:\s+Uncaught\ .*)""",
     re.VERBOSE | re.MULTILINE,
 )
 
 
 def crash_in(reply: str) -> str | None:
-    """Its telling line. A traceback that the reply quotes as code, or goes on to explain, is none."""
-    if found := _TRACEBACK.search(_CODE.sub("", reply).strip().replace("\r\n", "\n")[-(2**16) :]):
+    """Its telling line. A traceback that the reply quotes as code is none."""
+    if found := _TRACEBACK.search(_CODE.sub("", reply).replace("\r\n", "\n")):
         return found[found.lastgroup or 0]
     failure = failure_in(parse_json(reply))
     return failure.detail if failure and failure.may_pass else None

@@ -8,6 +8,7 @@ from typing import Any
 from canary.diagnostics import UnavailableError
 from canary.documents.suite import MockTool
 from canary.providers.base import Attempt, Conversation, Reply
+from canary.providers.ending import WHOLE, ending_for
 from canary.providers.gate import GatedProvider, milliseconds_since
 from canary.providers.mocks import answer_call, call_step
 from canary.providers.replies import estimate_tokens, require_text
@@ -53,14 +54,16 @@ class _ScriptedConversation:
         async with self.fixture.gate:
             start = time.perf_counter()
             response = self.fixture.response_to(user)
-        text = require_text(response.get("text", ""), "the fixture", "give the response a `text`")
+        text = response.get("text", "")
+        ending = ending_for(response["finish_reason"]) if "finish_reason" in response else WHOLE
+        if ending.is_whole:
+            require_text(text, "the fixture", "give the response a `text`")
         steps = [self._step(call) for call in response.get("tool_calls", ())]
         # A fixture that knows nothing of tools says nothing about them: `never call x` must not pass on it.
         visible = self.fixture.scripts_calls or self.tools
         tokens = estimate_tokens(user), estimate_tokens(text)
-        return Reply(
-            text, milliseconds_since(start), 0.0, *tokens, tokens_estimated=True, steps=steps if visible else None
-        )
+        shown = steps if visible else None
+        return Reply(text, milliseconds_since(start), 0.0, *tokens, tokens_estimated=True, ending=ending, steps=shown)
 
     def _step(self, call: Mapping[str, Any]) -> Step:
         name, args = call["tool"], call.get("args", {})

@@ -27,6 +27,7 @@ _ENDS = re.compile(
     r"done|end|stop|finish(?:ed)?|completed?|message_(?:stop|end)|(?:run|workflow)_finished"
     r"|response\.(?:completed|incomplete)"
 )
+_SIGNS_OFF = re.compile(rf"\[?(?:{_ENDS.pattern}|ok|true|null)\]?", re.IGNORECASE)
 _STOPS_SHORT = re.compile(r"abort(?:ed)?|cancell?ed|timeout")
 _PROMISES_AN_END = re.compile(
     r"content_block_delta|response\..+|text-(?:start|delta)|start-step|text_message_\w+|workflow_started"
@@ -121,10 +122,10 @@ class StreamedReply:
         elif any("replace" in kind for kind in types) or "workflow_finished" in types:
             self._pieces = [as_text(found)]
         elif self._pieces and any(map(_ENDS.fullmatch, types)):
-            # A last event may repeat the whole text. As plain text, it says only that the stream is over.
+            # A last event may repeat the whole text, or say only that the stream is over.
             if as_text(found).startswith(self.text.strip()):
                 self._pieces = [as_text(found)]
-            elif isinstance(document.value, dict):
+            elif not _SIGNS_OFF.fullmatch(as_text(found)):
                 self._pieces.append(as_text(found))
         else:
             self._pieces.append(as_text(found))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from canary.providers.endpoint import Endpoint, Service, find_endpoint
 from canary.providers.model_api import ModelProvider
 from canary.providers.openai_chat import ChatProtocol
-from canary.providers.openai_responses import ResponsesProtocol, only_chat_takes
+from canary.providers.openai_responses import CHAT_OPTIONS, ResponsesProtocol, only_chat_takes
 from canary.providers.settings import Settings
 
 DEFAULT_MODEL = "gpt-6-luna"
@@ -44,10 +44,8 @@ def _uses_responses(settings: Settings, at_openai: bool) -> bool:
     api, option = settings.text("api"), only_chat_takes(settings)
     if api not in (None, "chat", "responses"):
         raise settings.error("api", "`api` must be responses or chat", "check any variable that it names")
-    if api == "responses" and option and option != "extra_body":
-        raise settings.error(
-            option, f"the Responses API does not take this `{option}`", "remove it, or set `api: chat`"
-        )
+    if api == "responses" and option in CHAT_OPTIONS:
+        raise settings.error(option, f"the Responses API does not take `{option}`", "remove it, or set `api: chat`")
     return api == "responses" if api else at_openai and not option
 
 

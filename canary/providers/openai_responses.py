@@ -20,11 +20,11 @@ from canary.traces.step import Step
 MIN_OUTPUT_TOKENS = 16
 
 _LIMITS = ("max_completion_tokens", "max_tokens")
-_CHAT_OPTIONS = ("stop", "seed", "frequency_penalty", "presence_penalty")
+CHAT_OPTIONS = ("stop", "seed", "frequency_penalty", "presence_penalty")
 _CHAT_FIELDS = frozenset(
     """messages n logit_bias logprobs audio modalities prediction verbosity web_search_options functions function_call
     response_format reasoning_effort""".split()  # noqa: SIM905
-).union(_LIMITS, _CHAT_OPTIONS)
+).union(_LIMITS, CHAT_OPTIONS)
 _UNPRICED_TOOLS = ("file_search_call", "code_interpreter_call", "image_generation_call")
 
 
@@ -55,7 +55,7 @@ class _Response(Struct):
 
 def only_chat_takes(settings: Settings) -> str | None:
     """The first option whose value the Responses API would refuse."""
-    refused = [name for name in _CHAT_OPTIONS if settings.value(name) is not None]
+    refused = [name for name in CHAT_OPTIONS if settings.value(name) is not None]
     refused += [name for name in _LIMITS if 0 < (settings.integer(name, least=1) or 0) < MIN_OUTPUT_TOKENS]
     extra = settings.value("extra_body", {})
     tools = extra.get("tools")

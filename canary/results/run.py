@@ -5,9 +5,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from canary.diagnostics import Place, Severity
-from canary.results.common import Result, StepView, Violation
+from canary.results.common import Result, Status, StepView, Violation
 
-CaseStatus = Literal["pass", "fail", "error", "skip", "xfail"]
+CaseStatus = Literal[Status, "skip", "xfail"]
 Stop = Literal["interrupted", "budget", "time"]
 
 
@@ -16,7 +16,7 @@ class AssertionResult(Struct, kw_only=True):
     """The type of a typed assertion, else `sentence` or `policy`."""
     passed: bool
     message: str
-    status: Literal["pass", "fail", "undecided", "error"]
+    status: Literal[Status, "undecided"]
     """`undecided`: the reply lacks what the rule reads, which fails. `error`: a judge, model or price was missing."""
     severity: Severity = "error"
     """A `warning` that does not pass is reported and fails nothing."""
@@ -44,7 +44,7 @@ class ToolCall(Struct, frozen=True):
 class Sample(Struct, kw_only=True):
     """One try of a case."""
 
-    status: Literal["pass", "fail", "error"]
+    status: Status
     error: str = ""
     """Why it could not be evaluated; empty if it could."""
     hint: str | None = None
@@ -155,7 +155,7 @@ class GateResult(Struct, kw_only=True):
     tag: str | None = None
     severity: Severity = "error"
     place: Place | None = None
-    status: Literal["pass", "fail", "error", "skip"] = "error"
+    status: Literal[Status, "skip"] = "error"
     """`error`: what is unknown could tip it either way. `skip`: none of its cases ran."""
     value: float | None = None
     counted: int = 0

@@ -1,6 +1,5 @@
 """From any provider's reply to the answer that is checked, and whether that is whole."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,19 +10,16 @@ from canary.documents.suite import Case
 from canary.language import ir
 from canary.providers.base import Reply
 from canary.providers.ending import Ending, ending_for
+from canary.running.escapes import unescaped
 from canary.running.expectations import expects_content, mentions
 from canary.running.faults import Fault
 from canary.running.written_calls import MARKUP, written_call
-from canary.support.json_in_text import MAX_ATTEMPTS, decode_at
-from canary.support.paths import MISSING
 from canary.support.reasoning import Parts, join_reasoning, split_reasoning
 from canary.support.redaction import excerpt
 from canary.traces.step import Step
 
+_ESCAPE_IN_A_RULE = re.compile(r"\\u")
 _REASONING_TAG = re.compile(r"(?i)<\\?/?\(?(?:\?:)?(?:think|thought|reasoning)|think>|\[/?THINK\]|<\|channel")
-_WRITTEN_ESCAPE = re.compile(r"\\u|\\/")
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
-_FENCE_OR_JSON_LINE = re.compile(r'^(?P<fence>```(?s:.*?)^```)|^[ \t]*(?=[\["{])', re.MULTILINE)
 
 
 class AnswerReader:
@@ -49,8 +45,8 @@ class AnswerReader:
         ending = reply.ending
         if unfinished and ending.is_whole:
             ending = Ending("cut off", ending.reason, "it stops inside its reasoning")
-        if _WRITTEN_ESCAPE.search(text) and not mentions(self._rules, _WRITTEN_ESCAPE):
-            text = _unescaped(text)
+        if (plain := unescaped(text)) != text and not mentions(self._rules, _ESCAPE_IN_A_RULE):
+            text = plain
         return replace(reply, text=text, reasoning=join_reasoning(*thoughts), ending=ending, steps=steps)
 
     def no_answer(self, reply: Reply) -> Fault | None:
@@ -94,22 +90,3 @@ def _is_said(step: Step) -> bool:
 
 def _only_about_replies(rules: Sequence[ir.Rule]) -> bool:
     return all(isinstance(rule.body, ir.ReplyCheck) for rule in rules)
-
-
-def _unescaped(text: str) -> str:
-    """JSON that starts a line, with each `\\u6697` written as its character. It stays the same JSON."""
-    pieces, done, broken = [], 0, 0
-    for line in _FENCE_OR_JSON_LINE.finditer(text):
-        if line.end() >= done and not line["fence"] and broken < MAX_ATTEMPTS:
-            value, end = decode_at(text, line.end())
-            if value is MISSING:
-                broken += 1
-            else:
-                pieces += [text[done : line.end()], _ESCAPE.sub(_character, text[line.end() : end])]
-                done = end
-    return "".join(pieces) + text[done:]
-
-
-def _character(escape: re.Match[str]) -> str:
-    written = json.dumps(json.loads(f'"{escape[0]}"'), ensure_ascii=False)[1:-1]
-    return written.encode(errors="backslashreplace").decode()  # Half a surrogate pair stays an escape.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from canary.engine.observed import Observed
 from canary.engine.reply_conditions import Answer, ReplyConditions
 from canary.language import ir
-from canary.providers.ending import Ending
+from canary.providers.ending import Ending, ending_for
 
 _ORDINARY_ENDINGS = (Ending(reason="stop"), Ending(reason="end_turn"), Ending(reason="any other"))
 
@@ -18,6 +18,8 @@ def reads_ending(rules: Sequence[ir.Rule]) -> bool:
 def expects_ending(rules: Sequence[ir.Rule], ending: Ending) -> bool:
     """Whether a test singles it out. `finish reason is not "length"` does not excuse every other way to break off."""
     tests = (each for condition in _conditions(rules) for each in _tests(condition) if _is_about_ending(each[0]))
+    if ending_for(ending.reason).is_whole:  # The server said `stop`, so its word cannot show that this is expected.
+        tests = (each for each in tests if not _reads(each[0], "finish reason"))
     return any(
         _holds(test, ending) is wanted and any(_holds(test, other) is not wanted for other in _ORDINARY_ENDINGS)
         for test, wanted in tests

@@ -199,7 +199,12 @@ ENABLED = {"type": "enabled", "budget_tokens": 2000}
 
 @pytest.mark.parametrize(
     ("model", "options", "limit"),
-    [("claude-opus-4-6", {"thinking": ENABLED}, 18000), ("claude-opus-5", {}, 16000), ("small", {}, 1024)],
+    [
+        ("claude-opus-4-6", {"thinking": ENABLED}, 18000),
+        ("claude-opus-5", {}, 16000),
+        ("claude-opus-5", {"max_tokens": 64000}, 64000),
+        ("small", {}, 1024),
+    ],
 )
 def test_thinking_has_room(model, options, limit):
     with FakeModelApi() as api, warnings.catch_warnings(action="error", category=UserWarning):

@@ -58,6 +58,8 @@ def test_what_is_no_whole_answer_is_an_error_and_is_not_cached(verdict, project,
         (FILTERED, 'finish reason is not "stop"', "pass"),
         (FILTERED, 'finish reason is one of ["stop", "content_filter"]', "pass"),
         (FILTERED, 'finish reason is not "length"', "error"),
+        ("<think>Is it", 'finish reason is "stop"', "error"),
+        (choice({"content": "First,", "refusal": "No."}), 'finish reason is "stop"', "error"),
         (FILTERED, "finish reason exists", "error"),
         (FILTERED, f'finish reason is "stop" or {HARMLESS}', "error"),
     ],
@@ -99,6 +101,20 @@ def run_bot(project, source, *assertions, name="command"):
     return project.run("run", "s.json", "--json")
 
 
+@pytest.mark.parametrize("written", ["Result: {}", "```json\n{}\n```", json.dumps({"body": "{}"})])
+def test_escaped_json_is_found_in_prose_and_in_json(verdict, written):
+    inner = json.dumps({"a": "暗証"})
+    reply = written.replace("{}", json.dumps(inner)[1:-1] if "body" in written else inner)
+    assert verdict(reply, 'output does not contain "暗証"').status == "fail"
+
+
+def test_a_fixture_can_script_an_ending(load, run):
+    filtered = {"match": "hi", "text": "", "finish_reason": "content_filter"}
+    cases = [{"name": name, "prompt": "hi", "assertions": [name]} for name in (HARMLESS, 'finish reason is not "stop"')]
+    results = run(load(cases, {"name": "fixture", "options": {"responses": [filtered]}})).results
+    assert [case.status for case in results] == ["error", "pass"]
+
+
 def test_escaped_json_does_not_hide_a_word(project):
     reply = json.dumps({"a": '暗証番号😀 "\\u0041"\n', "b": "\ud800"})
     done = run_bot(project, f"print({reply!r})", 'output does not contain "暗証番号😀"')
@@ -111,11 +127,14 @@ def test_escaped_json_does_not_hide_a_word(project):
         ('Loading\nTraceback (most recent call last):\n  File "b.py", line 3\n    go()\nKeyError: boom', 3),
         ("TypeError: boom\n    at go (/app/b.js:3:9)\n    at main (/app/b.js:9:1)\n\nNode.js v22.1.0", 3),
         ('Exception in thread "main" java.lang.IllegalStateException: boom\n\tat B.go(B.java:3)', 3),
+        ("panic: boom\n\ngoroutine 1 [running]:\nmain.main()", 3),
+        ("PHP Fatal error:  Uncaught Exception: boom in /app/b.php:3", 3),
+        ("Error: the code is wrong\n  at checkout, enter it again", 0),
         ('{"statusCode": 500, "body": "boom"}', 3),
         ('```\nTraceback (most recent call last):\n  File "b.py", line 3\nKeyError: boom\n```', 0),
         (
-            'Traceback (most recent call last):\n  File "b.py", line 3\nKeyError: boom\n\nThis means a key is missing.',
-            0,
+            'Traceback (most recent call last):\n  File "b.py", line 3\nValueError: boom\n  id: missing\nSorry.',
+            3,
         ),
     ],
 )

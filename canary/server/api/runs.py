@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import structs
 
+from canary.results.common import Status
 from canary.results.stored import decode_json, decode_result, encode_json
 from canary.server.accepting import accept_drift
 from canary.server.answers import json_answer, result_fields
@@ -12,7 +13,7 @@ from canary.server.api.document import shapes
 from canary.server.api.parameters import MAX_PAGE, Before, Body, Limit, Number, link_next_page
 from canary.server.bodies import BODY, AcceptBody, UploadBody, decode_body
 from canary.server.state import Server
-from canary.server.store.runs import Kind, Run, RunFilter, Verdict
+from canary.server.store.runs import Kind, Run, RunFilter
 
 router = APIRouter()
 
@@ -28,7 +29,7 @@ def list_runs(
     kind: Annotated[Literal["run", "suite", "check", "trace"] | None, Query(description="`suite` is `run`.")] = None,
     name: str | None = None,
     branch: str | None = None,
-    verdict: Verdict | None = None,
+    verdict: Status | None = None,
 ) -> Response:
     """Newest first. A full page has a `Link` header that leads to the next."""
     only, limit = RunFilter(_KINDS.get(kind or ""), name, branch, verdict), min(limit, MAX_PAGE)

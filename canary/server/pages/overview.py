@@ -5,12 +5,13 @@ from typing import Literal
 from fastapi import Request, Response
 from msgspec.structs import asdict
 
+from canary.results.common import Status
 from canary.server.api.parameters import Before
 from canary.server.pages.charts import Reading, draw
 from canary.server.pages.responses import page, page_router
 from canary.server.pages.tracking import flakiest
 from canary.server.state import Server
-from canary.server.store.runs import Kind, Run, RunFilter, Verdict
+from canary.server.store.runs import Kind, Run, RunFilter
 
 RUNS_LISTED = 25
 RUNS_CHARTED = 100
@@ -26,7 +27,7 @@ def overview(
     name: str = "",
     branch: str = "",
     kind: Kind | Literal[""] = "",
-    verdict: Verdict | Literal[""] = "",
+    verdict: Status | Literal[""] = "",
     before: Before = None,
 ) -> Response:
     store, only = server.store, RunFilter(kind or None, name or None, branch or None, verdict or None)

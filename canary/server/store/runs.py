@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from canary.results.check import CheckResult
-from canary.results.common import UNEVALUATED, now
+from canary.results.common import UNEVALUATED, Status, now
 from canary.results.stored import AnyResult, decode_json, encode_result
 from canary.results.trace import TraceReport
 from canary.server.errors import NotFoundError
@@ -20,7 +20,6 @@ from canary.server.store.legacy import old_result
 from canary.server.store.traces import NewTrace, insert_traces, traces_of
 
 Kind = Literal["run", "check", "trace"]
-Verdict = Literal["pass", "fail", "error"]
 
 RECENT_RUNS = 1_000
 
@@ -30,7 +29,7 @@ class Run(Struct, frozen=True):
     created_at: str
     kind: Kind
     name: str
-    verdict: Verdict
+    verdict: Status
     summary: str
     baseline: str | None
     ok: int | None
@@ -61,7 +60,7 @@ class RunFilter(Struct, frozen=True):
     kind: Kind | None = None
     name: str | None = None
     branch: str | None = None
-    verdict: Verdict | None = None
+    verdict: Status | None = None
 
 
 class Runs:
@@ -118,7 +117,7 @@ class Runs:
             wanted: dict[str, Sequence[str]] = {
                 **named,
                 "kind": [only.kind] if only.kind else get_args(Kind),
-                "verdict": [only.verdict] if only.verdict else get_args(Verdict),
+                "verdict": [only.verdict] if only.verdict else get_args(Status),
             }
             index = f"INDEXED BY runs_by_{'_'.join(named) or 'kind'}"
             conditions += [f"{column} IN ({_marks(choices)})" for column, choices in wanted.items()]
