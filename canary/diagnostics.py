@@ -73,7 +73,7 @@ class CanaryError(Exception):
     exit_code = 2
 
     def __init__(
-        self, problem: str | Phrase | Iterable[Diagnostic], place: Place | None = None, hint: str | None = None
+        self, problem: str | Phrase | Iterable[Diagnostic], place: Place | None = None, hint: str | Phrase | None = None
     ):
         self.diagnostics = [diagnostic(problem, place, hint)] if isinstance(problem, str | Phrase) else list(problem)
         super().__init__(self.diagnostics)

@@ -12,7 +12,7 @@ from canary.auditing.tally import Tally
 from canary.diagnostics import CanaryError, InputError, Place
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
-from canary.engine.usage import Usage
+from canary.engine.coverage import Coverage
 from canary.results.common import Violation
 from canary.results.trace import TraceResult
 from canary.support.redaction import Redactor, redacting
@@ -63,8 +63,8 @@ class Guard(StepListener):
     def __init__(self, policy: Policy | FilePath) -> None:
         self._policy = as_policy(policy)
         self._redactor = Redactor(patterns=self._policy.redact)
-        self._usage = Usage()
-        self._run = Checker(self._policy.ruleset, self._usage).start()
+        self._coverage = Coverage()
+        self._run = Checker(self._policy.ruleset, self._coverage).start()
         self._under_way: dict[int, dict[str, Any]] = {}
         self._lock = threading.RLock()
 
@@ -79,7 +79,7 @@ class Guard(StepListener):
     def outcome(self, *, strict: bool = False) -> Outcome:
         """The verdict if the conversation ended now, which is when `must` rules are judged."""
         result = TraceResult(source=_SOURCE, id="1", steps=0, passed=True)
-        tally = Tally(traces=[result], usage=self._usage)
+        tally = Tally(traces=[result], coverage=self._coverage)
         with self._lock, redacting(self._redactor):
             if not self._run.steps:
                 hint = "report them with user, assistant and tool_call, or decorate the tools with guard.tool"
@@ -90,12 +90,12 @@ class Guard(StepListener):
     def _decide(self, fields: Mapping[str, Any]) -> Decision:
         step = _step(fields)
         with self._lock, redacting(self._redactor):
-            found = self._run.rehearse(step)
+            found = self._run.try_step(step)
             if self._under_way:
                 # A call that is still running counts against limits, but grants no leave: so both must allow.
                 ahead = self._run.fork()
                 ahead.feed(list(map(_step, self._under_way.values())))
-                found += [more for more in ahead.rehearse(step) if all(more.rule != each.rule for each in found)]
+                found += [more for more in ahead.try_step(step) if all(more.rule != each.rule for each in found)]
         return Decision(self._worded(found, "error"), self._worded(found, "warning"))
 
     def _worded(self, violations: list[Violation], severity: str) -> tuple[str, ...]:

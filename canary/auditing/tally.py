@@ -8,8 +8,8 @@ from itertools import compress
 from canary.diagnostics import Diagnostic, Place, counted, warning
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
+from canary.engine.coverage import Coverage
 from canary.engine.trace_run import Allowance, TraceRun
-from canary.engine.usage import Usage
 from canary.results.common import StepView
 from canary.results.trace import TraceResult
 from canary.support.redaction import Redactor, excerpt, redacting
@@ -29,7 +29,7 @@ class Tally:
     exercised: Counter[int] = field(default_factory=Counter)
     broken: Counter[int] = field(default_factory=Counter)
     """Traces by the number of the rule."""
-    usage: Usage = field(default_factory=Usage)
+    coverage: Coverage = field(default_factory=Coverage)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     pieces: list[tuple[str, str]] = field(default_factory=list)
     """For each trace that another log may hold more of: the name that they would share, and its log."""
@@ -59,7 +59,7 @@ class Tally:
         self.traces += other.traces
         self.exercised += other.exercised
         self.broken += other.broken
-        self.usage.merge(other.usage)
+        self.coverage.merge(other.coverage)
         self.diagnostics += other.diagnostics
         self.pieces += other.pieces
 
@@ -80,7 +80,7 @@ class Auditor:
     def __init__(self, policy: Policy, *, timelines: bool = False) -> None:
         self.tally = Tally()
         self.redactor = Redactor(patterns=policy.redact)
-        self._checker = Checker(policy.ruleset, self.tally.usage)
+        self._checker = Checker(policy.ruleset, self.tally.coverage)
         self._timelines = timelines
         self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
         """The traces of the current log that have not ended."""

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from canary.authoring.finding import files_in, is_meant_for_us
+from canary.authoring.discovery import files_in, is_meant_for_us
 from canary.authoring.kinds import Kind
 from canary.authoring.validation import Validation, validate_text
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.results.common import FAILED, PASSED, Result
 from canary.support.files import read_text
 from canary.support.redaction import Redactor
+from canary.wording import phrase
 
 
 class ValidatedFile(Struct, kw_only=True):
@@ -60,8 +61,7 @@ def _distinct_files(paths: Sequence[Path], skip_unrelated: bool, unusable: list[
         if not os.path.isdir(path):
             files = [] if skip_unrelated and os.path.exists(path) and not is_meant_for_us(path) else [path]
         elif not (files := list(files_in(path, unusable))):
-            hint = "check the path, or name a file to be told why it is not taken for one"
-            unusable.append(InputError("this folder holds no suite, policy or waivers", Place(str(path)), hint))
+            unusable.append(InputError(phrase("file.empty_folder"), Place(str(path))))
         for file in files:
             by_real_path.setdefault(os.path.realpath(file), file)
     return iter(by_real_path.values())

@@ -6,6 +6,7 @@ from typing import Literal, cast
 from msgspec import Struct
 
 from canary.authoring.logic.formulas import Effort
+from canary.authoring.logic.known import is_known_rule
 from canary.authoring.logic.prover import EFFORT_IN_ALL, Prover
 from canary.authoring.logic.replies import ReplyProver
 from canary.language import ir
@@ -36,7 +37,9 @@ def find_flaws(rules: Sequence[ir.Rule], defines_failures: bool, effort: Effort 
     if on_replies := [rule for rule in distinct if isinstance(rule.body, ir.ReplyCheck)]:
         conditions = [cast(ir.ReplyCheck, rule.body).condition for rule in on_replies]
         flaws += _Review(on_replies, ReplyProver(conditions, effort)).flaws()
-    if on_traces := [rule for rule in distinct if not isinstance(rule.body, ir.ReplyCheck)]:
+    if on_traces := [
+        rule for rule in distinct if not isinstance(rule.body, ir.ReplyCheck) and is_known_rule(rule.body)
+    ]:
         bodies = [cast(ir.TraceBody, rule.body) for rule in on_traces]
         flaws += _Review(on_traces, Prover(bodies, defines_failures, effort)).flaws()
     return flaws

@@ -79,7 +79,7 @@ def _is_bare(data: dict[str, Any], key: str) -> bool:
 
 
 def _kind_by_keys(keys: Collection[str]) -> Kind | None:
-    # A slip in a sure key says more than a lesser key that is spelt right.
+    # A typo in a sure key says more than a lesser key that is spelt right.
     for signs in (_SIGNS[:3], _SIGNS[3:]):
         exact = (kind for kind, names in signs if any(name in keys for name in names))
         near = (kind for kind, names in signs if _spelt_like(keys, names))

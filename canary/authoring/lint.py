@@ -6,10 +6,11 @@ from canary.authoring.arguments import wrong_arguments
 from canary.authoring.consistency import Flaw, find_flaws
 from canary.authoring.flaw_messages import describe
 from canary.authoring.names import replacement, unknown_tools
-from canary.authoring.trial import try_trace
-from canary.diagnostics import Diagnostic, Place
+from canary.diagnostics import Diagnostic, Place, diagnostic
 from canary.documents.policy import Policy
+from canary.engine.checker import check_example
 from canary.language import ir
+from canary.wording import phrase
 
 
 def lint_policy(policy: Policy) -> list[Diagnostic]:
@@ -23,15 +24,14 @@ def lint_policy(policy: Policy) -> list[Diagnostic]:
 
 def _wrong_examples(policy: Policy) -> Iterator[Diagnostic]:
     for example in policy.examples:
-        _, violations = try_trace(example.rule, policy.ruleset.failures, example.steps)
+        _, violations = check_example(example.rule, policy.ruleset.failures, example.steps)
         if example.allowed and violations:
             first = violations[0]
-            where = f"at step {first.step}" if first.step else "at the end"
-            message = f"this example is under `allows`, but `{example.rule.text}` rejects it\n{where}: {first.message}"
-            yield Diagnostic(message, example.place, first.hint or "mend the rule, or move the example to `rejects`")
+            where = phrase("lint.at_step", step=first.step) if first.step else phrase("lint.at_the_end")
+            rejected = phrase("lint.example_rejected", rule=example.rule.text, where=where, why=first.message)
+            yield diagnostic(rejected, example.place, first.hint)
         elif not example.allowed and not violations:
-            message = f"this example is under `rejects`, but `{example.rule.text}` allows it"
-            yield Diagnostic(message, example.place, "mend the rule, or move the example to `allows`")
+            yield diagnostic(phrase("lint.example_allowed", rule=example.rule.text), example.place)
 
 
 def _wrong_names(policy: Policy) -> Iterator[Diagnostic]:
@@ -41,24 +41,23 @@ def _wrong_names(policy: Policy) -> Iterator[Diagnostic]:
     members = [name for group in ruleset.groups for name in group.tools.names if name.text not in groups]
     for unknown in unknown_tools([*statements, *members], tools, groups):
         # A file that many agents include may well speak of tools that this one lacks.
-        is_sure = unknown.slip_for or not _is_included(unknown.name.place, policy)
-        yield unknown.diagnostic("the declared tools", "error" if is_sure else "warning")
+        is_sure = unknown.typo_for or not _is_included(unknown.name.place, policy)
+        yield unknown.diagnostic("policy", "error" if is_sure else "warning")
     parameters = {name: tool.parameters for name, tool in tools.items()}
     for statement in statements:
         yield from wrong_arguments(statement, parameters, "error")
 
 
 def _misspelt_groups(policy: Policy) -> Iterator[Diagnostic]:
-    """With no `tools`, a slip in a group's name would be taken for a tool."""
+    """With no `tools`, a typo in a group's name would be taken for a tool."""
     ruleset = policy.ruleset
     members = {name.text for group in ruleset.groups for name in group.tools.names}
     groups = [group.name.text for group in ruleset.groups]
     for unknown in unknown_tools([*ruleset.rules, *ruleset.failures], members, groups) if groups else ():
-        name, close = unknown.name, unknown.slip_for
+        name, close = unknown.name, unknown.typo_for
         if close in groups and close not in members and "*" not in name.text:
-            message = f"`{name.text}` is read as a tool, but there is a group `{close}`"
-            hint = f"did you mean {close}? If both exist, list the tools under `tools` in a YAML policy"
-            yield Diagnostic(message, name.place, hint, "warning", replacement(name.place, name.text, str(close)))
+            problem = phrase("lint.misspelt_group", name=name.text, close=close)
+            yield diagnostic(problem, name.place, None, "warning", replacement(name.place, name.text, str(close)))
 
 
 def _is_tightening(flaw: Flaw, policy: Policy) -> bool:

@@ -1,16 +1,17 @@
 """The tools that rules name, held against the tools that exist."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import Literal
 
 from msgspec import Struct
 
-from canary.diagnostics import Diagnostic, Fix, Place, Severity, nearest
+from canary.diagnostics import Diagnostic, Fix, Place, Severity, diagnostic, nearest
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.names import name_matches
 from canary.language.spelling import near_spelling
-from canary.language.tool_names import name_matches
+from canary.language.syntax import sentence
 from canary.support.redaction import excerpt
-from canary.wording import phrase, say
+from canary.wording import Phrase, phrase
 
 MAX_LISTED = 12
 MAX_SUGGESTIONS = 200
@@ -20,19 +21,23 @@ _QUOTES = "\"'“‘「『"
 
 class UnknownTool(Struct, frozen=True):
     name: ir.ToolName
-    slip_for: str | None
+    typo_for: str | None
     """A name that it so nearly spells that it is hardly another tool's."""
     known: Collection[str]
 
-    def diagnostic(self, whose: str, severity: Severity, remedy: str = "add it to `tools`") -> Diagnostic:
+    def diagnostic(self, whose: Literal["policy", "case"], severity: Severity) -> Diagnostic:
         written, place = self.name.text, self.name.place
-        message = f"`{written}` matches none of {whose}" if "*" in written else f"`{written}` is not among {whose}"
-        close = self.slip_for or (nearest(written, self.known) if len(self.known) <= MAX_SUGGESTIONS else None)
-        if close is None:
-            return Diagnostic(message, place, f"use one of {listed(self.known)}; or {remedy}", severity)
+        close = self.typo_for or (nearest(written, self.known) if len(self.known) <= MAX_SUGGESTIONS else None)
+        problem = phrase(
+            "lint.unmatched_pattern" if "*" in written else "lint.unknown_tool",
+            name=written,
+            whose=phrase(f"lint.tools_of.{whose}"),
+            close=close,
+            names=None if close else listed(self.known),
+        )
         # One tool is no replacement for a pattern.
-        fixes = () if "*" in written else replacement(place, written, sentence(ir.Tools.named(close)))
-        return Diagnostic(message, place, f"did you mean {close}? If not, {remedy}", severity, fixes)
+        fixes = replacement(place, written, sentence(ir.Tools.named(close))) if close and "*" not in written else ()
+        return diagnostic(problem, place, None, severity, fixes)
 
 
 def unknown_tools(
@@ -40,12 +45,12 @@ def unknown_tools(
 ) -> Iterator[UnknownTool]:
     """Each place once, though a group's names stand in every rule that uses it."""
     names = {(name.place, name.text): name for name in ir.find(tuple(nodes), ir.ToolName) if name.text not in tools}
-    slips: dict[str, str | None] = {}
+    typos: dict[str, str | None] = {}
     for name in names.values():
         if "*" not in name.text or not any(name_matches(name.text, tool) for tool in tools):
-            if name.text not in slips:
-                slips[name.text] = near_spelling(name.text, [*tools, *groups]) if len(slips) < MAX_SUGGESTIONS else None
-            yield UnknownTool(name, slips[name.text], tools)
+            if name.text not in typos:
+                typos[name.text] = near_spelling(name.text, [*tools, *groups]) if len(typos) < MAX_SUGGESTIONS else None
+            yield UnknownTool(name, typos[name.text], tools)
 
 
 def replacement(place: Place | None, written: str, text: str) -> tuple[Fix, ...]:
@@ -60,6 +65,6 @@ def replacement(place: Place | None, written: str, text: str) -> tuple[Fix, ...]
     return ()
 
 
-def listed(names: Collection[str]) -> str:
+def listed(names: Collection[str]) -> Phrase:
     shown = [excerpt(name, 60) for name in list(names)[:MAX_LISTED]]
-    return say(phrase("common.names", names=shown, more=len(names) - len(shown) or None))
+    return phrase("common.names", names=shown, more=len(names) - len(shown) or None)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from canary.language.ir import PathPart
 from canary.language.spelling import nfc
+from canary.support.paths import PathPart
 
 Schema = Mapping[str, Any]
 

@@ -47,11 +47,11 @@ def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnosti
     for (place, rule), tools in offered.items():
         is_assertion = place is not None and place.file == suite.file
         for unknown in unknown_tools([rule], tools):
-            if unknown.slip_for and unknown.name.text not in in_suite:
-                yield unknown.diagnostic("the case's tools", "error")
+            if unknown.typo_for and unknown.name.text not in in_suite:
+                yield unknown.diagnostic("case", "error")
             elif is_assertion and (is_closed or unknown.name.text not in in_suite):
                 severity: Severity = "error" if is_closed and _demands(rule, unknown.name) else "warning"
-                yield unknown.diagnostic("the case's tools", severity)
+                yield unknown.diagnostic("case", severity)
         yield from wrong_arguments(rule, tools, "error")
 
 
@@ -86,7 +86,7 @@ def _flaws(suite: Suite) -> Iterator[Diagnostic]:
                     first.setdefault(flaw.rule.place, flaw)
                 elif places not in clashes and not case.xfail and not _is_of_one_policy(places, suite):
                     clashes.add(places)
-                    yield describe(flaw, f"in the case `{excerpt(case.name, 80)}`, ")
+                    yield describe(flaw, excerpt(case.name, 80))
     yield from (describe(flaw) for place, flaw in first.items() if needless[place] >= uses[place] > 0)
 
 

@@ -15,10 +15,9 @@ from canary.documents.suite import Suite
 from canary.documents.suite_loader import read_suite
 from canary.documents.waivers import Waiver, read_waivers
 from canary.documents.yaml_document import DataPath, Document, collector_paused, parse_document
-from canary.documents.yaml_errors import typing_slip
+from canary.documents.yaml_errors import punctuation_typo
 from canary.support.access import TRUSTED, Access
-
-_WHAT_IS_EXPECTED = "a suite has `cases:`, a policy has `rules:`, and a file of waivers has `waivers:`"
+from canary.wording import phrase
 
 
 @dataclass
@@ -58,11 +57,11 @@ def _parse(text: str, file: str, found: Validation, problems: Problems) -> Docum
     document = parse_document(text, file)
     found.kind = kind_of(document.data)
     if document.data is None:
-        problems.error("this file is empty", Place(file), _WHAT_IS_EXPECTED)
-    elif found.kind is None and (slip := typing_slip(document.place(()))):
-        problems.add(slip)
+        problems.error(phrase("file.empty"), Place(file))
+    elif found.kind is None and (typo := punctuation_typo(document.place(()))):
+        problems.add(typo)
     elif found.kind is None:
-        problems.error("this is not a suite, a policy or a file of waivers", document.place(()), _WHAT_IS_EXPECTED)
+        problems.error(phrase("file.unknown_kind"), document.place(()))
     return document
 
 

@@ -39,7 +39,7 @@ _PRINTED = Path("-")
 @click.option("--ir", "as_ir", is_flag=True, help="Print the rules as JSON, as the engine holds them.")
 def command(policy_file: Path, language: Literal["en", "ja"], page_file: Path | None, as_ir: bool) -> None:
     """Say what each rule of a policy means, with a trace that passes beside one that fails."""
-    from canary.authoring.explain.contents import entries_of
+    from canary.authoring.explain.explaining import entries_of
     from canary.authoring.explain.ir_json import ir_document
     from canary.authoring.explain.markdown import sign_off_page
     from canary.documents.policy_loader import load_policy

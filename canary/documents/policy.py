@@ -16,7 +16,7 @@ class ToolDefinition(Struct, frozen=True):
     """The JSON Schema of its arguments, where that was declared."""
 
 
-class Example(Struct, frozen=True):
+class RuleExample(Struct, frozen=True):
     """A trace from a rule's `allows` or `rejects`."""
 
     rule: Rule
@@ -32,6 +32,6 @@ class Policy(Struct, frozen=True):
     name: str | None = None
     tools: Mapping[str, ToolDefinition] | None = None
     """None where the policy declares none."""
-    examples: tuple[Example, ...] = ()
+    examples: tuple[RuleExample, ...] = ()
     redact: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()

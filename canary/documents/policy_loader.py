@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
-from canary.documents.policy import Example, Policy, ToolDefinition
+from canary.documents.policy import Policy, RuleExample, ToolDefinition
 from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
@@ -16,9 +16,9 @@ from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, Document, load_document, parse_document
 from canary.language import ir
-from canary.language.groups import resolve
-from canary.language.parser import parse_statement
+from canary.language.names import resolve
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.support.access import TRUSTED, Access
 from canary.support.files import read_text
@@ -55,7 +55,7 @@ class _PolicyReader:
         self._access = access
         self._problems = Problems()
         self._statements: list[ir.Statement] = []
-        self._examples: list[Example] = []
+        self._examples: list[RuleExample] = []
         self._tools: dict[str, ToolDefinition] = {}
         self._redact: list[str] = []
         self._names: dict[str, Place] = {}
@@ -206,7 +206,7 @@ class _PolicyReader:
         for key in ("allows", "rejects"):
             for at, trace in _items(item.get(key, []), (*path, key)):
                 steps = tuple(native_step(step, document.place(step_at)) for step_at, step in _items(trace, at))
-                self._examples.append(Example(rule, key == "allows", steps, document.place(at)))
+                self._examples.append(RuleExample(rule, key == "allows", steps, document.place(at)))
 
     def _claim_name(self, name: str, place: Place) -> None:
         if (first := self._names.setdefault(name, place)) != place:

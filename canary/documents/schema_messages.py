@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from canary.diagnostics import Diagnostic, Fix, Place, diagnostic, nearest
 from canary.documents.yaml_document import DataPath, Document
-from canary.documents.yaml_errors import typing_slip
+from canary.documents.yaml_errors import punctuation_typo
 from canary.support.redaction import excerpt
 from canary.wording import Phrase, phrase
 
@@ -71,8 +71,8 @@ def _unknown_key(
 ) -> tuple[Diagnostic, list[str]]:
     """The problem, and the missing keys that it accounts for."""
     unknown = phrase("schema.unknown_key", name=excerpt(key, 60), subject=_subject(path))
-    if not re.fullmatch(r"\w[\w-]*", key) and (slip := typing_slip(place)):
-        return slip, list(known)
+    if not re.fullmatch(r"\w[\w-]*", key) and (typo := punctuation_typo(place)):
+        return typo, list(known)
     if joined := re.match(r"(\w+)[:：]", key):
         return diagnostic(unknown, place, phrase("schema.advice.colon")), [joined[1]]
     if close := nearest(key, [name for name, is_given in known.items() if not is_given], 0.7):
@@ -131,8 +131,8 @@ def _wrong_type(value: Any, types: Any, place: Place, subject: Phrase, hint: Phr
     wanted = [phrase(f"schema.type.{kind}") for kind in kinds]
     if value is None:
         return diagnostic(phrase("schema.empty", subject=subject, wanted=wanted), place, hint)
-    if slip := typing_slip(place):
-        return slip
+    if typo := punctuation_typo(place):
+        return typo
     if "string" in kinds and isinstance(value, dict | list):
         hint = phrase("schema.advice.quote")
     elif kinds == ["array"]:

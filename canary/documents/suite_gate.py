@@ -14,7 +14,7 @@ from canary.support.redaction import excerpt
 def read_gate(source: SuiteSource, cases: Sequence[Case]) -> tuple[Gate, ...]:
     gates = []
     for path, _ in source.sound_items(("gate",)):
-        from canary.language.gates import parse_gate
+        from canary.language.syntax import parse_gate
 
         with source.problems.collecting():
             gates.append(parse_gate(sentence_at(source.document, path)))

@@ -9,9 +9,9 @@ from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
-from canary.language.groups import resolve
 from canary.language.ir import Judged, ReplyCheck, Rule, RuleSet, Statement, find
-from canary.language.parser import parse_statement
+from canary.language.names import resolve
+from canary.language.syntax import parse_statement
 from canary.language.typed import lower_typed
 
 

@@ -13,7 +13,7 @@ from canary.documents.suite import Case, MockAnswer, MockTool, Turn
 from canary.documents.suite_cases import WrittenCase
 from canary.documents.yaml_document import Document
 from canary.language.ir import Rule
-from canary.language.validity import PLACEHOLDER
+from canary.language.values import PLACEHOLDER
 from canary.language.variables import bind
 
 # Wider than PLACEHOLDER: a spreadsheet's column may be called anything.

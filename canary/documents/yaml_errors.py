@@ -1,4 +1,4 @@
-"""YAML's syntax errors in plain words, with the typing slips that usually cause them."""
+"""YAML's syntax errors in plain words, with the typos that usually cause them."""
 
 import json
 import re
@@ -60,7 +60,7 @@ def refuse_control_characters(lines: Lines) -> None:
         raise InputError(phrase("yaml.control", number=f"{ord(found[0]):04X}"), lines.place(*found.span()))
 
 
-def typing_slip(place: Place) -> Diagnostic | None:
+def punctuation_typo(place: Place) -> Diagnostic | None:
     """What is wrong with this line's punctuation. Only for a line that is already known to be at fault."""
     for pattern, name, replacement in _LOOK_ALIKES:
         if found := pattern.match(place.source_line):
@@ -117,13 +117,13 @@ def _broken_json(lines: Lines) -> Diagnostic | None:
 
 
 def _cause(lines: Lines, opening: Place, place: Place) -> Diagnostic | None:
-    """A slip often shows only some lines later. It is blamed from there if mending it gets YAML past the error."""
-    if found := typing_slip(place) or _colon_in_text(place):
+    """A typo often shows only some lines later. It is blamed from there if mending it gets YAML past the error."""
+    if found := punctuation_typo(place) or _colon_in_text(place):
         return found
     nearby = range(place.line - 1, max(place.line - 1 - _LINES_SEARCHED, 0), -1)
     for number in dict.fromkeys([*nearby, opening.line]):
         line = lines.line(number)
-        found = typing_slip(line) or _colon_in_text(line)
+        found = punctuation_typo(line) or _colon_in_text(line)
         if found and (_ODD_INDENT.match(line.source_line) or _parses_through(lines, found.fixes[0], place.line)):
             return found
     return None

@@ -12,7 +12,7 @@ import yaml
 
 from canary.diagnostics import Diagnostic, InputError, diagnostic
 from canary.documents.positions import Lines
-from canary.documents.yaml_errors import LOADER, MAX_DEPTH, TOO_DEEP, typing_slip
+from canary.documents.yaml_errors import LOADER, MAX_DEPTH, TOO_DEEP, punctuation_typo
 from canary.wording import Phrase, phrase
 
 MAX_VALUES = 2_000_000
@@ -160,8 +160,12 @@ class Composer:
             name = key.content
             if not isinstance(name, str):
                 raise self._error(phrase("yaml.brackets_as_key"), key)
-            if name[:1].isspace() and not key.style and (slip := typing_slip(self._lines.place(key.start, key.end))):
-                raise InputError([slip])
+            if (
+                name[:1].isspace()
+                and not key.style
+                and (typo := punctuation_typo(self._lines.place(key.start, key.end)))
+            ):
+                raise InputError([typo])
             if name == "<<" and not key.style:
                 merged += value.content if isinstance(value.content, list) else [value]
             elif name in entries:

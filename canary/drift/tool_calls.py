@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from canary.documents.suite import DriftSettings
 from canary.drift.text.masks import mask_json
-from canary.language.printer import path_text
 from canary.results.run import ToolCall
 from canary.results.stored import encode_json
+from canary.support.paths import path_text
 from canary.support.redaction import excerpt
 
 ArgumentPath = tuple[str | int, ...]

@@ -1,37 +1,30 @@
 """A set of rules made ready for traces: a monitor per rule, and the table that routes steps to them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar, assert_never, cast
 
+from canary.diagnostics import Place
+from canary.engine.coverage import Coverage
 from canary.engine.matching import Hook, Selector, StepConditions, Wiring
 from canary.engine.monitors.ban import BanMonitor
 from canary.engine.monitors.base import Monitor
 from canary.engine.monitors.budget import BudgetMonitor
-from canary.engine.monitors.count import CountMonitor
+from canary.engine.monitors.count import CountMonitor, RateMonitor, StreakMonitor
 from canary.engine.monitors.never import NeverMonitor
 from canary.engine.monitors.order import OrderMonitor
 from canary.engine.monitors.precedence import PrecedenceMonitor
 from canary.engine.monitors.provenance import ProvenanceMonitor
 from canary.engine.monitors.response import ResponseMonitor
 from canary.engine.probes import AnyProbe, probes_for
-from canary.engine.trace_run import Allowance, Handler, Sweep, TraceRun, Watcher
-from canary.engine.usage import Usage
-from canary.engine.values import Undecided
-from canary.engine.watching import handlers
+from canary.engine.routing import handlers
+from canary.engine.trace_run import Allowance, BatchHandler, Handler, RuleMonitor, State, TraceRun
 from canary.language import ir
-from canary.language.tool_names import includes
+from canary.language.names import includes
+from canary.language.verdicts import Undecided
+from canary.results.common import Violation
+from canary.traces.native import make_step
 from canary.traces.step import Step
-
-MONITORS: dict[type, type[Monitor[Any]]] = {
-    ir.Never: NeverMonitor,
-    ir.Precedence: PrecedenceMonitor,
-    ir.Ban: BanMonitor,
-    ir.Response: ResponseMonitor,
-    ir.Order: OrderMonitor,
-    ir.Provenance: ProvenanceMonitor,
-    ir.Count: CountMonitor,
-    ir.Budget: BudgetMonitor,
-}
+from canary.wording import phrase
 
 Key = TypeVar("Key")
 T = TypeVar("T")
@@ -51,20 +44,18 @@ class _Routes(dict[Key, tuple[Handler, ...]]):
 class Checker:
     """Checks any number of traces, in one thread."""
 
-    def __init__(self, ruleset: ir.RuleSet, usage: Usage | None = None) -> None:
-        self.usage = usage or Usage()
+    def __init__(self, ruleset: ir.RuleSet, coverage: Coverage | None = None) -> None:
+        self.coverage = coverage or Coverage()
         self.allowance = Allowance()
-        wiring = Wiring(ruleset.failures, self.usage)
-        monitors = [
-            MONITORS[type(rule.body)](rule, rule.body, number, wiring) for number, rule in enumerate(ruleset.rules)
-        ]
-        self.monitors: Sequence[Watcher] = monitors
-        self.sweeps: Sequence[Sweep] = [monitor.sweep for monitor in monitors if monitor.sweep]
+        wiring = Wiring(self.coverage, defines_failures=bool(ruleset.failures))
+        monitors = [_monitor(rule, number, wiring) for number, rule in enumerate(ruleset.rules)]
+        self.monitors: Sequence[RuleMonitor] = monitors
+        self.by_batch: Sequence[BatchHandler] = [each.batch_handler for each in monitors if each.batch_handler]
         self._first: list[Hook] = [("user", _start_turn)]
         self._first += [_failure_hook(failure, wiring) for failure in ruleset.failures]
         self._by_monitor = [monitor.hooks for monitor in monitors]
-        self._probes = probes_for(ruleset, usage, self._retire) if usage else []
-        self.slots = wiring.slots
+        self._probes = probes_for(ruleset, coverage, self._retire) if coverage else []
+        self.state_types: Sequence[type[State]] = wiring.state_types
         self.by_tool: dict[str, tuple[Handler, ...]] = _Routes(self._for_tool)
         self.by_role: dict[str | None, tuple[Handler, ...]] = _Routes(self._for_role)
 
@@ -72,7 +63,7 @@ class Checker:
         return TraceRun(self)
 
     def _for_tool(self, tool: str) -> tuple[Handler, ...]:
-        self.usage.tools.add(tool)
+        self.coverage.tools.add(tool)
         return self._route(lambda selector: isinstance(selector, ir.Tools) and includes(selector, tool))
 
     def _for_role(self, role: str | None) -> tuple[Handler, ...]:
@@ -91,20 +82,56 @@ class Checker:
         self.by_role.clear()
 
 
+def _monitor(rule: ir.Rule, number: int, wiring: Wiring) -> Monitor[Any, Any]:
+    match body := cast(ir.TraceBody, rule.body):
+        case ir.Never():
+            return NeverMonitor(rule, body, number, wiring)
+        case ir.Precedence():
+            return PrecedenceMonitor(rule, body, number, wiring)
+        case ir.Ban():
+            return BanMonitor(rule, body, number, wiring)
+        case ir.Response():
+            return ResponseMonitor(rule, body, number, wiring)
+        case ir.Order():
+            return OrderMonitor(rule, body, number, wiring)
+        case ir.Provenance():
+            return ProvenanceMonitor(rule, body, number, wiring)
+        case ir.Count(window=ir.Window("seconds")):
+            return RateMonitor(rule, body, number, wiring)
+        case ir.Count(window=ir.Window("row")):
+            return StreakMonitor(rule, body, number, wiring)
+        case ir.Count():
+            return CountMonitor(rule, body, number, wiring)
+        case ir.Budget():
+            return BudgetMonitor(rule, body, number, wiring)
+    assert_never(body)
+
+
 def _start_turn(step: Step, run: TraceRun) -> None:
-    run.turn += run.committing
+    run.turn += 1
 
 
 def _failure_hook(failure: ir.Failure, wiring: Wiring) -> Hook:
     holds = StepConditions(wiring).compile(failure.condition)
 
-    def judge(step: Step, run: TraceRun) -> None:
-        if step.failed or not run.committing:
+    def mark(step: Step, run: TraceRun) -> None:
+        if step.failed or step is run.unmade:
             return
-        verdict = holds(step)
+        verdict = holds((step, run))
         if isinstance(verdict, Undecided):
-            run.doubt = step, Undecided(f"it is unknown whether the call failed, as {verdict.why}", verdict.hint)
+            run.unknown_outcome = step, Undecided(phrase("violation.undecided.unknown_outcome", why=verdict.why))
         elif verdict:
-            step.failed, run.doubt = True, None
+            step.failed, run.unknown_outcome = True, None
 
-    return failure.tools, judge
+    return failure.tools, mark
+
+
+def check_example(
+    rule: ir.Rule, failures: Sequence[ir.Failure], lines: Iterable[Mapping[str, Any]]
+) -> tuple[list[Step], list[Violation]]:
+    """`lines` are the fields of native steps. The steps come back as the engine judged them."""
+    steps = [make_step(fields, Place("example")) for fields in lines]
+    run = Checker(ir.RuleSet((rule,), tuple(failures))).start()
+    run.feed(steps)
+    run.finish()
+    return steps, run.violations()

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any, TypeAlias
 
 import msgspec
 
-from canary.engine.values import MISSING, Undecided, canonical, show
 from canary.language import ir
-from canary.language.printer import sentence
-from canary.support.paths import value_at
+from canary.language.values import NUMBER_STARTS, Logged, canonical
+from canary.language.verdicts import Undecided
+from canary.support.paths import MISSING, PathPart, value_at
 from canary.traces.step import Step
+from canary.wording import phrase
 
 StepReader: TypeAlias = Callable[[Step], Any]
 """Gives the value, MISSING, or Undecided."""
@@ -42,40 +42,22 @@ def _parsed(text: str) -> Any:
 
 
 def _invalid_arguments(step: Step) -> Undecided:
-    return Undecided(f"its arguments are not valid JSON: {show(step.args)}")
-
-
-def _plain_name(path: tuple[ir.PathPart, ...]) -> str | None:
-    return path[0] if len(path) == 1 and isinstance(path[0], str) and path[0].isascii() else None
-
-
-def plain_argument(field: ir.Field) -> str | None:
-    """The name of an argument that one look-up finds."""
-    return _plain_name(field.path) if field.root == "args" else None
+    return Undecided(phrase("violation.undecided.invalid_arguments", value=Logged(step.args)))
 
 
 def step_reader(field: ir.Field) -> StepReader:
     path = field.path
     if field.root == "result":
-        member = _plain_name(path)
-        return lambda step: (
-            step.result.get(member, MISSING)
-            if member and type(step.result) is dict
-            else value_at(result_of(step), path)
-        )
+        return lambda step: value_at(result_of(step), path)
     if field.root == "step":
         return lambda step: value_at(step.own_fields(), path)
-
-    def read_path(step: Step) -> Any:
-        args = step.args
-        return _invalid_arguments(step) if type(args) is str else value_at({} if args is None else args, path)
-
-    if (name := plain_argument(field)) is None:
-        return read_path
+    name = _argument_name(field)
 
     def read_argument(step: Step) -> Any:
         args = step.args
-        return args.get(name, MISSING) if type(args) is dict else read_path(step)
+        if type(args) is dict and name in args:
+            return args[name]
+        return _invalid_arguments(step) if type(args) is str else value_at({} if args is None else args, path)
 
     return read_argument
 
@@ -95,22 +77,7 @@ def key_reader(same: ir.Same | None) -> KeyReader | None:
             key.append(part)
         return tuple(key)
 
-    if len(parts) == 1:
-        return parts[0]
-    names = list(map(plain_argument, same.keys))
-    pick = itemgetter(*names)
-
-    def read_arguments(step: Step) -> Hashable:
-        try:
-            key: tuple[Any, ...] = pick(step.args)
-        except (KeyError, TypeError):
-            return read_all(step)
-        for part in key:
-            if type(part) is not str or part <= ":" or not part.isascii():
-                return read_all(step)
-        return key
-
-    return read_arguments if all(names) else read_all
+    return parts[0] if len(parts) == 1 else read_all
 
 
 def _whole_call(step: Step) -> Hashable:
@@ -119,23 +86,18 @@ def _whole_call(step: Step) -> Hashable:
 
 
 def _key_part(field: ir.Field) -> KeyReader:
-    read, name = step_reader(field), plain_argument(field)
+    read, name = step_reader(field), _argument_name(field)
 
     def read_key(step: Step) -> Hashable:
-        value = step.args.get(name) if name and type(step.args) is dict else read(step)
-        if type(value) is int or (type(value) is str and not "-" <= value < ":" and value.isascii()):
+        # Most keys are an argument whose ASCII text spells no number, and so is canonical already.
+        value = step.args.get(name) if type(step.args) is dict else None
+        if type(value) is str and value.isascii() and value[:1] not in NUMBER_STARTS:
             return value
-        return MISSING if value is None else canonical(value)
+        return MISSING if (value := read(step)) is None else canonical(value)
 
     return read_key
 
 
-def key_names(same: ir.Same) -> str:
-    return " and ".join(map(sentence, same.keys)) or "arguments"
-
-
-def describe_key(same: ir.Same, step: Step) -> str:
-    """Such as `order_id "W17"`."""
-    if not same.keys:
-        return f"the arguments {show(step.args or {})}"
-    return " and ".join(f"{sentence(field)} {show(step_reader(field)(step))}" for field in same.keys)
+def _argument_name(field: ir.Field) -> PathPart:
+    """None unless the field is one of the call's own arguments."""
+    return field.path[0] if field.root == "args" and len(field.path) == 1 else None

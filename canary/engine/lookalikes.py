@@ -5,11 +5,12 @@ from bisect import bisect_left
 from contextlib import suppress
 
 from canary.diagnostics import InputError
-from canary.engine.values import show
 from canary.language import ir
 from canary.language.spelling import folded
+from canary.language.values import Logged
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.support.redaction import excerpt
+from canary.wording import phrase, say
 
 MAX_TEXT_LENGTH = 20_000
 
@@ -65,18 +66,20 @@ def may_look_alike(wanted: str | ir.Regex) -> bool:
 
 def sought_by(test: ir.Condition) -> str | ir.Regex | None:
     """The text that a test looks for, where a near miss would be worth a word."""
-    if isinstance(test, ir.Test) and test.operator in ("is", "contains", "matches") and not test.of_length:
+    if isinstance(test, ir.Test) and test.operator in ("is", "contains", "matches") and test.subject is test.source:
         return test.value if isinstance(test.value, str | ir.Regex) and may_look_alike(test.value) else None
     return None
 
 
-def spelled(wanted: str | ir.Regex) -> str:
-    return show(wanted) if isinstance(wanted, str) else f"/{excerpt(wanted.source)}/"
-
-
-def advice(wanted: str | ir.Regex, found: str) -> str:
+def lookalike_values(wanted: str | ir.Regex, found: str, test: ir.Test | None) -> dict[str, object]:
+    """For the messages about a text that is only nearly there."""
     if isinstance(wanted, ir.Regex):
-        return "in a regex, alternatives are divided by the half-width |"
-    if wanted.casefold() == found.casefold():
-        return "add `ignoring case`; or, if the letter case is meant, write a regex"
-    return "write that spelling, or both joined by `or`; if the difference is meant, write a regex"
+        shown, difference = f"/{excerpt(wanted.source)}/", "bar"
+    else:
+        shown, difference = say(Logged(wanted)), "case" if wanted.casefold() == found.casefold() else "spelling"
+    return {
+        "wanted": shown,
+        "found": Logged(found, test and test.source),
+        "remedy": phrase(f"coverage.remedy.{difference}"),
+        "if_meant": None if difference == "bar" else phrase(f"coverage.if_meant.{difference}"),
+    }

@@ -1,141 +1,143 @@
 """Whether a step is one that a rule speaks of."""
 
 import re
-from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, TypeAlias, assert_never
 
-from canary.engine.conditions import Conditions, combine, searcher
-from canary.engine.fields import describe_key, key_names, key_reader, step_reader
-from canary.engine.trace_run import Handler, TraceRun
-from canary.engine.usage import Usage
-from canary.engine.values import MISSING, Undecided, Verdict, show, whole_words
+from canary.engine.conditions import Conditions
+from canary.engine.coverage import Coverage
+from canary.engine.evidence import key_names, key_values
+from canary.engine.fields import key_reader, step_reader
+from canary.engine.trace_run import Handler, State, TraceRun
 from canary.language import ir
-from canary.language.printer import sentence
 from canary.language.spelling import nfc
+from canary.language.tests import searcher
+from canary.language.values import whole_words
+from canary.language.verdicts import Undecided, Verdict, combine
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, distinct, phrase
 
 Selector: TypeAlias = ir.Tools | Literal["user", "assistant", "every step"]
 """Which steps reach a handler."""
 Hook: TypeAlias = tuple[Selector, Handler]
 Matcher: TypeAlias = Callable[[Step, TraceRun], Verdict]
+StepInTrace: TypeAlias = tuple[Step, TraceRun]
 
 
-def selector_of(pattern: ir.StepPattern) -> Selector:
-    return pattern.tools if isinstance(pattern, ir.Call) else pattern.role
+def selector_of(pattern: ir.StepPattern | Selector) -> Selector:
+    match pattern:
+        case ir.Call(tools):
+            return tools
+        case ir.Message(role):
+            return role
+    return pattern
 
 
 class Wiring:
     """What monitors need while they are built."""
 
-    def __init__(self, failures: tuple[ir.Failure, ...], usage: Usage) -> None:
-        self.usage = usage
-        self.slots = 0
-        self.defines_failures = bool(failures)
+    def __init__(self, coverage: Coverage, *, defines_failures: bool = False) -> None:
+        self.coverage, self.defines_failures = coverage, defines_failures
+        self.state_types: list[type[State]] = []
 
-    def new_slot(self) -> int:
-        """A place in each trace's `state`."""
-        self.slots += 1
-        return self.slots - 1
+    def new_slot(self, state_type: type[State]) -> int:
+        """A place among each trace's states."""
+        self.state_types.append(state_type)
+        return len(self.state_types) - 1
 
 
-class StepConditions(Conditions[Step]):
+class LatestValues(State):
+    by_key: dict[Hashable, Any] = {}
+
+
+class StepConditions(Conditions[StepInTrace]):
     """Conditions on a call, with the memory that `the latest x` needs."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._readers: dict[ir.Latest, Callable[[Step], Any]] = {}
-        self.state: list[Any] = []
-        """That of the trace whose step is being judged."""
+        self._readers: dict[ir.Latest, Callable[[StepInTrace], Any]] = {}
         self.hooks: list[Hook] = []
         """They must run after the rule's own, since a call is not its own `latest`."""
 
-    def reader(self, source: ir.Field | ir.Latest) -> Callable[[Step], Any]:
-        if isinstance(source, ir.Field):
-            return step_reader(source)
-        if source not in self._readers:
-            self._readers[source] = self._latest_reader(source)
-        return self._readers[source]
+    def reader(self, source: ir.Field | ir.Latest) -> Callable[[StepInTrace], Any]:
+        match source:
+            case ir.Field():
+                read = step_reader(source)
+                return lambda subject: read(subject[0])
+            case ir.Latest():
+                if source not in self._readers:
+                    self._readers[source] = self._latest_reader(source)
+                return self._readers[source]
+        assert_never(source)
 
-    def _latest_reader(self, latest: ir.Latest) -> Callable[[Step], Any]:
-        slot, read, key_of = self._wiring.new_slot(), step_reader(latest.part), key_reader(latest.same)
-        tools, same = sentence(latest.tools), latest.same or ir.Same()
+    def _latest_reader(self, latest: ir.Latest) -> Callable[[StepInTrace], Any]:
+        tools, same = latest.tools, latest.same
+        slot, read, key_of = self._wiring.new_slot(LatestValues), step_reader(latest.part), key_reader(same)
 
         def remember(step: Step, run: TraceRun) -> None:
-            if run.committing and not step.failed:
-                if run.state[slot] is None:
-                    run.state[slot] = {}
-                value = run.doubt[1] if run.doubt and run.doubt[0] is step else read(step)
-                run.state[slot][key_of(step) if key_of else None] = value
+            if not step.failed and type(key := key_of and key_of(step)) is not Undecided:
+                values: LatestValues = run.states[slot] or run.state(slot)
+                unknown = run.unknown_outcome
+                values.by_key[key] = unknown[1] if unknown and unknown[0] is step else read(step)
 
-        def recall(step: Step) -> Any:
-            key = key_of(step) if key_of else None
-            if type(key) is Undecided:
+        def recall(subject: StepInTrace) -> Any:
+            step, run = subject
+            if type(key := key_of and key_of(step)) is Undecided:
                 return key
             if key is MISSING:
-                return Undecided(f"it has no {key_names(same)} by which to find the latest {tools}")
-            seen = self.state[slot]
-            if not seen or key not in seen:
-                having = f" with {describe_key(same, step)}" if key_of else ""
-                return Undecided(f"there was no earlier successful {tools}{having}")
-            if seen[key] is MISSING:
-                return Undecided(f"the latest {tools} has no {sentence(latest.part)}")
-            return seen[key]
+                return Undecided(phrase("violation.undecided.latest_without_key", fields=key_names(same), tools=tools))
+            values: LatestValues = run.state(slot)
+            if key not in values.by_key:
+                return Undecided(phrase("violation.undecided.no_latest", tools=tools, having=key_values(same, step)))
+            if (value := values.by_key[key]) is MISSING:
+                return Undecided(phrase("violation.undecided.not_in_latest", tools=tools, field=latest.part))
+            return value
 
-        self.hooks.append((latest.tools, remember))
+        self.hooks.append((tools, remember))
         return recall
 
-    def facts(self, condition: ir.Condition, step: Step) -> str:
+    def facts(self, condition: ir.Condition, subject: StepInTrace) -> list[Phrase]:
         """The values that make `condition` true of a step."""
-        tests = [test for test in self.culprits(condition, step, False) if isinstance(test, ir.Test)]
-        return ", and ".join(dict.fromkeys(fact for test in tests for fact in self._facts(test, step)))
-
-    def _facts(self, test: ir.Test, step: Step) -> list[str]:
-        facts = []
-        for source in (test.subject, test.value):
-            if isinstance(source, ir.Field | ir.Latest):
-                value = self.reader(source)(step)
-                name = sentence(ir.Latest(source.part, source.tools) if isinstance(source, ir.Latest) else source)
-                if isinstance(value, Undecided):
-                    facts.append(value.why)
-                elif test.of_length and source is test.subject and not test.quantifier and hasattr(value, "__len__"):
-                    facts.append(f"the length of {name} was {len(value)}")
-                else:
-                    facts.append(f"{name} was {show(value)}")
-        return facts
+        tests = [test for test in self.culprits(condition, subject, False) if isinstance(test, ir.Test)]
+        return distinct(fact for test in tests for fact in self.found(test, subject))
 
 
-def matcher(pattern: ir.StepPattern, wiring: Wiring, conditions: StepConditions) -> Matcher | None:
+def matcher(pattern: ir.StepPattern, conditions: StepConditions) -> Matcher | None:
     """None where every step that the pattern's selector lets through is a match."""
-    if isinstance(pattern, ir.Message):
-        return _message_matcher(pattern)
-    outcome = _outcome_matcher(pattern.outcome, wiring)
-    if pattern.where is None:
-        return outcome
-    holds = conditions.compile(pattern.where)
-    recalled = [latest.part for latest in ir.find(pattern.where, ir.Latest)]
-    own_fields = (field for field in ir.find(pattern.where, ir.Field) if not any(field is part for part in recalled))
-    reads_result = any(field.root == "result" for field in own_fields)
+    match pattern:
+        case ir.Message():
+            return _message_matcher(pattern)
+        case ir.Call(_, outcome, where):
+            ended_so = _outcome_matcher(outcome)
+            return ended_so if where is None else _condition_matcher(where, ended_so, conditions)
+    assert_never(pattern)
+
+
+def _condition_matcher(where: ir.Condition, outcome: Matcher | None, conditions: StepConditions) -> Matcher:
+    holds = conditions.compile(where)
+    inputs = (source for test in ir.find(where, ir.Test) for source in ir.inputs_of(test))
+    reads_result = any(isinstance(source, ir.Field) and source.root == "result" for source in inputs)
 
     def matches(step: Step, run: TraceRun) -> Verdict:
-        # A call that is only being tried has no result yet.
-        if reads_result and not run.committing:
+        if reads_result and step is run.unmade:
             return False
-        conditions.state = run.state
         ended_so = outcome(step, run) if outcome else True
         if ended_so is True:
-            return holds(step)
-        return False if ended_so is False else combine((ended_so, holds(step)), decisive=False)
+            return holds((step, run))
+        return False if ended_so is False else combine((ended_so, holds((step, run))), decisive=False)
 
     return matches
 
 
-def _outcome_matcher(outcome: ir.Outcome, wiring: Wiring) -> Matcher | None:
-    if outcome == "attempted":
-        return None
+def _outcome_matcher(outcome: ir.Outcome) -> Matcher | None:
     failed = outcome == "failed"
-    if wiring.defines_failures:
-        return lambda step, run: run.doubt[1] if run.doubt and run.doubt[0] is step else step.failed is failed
-    return lambda step, run: step.failed is failed
+
+    def ended_so(step: Step, run: TraceRun) -> Verdict:
+        unknown = run.unknown_outcome
+        return unknown[1] if unknown and unknown[0] is step else step.failed is failed
+
+    return None if outcome == "attempted" else ended_so
 
 
 def straight_quotes(text: str) -> str:

@@ -3,49 +3,57 @@
 import asyncio
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import Any, assert_never
 
-from canary.diagnostics import CanaryError, UnavailableError
+from canary.diagnostics import CanaryError
+from canary.engine.coverage import Coverage
 from canary.engine.observed import Judge, Observed
 from canary.engine.reply_conditions import Opinion
-from canary.engine.usage import Usage
-from canary.engine.values import Undecided, show
 from canary.language import ir
+from canary.language.values import Logged
+from canary.language.verdicts import Undecided
 from canary.support.redaction import excerpt
+from canary.wording import Phrase, phrase
 
 FUNCTION_TIMEOUT_SECONDS = 60
 
 
-async def ask(
-    test: ir.Similar | ir.Judged | ir.PythonCheck, observed: Observed, judge: Judge | None, usage: Usage
-) -> Opinion:
+async def ask(test: ir.AskedTest, observed: Observed, judge: Judge | None, coverage: Coverage) -> Opinion:
     try:
-        if isinstance(test, ir.Judged):
-            return await _judged(test, observed, judge)
-        if isinstance(test, ir.Similar):
-            return await _similar(test, observed, usage)
-        return await _function(test, observed)
+        match test:
+            case ir.Judged():
+                return await _judged(test, observed, judge)
+            case ir.Similar():
+                return await _similar(test, observed, coverage)
+            case ir.PythonCheck():
+                return await _function(test, observed)
     except CanaryError as error:
         problem = error.diagnostics[0]
-        return Opinion(Undecided(problem.message, problem.hint, unavailable=True), problem.message)
+        return _unavailable(phrase("reply.unavailable.other", problem=problem.message, advice=problem.hint))
+    assert_never(test)
+
+
+def _unavailable(why: Phrase) -> Opinion:
+    return Opinion(Undecided(why, unavailable=True), why)
 
 
 async def _judged(test: ir.Judged, observed: Observed, judge: Judge | None) -> Opinion:
     if judge is None:
-        raise UnavailableError("there is no judge to ask", hint="add a `judge` to the suite")
+        return _unavailable(phrase("reply.unavailable.judge"))
     judgement = await judge.score(observed.question, observed.output, test.criteria)
-    detail = f"the judge scored {judgement.score:g} against {test.threshold}: {excerpt(judgement.reason, 600)}"
-    return Opinion(judgement.score >= float(test.threshold), detail.removesuffix(": "), judgement.score, "judge")
+    score, reason = judgement.score, excerpt(judgement.reason, 600)
+    detail = phrase("reply.judged", score=f"{score:g}", threshold=test.threshold, reason=reason)
+    return Opinion(score >= float(test.threshold), detail, score, "judge")
 
 
-async def _similar(test: ir.Similar, observed: Observed, usage: Usage) -> Opinion:
+async def _similar(test: ir.Similar, observed: Observed, coverage: Coverage) -> Opinion:
     from canary.models.similarity import similarity
 
     found = await asyncio.to_thread(similarity, test.text, observed.output, test.model)
     if found.warning:
-        usage.add_warning(found.warning)
+        coverage.add_warning(found.warning)
     score = round(found.score, 4)
-    detail = f"the similarity was {score:g} against {test.threshold}, by {found.measure}"
+    detail = phrase("reply.similarity", score=f"{score:g}", threshold=test.threshold, measure=found.measure)
     return Opinion(score >= float(test.threshold), detail, score, found.measure)
 
 
@@ -63,10 +71,11 @@ async def _function(test: ir.PythonCheck, observed: Observed) -> Opinion:
         wanted = {name: offered[name] for name in names if name in offered}
         returned = await call_function(function, observed.output, timeout=FUNCTION_TIMEOUT_SECONDS, **wanted)
     except AssertionError as error:
-        return Opinion(False, f"{test.function} failed: {excerpt(str(error)) or 'an assert did not hold'}")
+        reason = excerpt(str(error)) or phrase("reply.function_assert")
+        return Opinion(False, phrase("reply.function_failed", function=test.function, reason=reason))
     except Exception as error:
-        message = f"{test.function} raised {describe_error(error)}"
-        raise UnavailableError(message, hint="mend the function; a check that crashes decides nothing") from error
+        crash = describe_error(error)
+        return _unavailable(phrase("reply.unavailable.function_raised", function=test.function, error=crash))
     return _read_return(test, returned)
 
 
@@ -74,7 +83,7 @@ def _read_return(test: ir.PythonCheck, returned: Any) -> Opinion:
     passed, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
     # numpy's boolean is `bool` by name alone.
     if type(passed).__name__ not in ("bool", "bool_"):
-        raise UnavailableError(
-            f"{test.function} returned {show(returned)}", hint='return True or False, or a pair like (False, "why")'
-        )
-    return Opinion(bool(passed), excerpt(str(reason), 600) or f"{test.function} returned {bool(passed)}")
+        return _unavailable(phrase("reply.unavailable.function_result", function=test.function, value=Logged(returned)))
+    if said := excerpt(str(reason), 600):
+        return Opinion(bool(passed), phrase("reply.function_said", reason=said))
+    return Opinion(bool(passed), phrase("reply.function_returned", function=test.function, value=str(bool(passed))))

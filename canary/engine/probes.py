@@ -4,53 +4,46 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from canary.engine.conditions import searcher
+from canary.engine.coverage import MEASURED_BY, Coverage, Sought
 from canary.engine.fields import StepReader, result_of, step_reader
 from canary.engine.lookalikes import Lookalike
-from canary.engine.matching import Selector, StepConditions, Wiring, straight_quotes
+from canary.engine.matching import Selector, StepConditions, StepInTrace, Wiring, straight_quotes
 from canary.engine.trace_run import TraceRun
-from canary.engine.usage import Sought, Usage
-from canary.engine.values import MISSING, Verdict
 from canary.language import ir
 from canary.language.spelling import nfc
+from canary.language.tests import searcher
+from canary.language.verdicts import Verdict
+from canary.support.paths import MISSING, JsonPath
 from canary.traces.step import Step
 
 SAMPLED_STEPS = 200
 SAMPLED_PATHS = 2000
 SAMPLED_DEPTH = 4
 
-_MEASURED: dict[str, Callable[[Step], bool]] = {
-    "cost": lambda step: step.cost_usd is not None,
-    "duration": lambda step: step.duration_ms is not None,
-    "tokens": lambda step: step.input_tokens is not None or step.output_tokens is not None,
-    "input tokens": lambda step: step.input_tokens is not None,
-    "output tokens": lambda step: step.output_tokens is not None,
-}
-
 
 class Probe:
     def __init__(
-        self, need: tuple[ir.Tools, ir.Field] | str, usage: Usage, retire: Callable[["AnyProbe"], None]
+        self, need: tuple[ir.Tools, ir.Field] | str, coverage: Coverage, retire: Callable[["AnyProbe"], None]
     ) -> None:
-        self._need, self._usage, self._retire = need, usage, retire
+        self._need, self._coverage, self._retire = need, coverage, retire
         self._sampled = 0
         self.selector: Selector = "every step"
         self._finds: Callable[[Step], bool]
         if isinstance(need, tuple):
             self.selector, read = need[0], step_reader(need[1])
             self._finds = lambda step: read(step) is not MISSING
-        elif need in _MEASURED:
-            self._finds = _MEASURED[need]
+        elif need in MEASURED_BY:
+            self._finds = lambda step: any(getattr(step, name) is not None for name in MEASURED_BY[need])
         else:
             self.selector, self._finds = "assistant", lambda step: bool(step.content)
 
     def look(self, step: Step, run: TraceRun) -> None:
         if self._finds(step):
-            self._usage.met.add(self._need)
+            self._coverage.met.add(self._need)
             self._retire(self)
         elif self._sampled < SAMPLED_STEPS and isinstance(self._need, tuple):
             self._sampled += 1
-            seen = self._usage.seen_instead.setdefault(self._need, set())
+            seen = self._coverage.seen_instead.setdefault(self._need, set())
             if len(seen) < SAMPLED_PATHS:
                 seen.update(_fields_of(step))
 
@@ -58,40 +51,40 @@ class Probe:
 class TextProbe:
     """Looks for a text until it has seen it, and notes what only nearly is it."""
 
-    def __init__(self, need: Sought, usage: Usage, retire: Callable[["AnyProbe"], None]) -> None:
-        self._need, self._usage, self._retire = need, usage, retire
+    def __init__(self, need: Sought, coverage: Coverage, retire: Callable[["AnyProbe"], None]) -> None:
+        self._need, self._coverage, self._retire = need, coverage, retire
         self.selector: Selector = need.among
         test = need.test
         self._lookalike = Lookalike(need.text, whole=test is not None and test.operator == "is")
         self._read: StepReader = attrgetter("content")
-        self._has_it: Callable[[Step], Verdict] = self._says_it
-        if test:
-            conditions = StepConditions(Wiring((), usage))
-            self._read, self._has_it = conditions.reader(test.subject), conditions.compile(test)
+        self._has_it: Callable[[StepInTrace], Verdict] = self._says_it
+        if test and isinstance(test.subject, ir.Field):
+            self._read, self._has_it = step_reader(test.subject), StepConditions(Wiring(coverage)).compile(test)
 
-    def _says_it(self, step: Step) -> Verdict:
+    def _says_it(self, subject: StepInTrace) -> Verdict:
         """Inside a longer word too: that is no matter of spelling."""
-        text, said = self._need.text, nfc(step.content)
+        text, said = self._need.text, nfc(subject[0].content)
         if isinstance(text, ir.Regex):
             return searcher(text)(said)
         return straight_quotes(text).casefold() in straight_quotes(said).casefold()
 
     def look(self, step: Step, run: TraceRun) -> None:
         if type(value := self._read(step)) is str and self._lookalike.may_be_in(value):
-            if self._has_it(step) is True:
-                self._usage.met.add(self._need)
+            if self._has_it((step, run)) is True:
+                self._coverage.met.add(self._need)
                 self._retire(self)
-            elif self._need not in self._usage.lookalikes and (found := self._lookalike.within(value)):
-                self._usage.lookalikes[self._need] = found
+            elif self._need not in self._coverage.lookalikes and (found := self._lookalike.within(value)):
+                self._coverage.lookalikes[self._need] = found
 
 
 AnyProbe: TypeAlias = Probe | TextProbe
 
 
-def probes_for(ruleset: ir.RuleSet, usage: Usage, retire: Callable[[AnyProbe], None]) -> list[AnyProbe]:
-    needs = (need for need in usage.expect(ruleset) if need not in usage.met)
+def probes_for(ruleset: ir.RuleSet, coverage: Coverage, retire: Callable[[AnyProbe], None]) -> list[AnyProbe]:
+    needs = (need for need in coverage.expect(ruleset) if need not in coverage.met)
     return [
-        TextProbe(need, usage, retire) if isinstance(need, Sought) else Probe(need, usage, retire) for need in needs
+        TextProbe(need, coverage, retire) if isinstance(need, Sought) else Probe(need, coverage, retire)
+        for need in needs
     ]
 
 
@@ -101,7 +94,7 @@ def _fields_of(step: Step) -> Iterator[ir.Field]:
     return (ir.Field(root, path) for root, value in roots.items() for path in _paths(value, ()))
 
 
-def _paths(value: Any, path: tuple[ir.PathPart, ...]) -> Iterator[tuple[ir.PathPart, ...]]:
+def _paths(value: Any, path: JsonPath) -> Iterator[JsonPath]:
     if len(path) < SAMPLED_DEPTH:
         if type(value) is dict:
             for name in list(value)[:100]:

@@ -1,15 +1,19 @@
 """One trace on its way through the monitors: their state, and the violations so far."""
 
 from collections.abc import Callable, Sequence
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
-from canary.engine.values import Undecided
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from canary.language import ir
-from canary.results.common import StepView, Violation
+from canary.language.verdicts import Undecided
+from canary.results.common import Violation
 from canary.traces.step import Step
 from canary.traces.views import view
+from canary.wording import Phrase, as_data, hint_of, say
 
 LISTED_PER_RULE = 10
 """In one trace; more are only counted."""
@@ -17,7 +21,15 @@ STEPS_BEFORE = 3
 STEPS_AFTER = 1
 
 Handler: TypeAlias = Callable[[Step, "TraceRun"], None]
-Sweep: TypeAlias = Callable[[list[Step], "TraceRun"], None]
+BatchHandler: TypeAlias = Callable[[list[Step], "TraceRun"], None]
+
+
+class State(Struct):
+    """What a monitor remembers of one trace. Its defaults are the state before the first step."""
+
+    def copy(self) -> Self:
+        """One that can change apart from this one. A state that changes containers within containers overrides it."""
+        return type(self)(*map(copy, astuple(self)))
 
 
 @dataclass
@@ -28,19 +40,19 @@ class Allowance:
     """Violations that still get the steps around them. After that, only a rule's first in each trace is listed."""
 
 
-class Watcher(Protocol):
+class RuleMonitor(Protocol):
     rule: ir.Rule
     number: int
 
     def finish(self, run: "TraceRun") -> None: ...
 
-    def foresee(self, step: Step, run: "TraceRun") -> None: ...
+    def foresee(self, step: Step, before: "TraceRun", after: "TraceRun") -> None: ...
 
 
 class Router(Protocol):
-    monitors: Sequence[Watcher]
-    sweeps: Sequence[Sweep]
-    slots: int
+    monitors: Sequence[RuleMonitor]
+    by_batch: Sequence[BatchHandler]
+    state_types: Sequence[type[State]]
     allowance: Allowance
 
     @property
@@ -52,26 +64,33 @@ class Router(Protocol):
 
 class TraceRun:
     __slots__ = (
-        *("_acted", "_batch", "_listed", "_router", "_tail", "_unfinished"),
-        *("committing", "doubt", "exercised", "omitted", "state", "steps", "turn"),
+        *("_acted", "_allowance", "_batch", "_listed", "_parent", "_router", "_tail", "_unfinished"),
+        *("exercised", "omitted", "states", "steps", "turn", "unknown_outcome", "unmade"),
     )
 
     def __init__(self, router: Router) -> None:
-        self._router = router
+        self._router, self._allowance = router, router.allowance
+        self._parent: TraceRun | None = None
         self._acted = 0
         self._batch: list[Step] = []
         self._tail: list[Step] = []
         self._listed: dict[int, list[Violation]] = {}
         self._unfinished: list[Violation] | None = None
-        self.state: list[Any] = [None] * router.slots
+        self.states: list[Any] = [None] * len(router.state_types)
+        """By slot. None until `state` is first asked for it."""
         self.exercised = bytearray(len(router.monitors))
         self.steps = 0
         self.turn = 0
         self.omitted = 0
-        self.committing = True
-        """False while a step is only tried: monitors then change no state."""
-        self.doubt: tuple[Step, Undecided] | None = None
+        self.unmade: Step | None = None
+        """The call that is being tried, which has no result yet."""
+        self.unknown_outcome: tuple[Step, Undecided] | None = None
         """The last call of which `define failure` could not tell whether it failed."""
+
+    def state(self, slot: int) -> Any:
+        if self.states[slot] is None:
+            self.states[slot] = self._parent.state(slot).copy() if self._parent else self._router.state_types[slot]()
+        return self.states[slot]
 
     def feed(self, steps: list[Step]) -> None:
         index = self.steps
@@ -84,37 +103,36 @@ class TraceRun:
             tool = step.tool
             for handle in by_role[step.role] if tool is None else by_tool[tool]:
                 handle(step, self)
-        for sweep in self._router.sweeps:
-            sweep(steps, self)
-        if self.committing:
-            self._acted = self._last_action(len(steps))
-            self.steps += len(steps)
-            self._tail = (self._tail + steps[-STEPS_BEFORE:])[-STEPS_BEFORE:]
+        for handle_all in self._router.by_batch:
+            handle_all(steps, self)
+        self._acted = self._last_action(len(steps))
+        self.steps += len(steps)
+        self._tail = (self._tail + steps[-STEPS_BEFORE:])[-STEPS_BEFORE:]
         self._batch = []
-
-    def rehearse(self, step: Step) -> list[Violation]:
-        """The violations that `step` would bring if it came next. Nothing changes."""
-        kept = self._listed, self._unfinished, self.exercised, self.omitted, self.doubt
-        self._listed, self._unfinished, self.exercised, self.committing = {}, None, self.exercised.copy(), False
-        try:
-            self.feed([step])
-            for monitor in self._router.monitors:
-                monitor.foresee(step, self)
-            return self.violations()
-        finally:
-            self._listed, self._unfinished, self.exercised, self.omitted, self.doubt = kept
-            self.committing = True
-
-    def fork(self) -> "TraceRun":
-        """A copy that can go its own way."""
-        twin = copy(self)
-        twin.state, twin._listed, twin._unfinished = deepcopy((self.state, self._listed, self._unfinished))
-        twin.exercised = self.exercised.copy()
-        return twin
 
     def finish(self) -> None:
         for monitor in self._router.monitors:
             monitor.finish(self)
+
+    def fork(self) -> "TraceRun":
+        """A copy that can go its own way while this run stands still. A state is copied when a step first needs it."""
+        fork = copy(self)
+        fork._parent, fork._allowance, fork._unfinished = self, Allowance(), None
+        fork.states, fork.exercised = [None] * len(self.states), self.exercised.copy()
+        fork._listed = {number: list(map(copy, listed)) for number, listed in self._listed.items()}
+        return fork
+
+    def try_step(self, step: Step) -> list[Violation]:
+        """The violations that `step` would bring if it came next. It is fed to a fork, so nothing changes here."""
+        trial = self.fork()
+        trial._listed, trial.unmade = {}, step
+        trial.feed([step])
+        # A step may show that an earlier one broke a rule, which refusing it would not mend.
+        for listed in trial._listed.values():
+            listed[:] = [found for found in listed if found.step == step.index]
+        for monitor in self._router.monitors:
+            monitor.foresee(step, self, trial)
+        return trial.violations()
 
     def forget_recent_steps(self) -> None:
         """They serve only as context, which a trace that has gone quiet can do without."""
@@ -123,20 +141,20 @@ class TraceRun:
     # --- violations
 
     def broke(
-        self, monitor: Watcher, step: Step | None, explain: Callable[[], str | Undecided], around: Sequence[Step] = ()
+        self, monitor: RuleMonitor, step: Step | None, explain: Callable[[], Phrase], around: Sequence[Step] = ()
     ) -> None:
         """`explain` is called only for a violation that is listed. `step` is None at the end of the trace."""
         self.exercised[monitor.number] = True
         listed = self._listed.setdefault(monitor.number, [])
-        detailed = self._router.allowance.detailed > 0 or not self.committing
+        detailed = self._allowance.detailed > 0
         if len(listed) >= (LISTED_PER_RULE if detailed else 1):
             self.omitted += 1
             if step is None or step.index >= _position(listed[-1]):
                 return
             listed.pop()
-        violation = _violation(monitor.rule, step, explain())
+        violation = _violation(monitor.rule, step, as_data(explain()))
         if detailed:
-            self._router.allowance.detailed -= self.committing
+            self._allowance.detailed -= 1
             self._give_context(violation, around or self.around(step))
         listed.append(violation)
         listed.sort(key=_position)
@@ -170,9 +188,8 @@ class TraceRun:
 
     def _complete_contexts(self, following: list[Step]) -> None:
         if self._unfinished:
-            views: list[StepView] = list(map(view, following[:STEPS_AFTER]))
             for violation in self._unfinished:
-                violation.context += views
+                violation.context = [*violation.context, *map(view, following[:STEPS_AFTER])]
             self._unfinished = None
 
     def violations_of(self, rule_number: int) -> list[Violation]:
@@ -189,16 +206,17 @@ def _position(violation: Violation) -> float:
     return violation.step or float("inf")
 
 
-def _violation(rule: ir.Rule, step: Step | None, explanation: str | Undecided) -> Violation:
-    undecided = explanation if isinstance(explanation, Undecided) else None
+def _violation(rule: ir.Rule, step: Step | None, evidence: Phrase) -> Violation:
     return Violation(
         rule=rule.label,
         severity=rule.severity,
         step=step.index if step else None,
         line=(step.line or None) if step else None,
         pointer=step.pointer if step else None,
-        message=str(explanation) if undecided is None else f"this step cannot be checked: {undecided.why}",
-        hint=None if undecided is None else undecided.hint,
+        code=evidence.code,
+        values=evidence.values,
+        message=say(evidence),
+        hint=hint_of(evidence),
         sentence=rule.text,
         reason=rule.reason,
         rule_place=rule.place,

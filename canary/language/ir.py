@@ -1,17 +1,15 @@
-"""The rule IR. Sentences, typed assertions and policy keys that mean the same lower to equal nodes.
-
-Places are kept for messages and take no part in equality.
-"""
+"""The rule IR. Sentences, typed assertions and policy keys that mean the same lower to equal nodes."""
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from enum import Enum
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeVar, assert_never, cast
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from canary.diagnostics import Place, Severity
+from canary.support.paths import JsonPath
 
 
 class Node(Struct, frozen=True):
@@ -19,7 +17,7 @@ class Node(Struct, frozen=True):
 
 
 class Placed(Node, frozen=True, eq=False):
-    """A node that also knows how and where it was written."""
+    """A node that also knows how and where it was written, which takes no part in equality."""
 
     def meaning(self) -> tuple[object, ...]:
         raise NotImplementedError
@@ -63,16 +61,15 @@ class Tools(Node, frozen=True):
 
 ANY_TOOL = Tools(inverted=True)
 
-PathPart: TypeAlias = str | int | None
-"""A key, an index, or None for `[*]`."""
-
 StepRoot = Literal["args", "result", "step"]
 ReplyRoot = Literal["output", "json", "latency", "cost", "input tokens", "output tokens", "finish reason"]
+
+IN_MILLISECONDS = ("latency", "duration")
 
 
 class Field(Placed, frozen=True):
     root: StepRoot | ReplyRoot
-    path: tuple[PathPart, ...] = ()
+    path: JsonPath = ()
     place: Place | None = None
 
     def meaning(self) -> tuple[object, ...]:
@@ -92,7 +89,7 @@ class Latest(Node, frozen=True):
     same: Same | None = None
 
 
-# --- conditions
+# --- values
 
 
 class Truth(Enum):
@@ -108,20 +105,56 @@ class Regex(Node, frozen=True):
 
 
 Constant: TypeAlias = str | Decimal | Truth
-Operator = Literal["is", "one of", ">", "<", ">=", "<=", "contains", "starts with", "ends with", "matches", "exists"]
-ORDERINGS = (">", "<", ">=", "<=")
-"""The operators that take only numbers."""
+
+
+class Computed(Node, frozen=True):
+    """A value made from others, such as `length of items`."""
+
+    function: str
+    """Its name in `tests.FUNCTIONS`."""
+    operands: tuple["Operand", ...]
+
+
+Expression: TypeAlias = Field | Latest | Computed
+Operand: TypeAlias = Expression | Constant
+
+
+class Quoted(Node, frozen=True):
+    """A text as a sentence writes it. For messages and fixes; in a rule, a text is a plain str."""
+
+    text: str
+
+
+# --- conditions
 
 
 class Test(Node, frozen=True):
-    """Always positive: `is not`, `does not` and `is missing` are a Not around it. Latency is in milliseconds."""
+    """Always positive: `is not`, `does not` and `is missing` are a Not around it."""
 
-    subject: Field | Latest
-    operator: Operator
-    value: Constant | tuple[Constant, ...] | Regex | Latest | None = None
+    subject: Expression
+    operator: str
+    """Its name in `tests.TESTS`."""
+    value: Operand | tuple[Constant, ...] | Regex | None = None
     quantifier: Literal["every", "any"] | None = None
-    of_length: bool = False
+    """The test is of the items of `source`, and `subject` is computed for each."""
     ignore_case: bool = False
+
+    @property
+    def source(self) -> Expression:
+        """The subject without the functions of one value around it: `items`, in `length of items`."""
+        found = self.subject
+        while isinstance(found, Computed) and len(found.operands) == 1 and isinstance(found.operands[0], Expression):
+            found = found.operands[0]
+        return found
+
+    @property
+    def of_length(self) -> bool:
+        return isinstance(self.subject, Computed) and self.subject == Computed("length", (self.source,))
+
+    @property
+    def quantity(self) -> StepRoot | ReplyRoot | None:
+        """The root of the field that is tested, which sets the unit of a number."""
+        return source.root if isinstance(source := self.source, Field) else None
 
 
 class IsJson(Node, frozen=True):
@@ -161,7 +194,10 @@ class Or(Node, frozen=True):
     operands: tuple["Condition", ...]
 
 
-Condition: TypeAlias = Test | IsJson | FitsSchema | Similar | Judged | PythonCheck | Not | And | Or
+AskedTest: TypeAlias = Similar | Judged | PythonCheck
+"""A test that someone else decides."""
+ReplyTest: TypeAlias = IsJson | FitsSchema | AskedTest
+Condition: TypeAlias = Test | ReplyTest | Not | And | Or
 
 # --- steps
 
@@ -177,6 +213,10 @@ class Call(Node, frozen=True):
 class Message(Node, frozen=True):
     role: Literal["user", "assistant"]
     texts: tuple[str | Regex, ...]
+
+    @property
+    def quoted_texts(self) -> list[Quoted | Regex]:
+        return [Quoted(text) if isinstance(text, str) else text for text in self.texts]
 
 
 StepPattern: TypeAlias = Call | Message
@@ -341,6 +381,44 @@ class RuleSet(Node, frozen=True):
     rules: tuple[Rule, ...] = ()
     failures: tuple[Failure, ...] = ()
     groups: tuple[Group, ...] = ()
+
+
+Printable: TypeAlias = (
+    Statement | Gate | TraceBody | ReplyCheck | StepPattern | Condition | Expression
+    | Tools | Same | Window | ArgumentSum | Regex | Quoted
+)  # fmt: skip
+"""Every node that has words of its own in a sentence."""
+
+
+def is_reply_rule(statement: Statement) -> bool:
+    return isinstance(statement, Rule) and isinstance(statement.body, ReplyCheck)
+
+
+def tests_in(condition: Condition) -> Iterator[Test | ReplyTest]:
+    if isinstance(condition, Not):
+        yield from tests_in(condition.operand)
+    elif isinstance(condition, And | Or):
+        for operand in condition.operands:
+            yield from tests_in(operand)
+    else:
+        yield condition
+
+
+def inputs_of(part: Test | Operand) -> Iterator[Field | Latest]:
+    """What a test or an expression reads: of its own step or reply, and of earlier calls."""
+    match part:
+        case Field() | Latest():
+            yield part
+        case Test(subject, _, value):
+            yield from inputs_of(subject)
+            yield from inputs_of(value) if isinstance(value, Expression) else ()
+        case Computed(_, operands):
+            for operand in operands:
+                yield from inputs_of(operand)
+        case str() | Decimal() | Truth():
+            pass
+        case _:
+            assert_never(part)
 
 
 def find(node: object, kind: type[N]) -> Iterator[N]:

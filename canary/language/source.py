@@ -1,10 +1,19 @@
 """A sentence together with where it stands, so that an error can point at one word of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from canary.diagnostics import Place
+from canary.diagnostics import Diagnostic, Fix, Place, diagnostic
+from canary.wording import Phrase, hint_of, phrase, say
+
+
+class Span(NamedTuple):
+    """Offsets within a sentence."""
+
+    start: int
+    end: int
 
 
 class SourceText(Struct, frozen=True):
@@ -27,6 +36,27 @@ class SourceText(Struct, frozen=True):
     @property
     def place(self) -> Place:
         return self.locate(0, len(self.text))
+
+    def place_of(self, span: Span | None) -> Place:
+        return self.place if span is None else self.locate(span.start, span.end - span.start)
+
+    def text_of(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def offering(
+        self, problem: Phrase, place: Place, sentences: Sequence[str], advice: Sequence[Phrase] = ()
+    ) -> Diagnostic:
+        """A diagnostic that offers whole sentences in place of this one."""
+        offers = [
+            phrase(f"sentence.offer.{'other' if number else 'first'}", sentence=sentence)
+            for number, sentence in enumerate(sentences)
+        ]
+        hint = "\n".join(filter(None, [*map(say, [*offers, *advice]), hint_of(problem)]))
+        whole = self.place
+        # Where YAML folded or escaped the sentence, its characters are not the file's, and cannot be replaced.
+        replaceable = whole.source_line[whole.column - 1 :].startswith(self.text)
+        fixes = tuple(Fix(whole, sentence) for sentence in sentences) if replaceable else ()
+        return diagnostic(problem, place, hint, fixes=fixes)
 
     def part(self, start: int, end: int) -> "SourceText":
         """The text between two offsets, without the spaces around it."""

@@ -1,4 +1,4 @@
-"""Whether two spellings are the same text, or one is likely a slip for the other."""
+"""Whether two spellings are the same text, or one is likely a typo for the other."""
 
 import re
 import unicodedata
@@ -49,7 +49,7 @@ def _difference(written: str, target: str, name: str, allowed: int) -> int:
     letters = _letters(name)
     if "*" not in target and abs(len(letters) - len(target)) > allowed:
         return allowed + 1
-    # `unlock` is no slip for lock.
+    # `unlock` is no typo for lock.
     return allowed + 1 if f"un{target}" == letters or f"un{letters}" == target else edit_distance(target, letters)
 
 

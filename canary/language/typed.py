@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place
 from canary.language import ir
-from canary.language.printer import sentence
-from canary.language.validity import check_condition
+from canary.language.builder.conditions import check_condition
+from canary.language.syntax import sentence
+from canary.wording import phrase
 
 POLICY_KEYS = ("max_steps", "max_cost_usd", "forbidden_tools", "required_tools", "required_order", "max_tool_repeats")
 
@@ -63,7 +64,7 @@ def _condition(assertion: Mapping[str, Any], folder: Path, place: Place) -> ir.C
 def _decimal(value: float, place: Place) -> Decimal:
     number = Decimal(str(value))
     if not number.is_finite():
-        raise InputError(f"{value} sets no limit", place, "write a number, or remove the check")
+        raise InputError(phrase("sentence.no_limit", number=value), place)
     return number
 
 

@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.builder.conditions import check_condition
 from canary.language.spelling import nfc
-from canary.language.validity import PLACEHOLDER, check_condition
+from canary.language.syntax import syntax_of
+from canary.language.values import PLACEHOLDER
 
 # `{{name}}` is the text `{name}`; otherwise any column heading may be a name.
 _BRACES = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
@@ -36,9 +37,8 @@ def bind(rule: ir.Rule, variables: Mapping[str, str]) -> ir.Rule:
     if bound == rule:
         return rule
     for node in ir.find(bound, ir.Node):
-        if isinstance(node, ir.Test | ir.Similar | ir.Judged):
-            check_condition(node, rule.place)
-    return replace(bound, text=sentence(bound))
+        check_condition(node, rule.place)
+    return replace(bound, text=syntax_of(rule.text).print(bound))
 
 
 def _map_texts(rule: ir.Rule, change: Callable[[str, bool], str]) -> ir.Rule:

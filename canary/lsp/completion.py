@@ -10,8 +10,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from canary.diagnostics import Place
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.language import ir
-from canary.language.completion import continuations
-from canary.language.printer import sentence
+from canary.language.syntax import continuations, sentence
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names
 from canary.lsp.outline import Outline, Slot
@@ -100,7 +99,7 @@ def _tools(names: Names) -> Iterator[Offer]:
         yield Offer(name, Kind.Class, sentence(group.tools))
     for name, tool in names.declared.items():
         yield Offer(name, Kind.Function, tool.description.partition("\n")[0])
-    # Beside a list of the tools, any other name is a slip that must not spread.
+    # Beside a list of the tools, any other name is a typo that must not spread.
     for name in names.used:
         if name not in names.groups and (not names.lists_every_tool or "*" in name):
             yield Offer(name, Kind.Function)

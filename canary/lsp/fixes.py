@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from canary.diagnostics import Diagnostic, Fix, InputError
-from canary.language.parser import parse_statement
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement
 from canary.lsp.buffer import Buffer
-from canary.lsp.findings import Finding, is_here
+from canary.lsp.diagnostics import ShownProblem, is_here
 from canary.lsp.outline import Slot
 from canary.support.redaction import excerpt
 
 
-def quick_fixes(buffer: Buffer, found: list[Finding], asked: types.Range) -> list[types.CodeAction]:
+def quick_fixes(buffer: Buffer, found: list[ShownProblem], asked: types.Range) -> list[types.CodeAction]:
     """For every problem on the lines asked about: the cursor is seldom on the very word."""
     actions = []
     for problem, shown in found:

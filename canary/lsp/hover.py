@@ -11,9 +11,7 @@ from canary.documents.policy import ToolDefinition
 from canary.documents.scalars import as_number
 from canary.documents.yaml_document import Document
 from canary.language import ir
-from canary.language.completion import statement_if_any
-from canary.language.parser import parse_statement
-from canary.language.printer import sentence
+from canary.language.syntax import parse_statement, sentence, statement_if_any
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names

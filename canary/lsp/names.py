@@ -13,12 +13,12 @@ from canary.documents.policy import ToolDefinition
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, Document, load_document
 from canary.language import ir
-from canary.language.completion import statement_if_any
-from canary.language.groups import resolve
+from canary.language.names import includes, resolve
 from canary.language.reads import fields_read
-from canary.language.tool_names import includes
+from canary.language.syntax import statement_if_any
 from canary.lsp.outline import Outline, Slot
 from canary.support.files import read_text
+from canary.support.paths import JsonPath
 
 MAX_FILES = 200
 MAX_FIELD_DEPTH = 4
@@ -138,7 +138,7 @@ def _overlap(one: ir.Tools, other: ir.Tools) -> bool:
     return any(includes(a, name.text) for a, b in ((one, other), (other, one)) for name in b.names)
 
 
-def _properties(schema: Any, path: tuple[ir.PathPart, ...]) -> Iterator[tuple[tuple[ir.PathPart, ...], str]]:
+def _properties(schema: Any, path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
     if not isinstance(schema, Mapping) or len(path) >= MAX_FIELD_DEPTH:
         return
     yield from _properties(schema.get("items"), (*path, None))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from canary.authoring.finding import text_is_meant_for_us
+from canary.authoring.discovery import text_is_meant_for_us
 from canary.authoring.kinds import Kind, kind_of
 from canary.diagnostics import Place, Problems
 from canary.documents.policy_loader import TEXT_SUFFIXES

@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 from canary.authoring.explain import Language
 from canary.lsp.buffer import Buffer
 from canary.lsp.completion import complete
-from canary.lsp.findings import Finding, findings
+from canary.lsp.diagnostics import ShownProblem, problems_in
 from canary.lsp.fixes import quick_fixes
 from canary.lsp.hover import hover
 from canary.version import __version__
@@ -26,7 +26,7 @@ class Session(LanguageServer):
         self.language = language
         self.was_shut_down = False
         self.buffers: dict[str, Buffer] = {}
-        self.checks: dict[str, asyncio.Task[list[Finding]]] = {}
+        self.checks: dict[str, asyncio.Task[list[ShownProblem]]] = {}
         # Off the loop, so that completion answers while a large suite is checked.
         self._checker = ThreadPoolExecutor(1)
 
@@ -49,10 +49,10 @@ class Session(LanguageServer):
             earlier.cancel()
         self.checks[uri] = asyncio.create_task(self._check(self.buffers[uri], pause))
 
-    async def _check(self, buffer: Buffer, pause: float) -> list[Finding]:
+    async def _check(self, buffer: Buffer, pause: float) -> list[ShownProblem]:
         await asyncio.sleep(pause)
         try:
-            found = await asyncio.get_running_loop().run_in_executor(self._checker, findings, buffer)
+            found = await asyncio.get_running_loop().run_in_executor(self._checker, problems_in, buffer)
             shown = [finding.shown for finding in found]
         except Exception as error:
             # Silence would look like a sound file.

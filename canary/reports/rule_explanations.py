@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from canary.authoring.explain import Example, Explanation
-from canary.authoring.explain.contents import Entry
+from canary.authoring.explain.explaining import Entry
 from canary.reports.paint import Paint
 from canary.reports.text import defuse, one_line, visible, width
 

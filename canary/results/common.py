@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -89,6 +89,9 @@ class Violation(Struct, kw_only=True):
     """None where only the end of the trace shows it."""
     line: int | None
     message: str
+    code: str | None = None
+    values: dict[str, Any] = {}
+    """With `code`, the phrase that `message` words. Results of release 1.0 have neither."""
     sentence: str
     reason: str | None = None
     rule_place: Place | None = None

@@ -16,6 +16,8 @@ class AssertionResult(Struct, kw_only=True):
     """The type of a typed assertion, else `sentence` or `policy`."""
     passed: bool
     message: str
+    code: str | None = None
+    """Of what the message says, or of its first finding."""
     status: Literal[Status, "undecided"]
     """`undecided`: the reply lacks what the rule reads, which fails. `error`: a judge, model or price was missing."""
     severity: Severity = "error"

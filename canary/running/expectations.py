@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from canary.engine.observed import Observed
-from canary.engine.reply_conditions import Answer, ReplyConditions
+from canary.engine.reply_conditions import verdict_on
 from canary.language import ir
 from canary.providers.ending import Ending, ending_for
 
@@ -56,11 +56,11 @@ def _is_about_ending(test: ir.Condition) -> bool:
 
 
 def _reads(test: ir.Condition, *roots: str) -> bool:
-    return isinstance(test, ir.Test) and isinstance(test.subject, ir.Field) and test.subject.root in roots
+    return isinstance(test, ir.Test) and test.quantity in roots
 
 
 def _holds(test: ir.Condition, ending: Ending) -> object:
-    return ReplyConditions().compile(test)(Answer(Observed("", "", finish_reason=ending.reason)))
+    return verdict_on(test, Observed("", "", finish_reason=ending.reason))
 
 
 def _asks_for_content(condition: ir.Condition) -> bool:

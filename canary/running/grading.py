@@ -7,8 +7,8 @@ from msgspec import structs
 
 from canary.documents.suite import Case
 from canary.engine.assertions import check_rules
+from canary.engine.coverage import Coverage
 from canary.engine.observed import Judge, Observed
-from canary.engine.usage import Usage
 from canary.language.ir import Rule
 from canary.providers.judge import ModelJudge
 from canary.results.common import Status, total
@@ -21,13 +21,13 @@ from canary.traces.step import Step
 from canary.traces.views import view
 
 
-async def grade(case: Case, dialogue: Dialogue, judge: ModelJudge | None, usage: Usage, *, check: bool) -> Sample:
+async def grade(case: Case, dialogue: Dialogue, judge: ModelJudge | None, coverage: Coverage, *, check: bool) -> Sample:
     sample = Sample(status="error")
     with CaseFaults() as caught:
         if dialogue.exchanges:
             whole = dialogue.observe(range(len(dialogue.exchanges)), case.variables)
             if check:
-                sample.assertions = await _check(case, dialogue, whole, judge, usage)
+                sample.assertions = await _check(case, dialogue, whole, judge, coverage)
             _describe(sample, dialogue, whole)
         if dialogue.fault and len(dialogue.exchanges) == dialogue.usable < len(case.turns):
             _describe_unanswered_turn(sample, case, dialogue)
@@ -43,10 +43,12 @@ async def grade(case: Case, dialogue: Dialogue, judge: ModelJudge | None, usage:
 
 
 async def _check(
-    case: Case, dialogue: Dialogue, whole: Observed, judge: Judge | None, usage: Usage
+    case: Case, dialogue: Dialogue, whole: Observed, judge: Judge | None, coverage: Coverage
 ) -> list[AssertionResult]:
     async def check(rules: Sequence[Rule], observed: Observed, type_name: str | None = None) -> list[AssertionResult]:
-        return await check_rules(rules, observed, judge=judge, failures=case.failures, type_name=type_name, usage=usage)
+        return await check_rules(
+            rules, observed, judge=judge, failures=case.failures, type_name=type_name, coverage=coverage
+        )
 
     results = []
     for index, turn in enumerate(case.turns[: dialogue.usable]):

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from canary.diagnostics import Diagnostic, Problems
 from canary.documents.suite import Suite
-from canary.engine.usage import Usage
+from canary.engine.coverage import Coverage
 from canary.providers.cache import ResponseCache
 from canary.providers.context import ProviderContext
 from canary.providers.spend import Spend
@@ -51,7 +51,7 @@ class _Run:
         self.selection = select(suites, options)
         self.spend = Spend(options.budget_usd)
         self.cache = _open_cache() if options.cache else None
-        self.usage = Usage()
+        self.coverage = Coverage()
         self.lineups = self._open_lineups()
         self.model_keys = {key for lineup in self.lineups for key in lineup.model_keys}
         self.redactor = redactor_for(self.lineups)
@@ -118,7 +118,7 @@ class _Run:
 
     async def _take_sample(self, lineup: Lineup, job: Job, repeat: int, dialogue: Dialogue) -> None:
         judge = SampleJudge(lineup.judge, repeat) if lineup.judge else None
-        sample = await grade(job.case, dialogue, judge, self.usage, check=self.options.assertions)
+        sample = await grade(job.case, dialogue, judge, self.coverage, check=self.options.assertions)
         self.samples[job, repeat] = sample
         if (dialogue.fault and dialogue.fault.over_budget) or (judge and judge.over_budget):
             self.stopped = "budget"
@@ -192,7 +192,7 @@ class _Run:
             found += cautions.unpriced(self.spend.unpriced, self.model_keys)
         if self.cache and self.cache.warning:
             found.append(self.cache.warning)
-        return [*found, *self.noticed, *self.usage.warnings()]
+        return [*found, *self.noticed, *self.coverage.warnings()]
 
 
 def _gates(jobs: Sequence[Job]) -> Iterator[GateResult]:

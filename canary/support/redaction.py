@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from typing import Any, TypeVar, cast
 from urllib.parse import quote, quote_plus
 
@@ -12,8 +13,9 @@ from msgspec import Struct, structs
 
 from canary.diagnostics import Diagnostic, Place
 from canary.support.patterns import PatternTimeoutError, compile_pattern
-from canary.support.secret_spotting import Span, may_hold_secret, secret_spans, secret_start
+from canary.support.secret_spotting import Span, may_hold_secret, names_secret, secret_spans, secret_start
 from canary.support.source_secrets import source_spans
+from canary.wording import Language, in_words
 
 MASK = "[redacted]"
 MIN_SECRET_LENGTH = 4
@@ -145,6 +147,23 @@ def _named(name: Any, value: Any) -> Any:
     return value
 
 
+def masked_field(names: Sequence[str], value: Any, room: int) -> Any:
+    """The value of a field without its credentials, going by the names that lead to it and those within it.
+
+    What lies beyond the first `room` items or levels is left out, since no more characters than that are shown.
+    """
+    if isinstance(value, dict):
+        members = islice(value.items(), room)
+        return {key: masked_field([*names, str(key)], item, room - 1) for key, item in members}
+    if isinstance(value, list):
+        return [masked_field(names, item, room - 1) for item in value[:room]]
+    if type(value) in (int, float) and any(map(names_secret, names)):
+        return MASK
+    for name in names:
+        value = _named(name, value)
+    return value
+
+
 def _without_credentials(text: str) -> str:
     pieces: list[str] = []
     position = 0
@@ -189,3 +208,14 @@ def excerpt(text: str, limit: int = 200) -> str:
     if redactor := _active.get():
         text = redactor.text(text)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+class Excerpt(Struct, frozen=True):
+    """The same for a value of a phrase, such as a part of a rule, that becomes text only when it is worded."""
+
+    value: object
+
+
+@in_words.register
+def _excerpt_in_words(long: Excerpt, language: Language) -> str:
+    return excerpt(in_words(long.value, language))

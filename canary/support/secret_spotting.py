@@ -42,10 +42,11 @@ _QUOTED_FIELD = (
     r"""(?=(?P<quote>\\{0,7}["'])(?P<value>(?:(?!(?P=quote))(?:\\.|[^\\\n]))*+)|(?P<number>\d++)\s*[,}])"""
 )
 _BARE_FIELD = rf"""(?i){_NAME}(?: ?[:=] ?|(?P<flag> ))(?:\\?["'])?(?={_BARE_VALUE})"""
-# How the engine quotes a field: `password was "…"`, and perhaps `the nearest was "…"`.
-_SHOWN = r"""(?:"(?! )(?P<value>.{0,200}?)"(?![^\s,;:)])|(?P<number>\d++)(?![^,;]))"""
-_EVIDENCE = rf"""(?i)(?<!your )(?<!my )(?<!the ){_NAME}(?:"\])?(?: of the latest \S+)? (?:was )?{_SHOWN}"""
-_NEAREST = rf"the nearest (?:had|was) {_SHOWN}"
+# Prose that gives one away: `password was "…"`.
+_SAID = (
+    rf"(?i)(?<!your )(?<!my )(?<!the ){_NAME} (?:was )?"
+    r"""(?:"(?! )(?P<value>.{0,200}?)"(?![^\s,;:)])|(?P<number>\d++)(?![^,;]))"""
+)
 
 _PASSWORD_NAME = r"(?i)pass(?:word|wd|phrase)$"
 _SECRET_NAME = (
@@ -131,9 +132,8 @@ def secret_spans(text: str) -> Iterator[Span]:
         assigned = not found["flag"] or found["name"].startswith("--")
         if assigned and looks_random(value) and secret_start(found["name"], value) is not None:
             yield found.start("value"), found.start("value") + len(value)
-    for found in pattern(_EVIDENCE).finditer(text):
-        for shown in filter(None, (found, pattern(_NEAREST).search(text, found.end(), found.end() + 1000))):
-            yield from _value_span(found["name"], shown)
+    for found in pattern(_SAID).finditer(text):
+        yield from _value_span(found["name"], found)
 
 
 def _value_span(name: str, found: re.Match[str]) -> Iterator[Span]:

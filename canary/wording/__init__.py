@@ -10,7 +10,7 @@ for a `count`. In a template:
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, singledispatch
@@ -70,6 +70,11 @@ def _phrase_in_words(said: Phrase, language: Language) -> str:
         if (template := _template(key, language)) is not None:
             return _filled(template, said.values, language)
     raise KeyError(said.code)
+
+
+def distinct(phrases: Iterable[Phrase]) -> list[Phrase]:
+    """Without those that would read the same as an earlier one."""
+    return list({say(said): said for said in phrases}.values())
 
 
 def as_data(value: Any) -> Any:

@@ -13,8 +13,8 @@ from canary.diagnostics import InputError, Place
 from canary.engine.checker import Checker
 from canary.engine.monitors.provenance import SeenValues
 from canary.language import ir
-from canary.language.parser import parse_statement
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement
 from canary.traces.native import make_step
 
 TOOLS = ["a", "a", "a", "b", "b", "b", "ab", "a or b", '"a*"', "any tool", "any tool except a"]

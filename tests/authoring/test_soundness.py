@@ -7,10 +7,10 @@ import pytest
 
 from canary.authoring.consistency import Flaw, find_flaws
 from canary.authoring.logic.facts import FALSE, TRUE, UNDECIDED, verdicts_left, verdicts_of
+from canary.engine.coverage import Coverage
 from canary.engine.matching import StepConditions, Wiring
 from canary.engine.observed import Observed
-from canary.engine.reply_conditions import Answer, ReplyConditions
-from canary.engine.usage import Usage
+from canary.engine.reply_conditions import CheckedReply, ReplyConditions
 from canary.traces.step import Step
 from tests.authoring.brute_force import Oracle, parse
 
@@ -44,12 +44,15 @@ def _on_steps(check):
     steps = [Step("tool_call", tool="t", args=args) for args in [{}, *({"k": value} for value in VALUES)]]
     for prefix in ("", "length of ", "every item of ", "any item of "):
         test = parse(f"never call t where {prefix}k {check}").body.act.where
-        yield test, map(StepConditions(Wiring((), Usage())).compile(test), steps)
+        yield test, map(StepConditions(Wiring(Coverage())).compile(test), ((step, None) for step in steps))
 
 
 def _on_replies(check):
     test = parse(f"output {check}").body.condition
-    yield test, map(ReplyConditions().compile(test), (Answer(Observed(question="", output=text)) for text in TEXTS))
+    yield (
+        test,
+        map(ReplyConditions().compile(test), (CheckedReply(Observed(question="", output=text)) for text in TEXTS)),
+    )
 
 
 @pytest.mark.parametrize("subject", [_on_steps, _on_replies])
@@ -71,7 +74,7 @@ def test_what_one_test_says_about_another_holds_for_awkward_values(subject):
 
 
 def test_no_reply_refutes_a_claim_about_random_assertions():
-    rng, answers, claims = random.Random(0), [Answer(Observed(question="", output=text)) for text in TEXTS], set()
+    rng, answers, claims = random.Random(0), [CheckedReply(Observed(question="", output=text)) for text in TEXTS], set()
 
     def assertion():
         tests = [f"{rng.choice(['', 'not '])}output {rng.choice(CHECKS)}" for _ in range(rng.choice([1, 1, 2]))]

@@ -2,7 +2,7 @@ import pytest
 
 from canary.diagnostics import InputError
 from canary.documents.policy_loader import load_policy
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
 
 TEXT = '# 規則\nnever call 顧客削除 because "読むだけ"\n\nwarn: total steps is at most 9\n'
 YAML = 'rules:\n  - never call 顧客削除 because "読むだけ"\n  - warn: total steps is at most 9\n'

@@ -167,7 +167,7 @@ class Evaluation:
         if isinstance(condition, ir.And | ir.Or):
             verdicts = [self.holds(operand, at) for operand in condition.operands]
             return both(verdicts) if isinstance(condition, ir.And) else either(verdicts)
-        value, wanted = self.value(condition.subject, at), self.value(condition.value, at)
+        value, wanted = self.value(condition.source, at), self.value(condition.value, at)
         if value is UNREADABLE or wanted is UNREADABLE:
             return None
         items = value if condition.quantifier and isinstance(value, list) else [value]

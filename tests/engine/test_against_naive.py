@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from canary.engine.checker import Checker
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
 from tests.engine.helpers import steps_of
 from tests.engine.naive import END, earliest_violation
 from tests.language.strategies import random_trace, rules
@@ -49,7 +49,7 @@ def test_trying_a_step_changes_nothing(rule, seed):
         plain, tried = checker.start(), checker.start()
         for step in steps_of(trace):
             for other in steps_of(random_trace(chance)[:2]):
-                tried.rehearse(other)
+                tried.try_step(other)
             tried.feed([copy.copy(step)])
             plain.feed([step])
         plain.finish()

@@ -2,7 +2,7 @@ import pytest
 
 from canary.documents.policy_loader import parse_policy
 from canary.engine.checker import Checker
-from canary.engine.usage import Usage
+from canary.engine.coverage import Coverage
 from tests.engine.helpers import call, native, steps_of, violations
 
 
@@ -62,11 +62,11 @@ def test_a_failure_that_cannot_be_decided_grants_nothing():
 
 
 def warnings(sentences, *traces):
-    usage = Usage()
-    checker = Checker(parse_policy(sentences, "p.policy").ruleset, usage)
+    coverage = Coverage()
+    checker = Checker(parse_policy(sentences, "p.policy").ruleset, coverage)
     for trace in traces:
         checker.start().feed(steps_of(native(*trace)))
-    return [str(found) for found in usage.warnings()]
+    return [str(found) for found in coverage.warnings()]
 
 
 @pytest.mark.parametrize(

@@ -79,10 +79,11 @@ def rule_bodies(names=None, fields=None, texts=None, numbers=None):
 def _conditions(fields, texts, numbers):
     constants = texts | numbers | st.sampled_from(ir.Truth)
     items = st.none() | st.sampled_from([None, "every", "any"])
+    lengths = fields.map(lambda field: ir.Computed("length", (field,)))
     tests = st.one_of(
         st.builds(ir.Test, fields, st.just("is"), constants, items),
         st.builds(ir.Test, fields, st.just("one of"), tuples(constants), items),
-        st.builds(ir.Test, fields, st.sampled_from([">", "<", ">=", "<="]), numbers, items, st.booleans()),
+        st.builds(ir.Test, fields | lengths, st.sampled_from([">", "<", ">=", "<="]), numbers, items),
         st.builds(
             ir.Test, fields, st.sampled_from(["contains", "starts with", "ends with"]), texts, ignore_case=st.booleans()
         ),

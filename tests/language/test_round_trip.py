@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from canary.diagnostics import InputError, Place
 from canary.language import ir
-from canary.language.parser import parse_statement
-from canary.language.printer import sentence
+from canary.language.english.grammar import keywords
 from canary.language.source import SourceText
-from canary.language.vocabulary import keywords
+from canary.language.syntax import parse_statement, sentence
 from tests.conftest import ROOT
 from tests.language.strategies import rule_bodies, rules
 

@@ -4,8 +4,8 @@ import pytest
 
 from canary.diagnostics import InputError
 from canary.documents.policy_loader import parse_policy
-from canary.language.parser import parse_statement
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement
 
 LINES = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
 

@@ -3,9 +3,9 @@ import re
 import pytest
 import yaml
 
-from canary.language.completion import continuations, statement_if_any
-from canary.language.repair import QUOTED
-from canary.language.vocabulary import keywords
+from canary.language.english.grammar import keywords
+from canary.language.english.repair import QUOTED
+from canary.language.syntax import continuations, statement_if_any
 from tests.conftest import ROOT
 
 SUITE = "cases:\n  - name: a\n    prompt: hi\n    assertions:\n"

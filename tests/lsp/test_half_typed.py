@@ -7,7 +7,7 @@ from pygls.workspace import PositionCodec
 
 from canary.lsp.buffer import Buffer
 from canary.lsp.completion import complete
-from canary.lsp.findings import findings
+from canary.lsp.diagnostics import problems_in
 from canary.lsp.fixes import quick_fixes
 from canary.lsp.hover import hover
 
@@ -49,7 +49,7 @@ def test_no_state_of_a_file_upsets_the_server(tmp_path, file, data):
     lines = head.replace("\r\n", "\n").split("\n")
     cursor = types.Position(len(lines) - 1, buffer.codec.client_num_units(lines[-1]))
 
-    found = findings(buffer)
+    found = problems_in(buffer)
     fixes = quick_fixes(buffer, found, types.Range(types.Position(0, 0), types.Position(99, 0)))
     offers = [item.text_edit.range for item in complete(buffer, cursor)]
     shown = hover(buffer, cursor, "en")

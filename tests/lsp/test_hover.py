@@ -2,7 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from canary.authoring.explain import as_markdown, explain
-from canary.language.completion import statement_if_any
+from canary.language.syntax import statement_if_any
 from tests.conftest import COMMAND
 from tests.lsp.editor import Editor, Tab
 

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from canary.authoring.explain.values import Slot, Values
-from canary.engine.values import MISSING
+from canary.authoring.explain.value_search import Source, Values
 from canary.language import ir
+from canary.support.paths import MISSING, JsonPath
 
 MAX_INDEX = 100
 
@@ -32,8 +32,8 @@ class Draft(Struct, frozen=True):
     failed: bool = False
     seconds: Decimal | None = None
 
-    def having(self, slot: Slot, value: Any) -> "Draft":
-        return replace(self, values={**self.values, slot: value})
+    def having(self, source: Source, value: Any) -> "Draft":
+        return replace(self, values={**self.values, source: value})
 
     def at(self, seconds: Decimal | int) -> "Draft":
         return replace(self, seconds=Decimal(seconds))
@@ -43,13 +43,13 @@ class Draft(Struct, frozen=True):
         step: dict[str, Any] = {"type": "message", "role": self.kind, "content": self.text}
         if self.kind == "call":
             step = {"type": "tool_call", "tool": self.text}
-        own = [(slot, value) for slot, value in self.values.items() if isinstance(slot, ir.Field)]
+        own = [(source, value) for source, value in self.values.items() if isinstance(source, ir.Field)]
         # `items` goes in before `items[0].sku`, which then fills in a part of it.
-        for slot, value in sorted(own, key=lambda pair: len(pair[0].path)):
-            if value is not MISSING and (slot.path or slot.root != "step"):
-                if slot == ir.Field("args") and not isinstance(value, dict):
+        for source, value in sorted(own, key=lambda pair: len(pair[0].path)):
+            if value is not MISSING and (source.path or source.root != "step"):
+                if source == ir.Field("args") and not isinstance(value, dict):
                     value = {"text": value}
-                step = _put(step, slot.path if slot.root == "step" else (slot.root, *slot.path), value)
+                step = _put(step, source.path if source.root == "step" else (source.root, *source.path), value)
         if self.failed:
             step.setdefault("error", True)
         if self.seconds is not None:
@@ -65,7 +65,7 @@ def _timestamp(seconds: Decimal) -> str:
     return moment.isoformat().replace("+00:00", "Z")
 
 
-def _put(holder: Any, path: tuple[ir.PathPart, ...], value: Any) -> Any:
+def _put(holder: Any, path: JsonPath, value: Any) -> Any:
     """A copy of `holder` with the value at the path."""
     if not path:
         return value

@@ -5,28 +5,30 @@ from dataclasses import dataclass
 from decimal import DecimalException
 from typing import Any
 
-from canary.authoring.explain import limit_scenes, scenes
-from canary.authoring.explain.cast import Cast
+from canary.authoring.explain import limit_pairs, order_pairs
 from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
 from canary.authoring.explain.lines import lines_of
 from canary.authoring.explain.model import Example
+from canary.authoring.explain.step_maker import StepMaker
+from canary.authoring.explain.value_search import is_aimed_at
 from canary.authoring.explain.wording import Wording
-from canary.authoring.trial import try_trace
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
+from canary.engine.checker import check_example
 from canary.language import ir
 
-_IDEAS: dict[type, Callable[[Any, Cast], Iterator[scenes.Idea]]] = {
-    ir.Never: scenes.never,
-    ir.Precedence: scenes.precedence,
-    ir.Ban: scenes.ban,
-    ir.Response: scenes.response,
-    ir.Order: scenes.order,
-    ir.Provenance: scenes.provenance,
-    ir.Count: limit_scenes.count,
-    ir.Budget: limit_scenes.budget,
-    ir.Failure: scenes.failure,
+_IDEAS: dict[type, Callable[[Any, StepMaker], Iterator[order_pairs.Idea]]] = {
+    ir.Never: order_pairs.never,
+    ir.Precedence: order_pairs.precedence,
+    ir.Ban: order_pairs.ban,
+    ir.Response: order_pairs.response,
+    ir.Order: order_pairs.order,
+    ir.Provenance: order_pairs.provenance,
+    ir.Count: limit_pairs.count,
+    ir.Budget: limit_pairs.budget,
+    ir.Failure: order_pairs.failure,
 }
+"""An operator that is not listed is explained without examples."""
 
 
 @dataclass
@@ -34,6 +36,8 @@ class Examples:
     passing: Example | None = None
     failing: Example | None = None
     too_long: bool = False
+    thorough: bool = True
+    """False if the rule has a part that the search does not know, so that finding nothing says nothing."""
 
 
 def find_examples(
@@ -43,26 +47,26 @@ def find_examples(
     body: ir.Node
     if isinstance(subject, ir.Failure):
         body, rule, titles = subject, ir.Rule(ir.Never(ir.Call(subject.tools, "failed"))), "title.failure"
-        cast = Cast(body, [other for other in failures if other != subject], tools, say)
+        maker = StepMaker(body, [other for other in failures if other != subject], tools, say)
         failures = [subject, *failures]
     else:
         body, rule, titles = subject.body, subject, f"title.{subject.severity}"
-        cast = Cast(body, failures, tools, say)
+        maker = StepMaker(body, failures, tools, say)
 
     def confirmed(drafts: list[Draft], passes: bool) -> Example | None:
         # A run of like steps is one draft many times over.
         written = {id(draft): draft for draft in drafts}
         native = {key: draft.native() for key, draft in written.items()}
         lines = tuple(native[id(draft)] for draft in drafts)
-        steps, violations = try_trace(rule, failures, lines)
+        steps, violations = check_example(rule, failures, lines)
         if not steps or bool(violations) == passes:
             return None
         broken_at = violations[0].step if violations else None
         title = say(f"{titles}.{'passes' if passes else 'at' if broken_at else 'end'}", step=f"{broken_at or 0:,}")
         return Example(lines, lines_of(lines, steps, broken_at, say), title)
 
-    found = Examples()
-    for passing, failing in _pairs(body, cast, found):
+    found = Examples(thorough=type(body) in _IDEAS and all(map(is_aimed_at, ir.find(body, ir.Test))))
+    for passing, failing in _pairs(body, maker, found):
         try:
             pair = Examples(confirmed(passing, True), confirmed(failing, False))
         except (NoExampleError, InputError) as error:  # No step can hold such a value, as a cost that is text.
@@ -74,9 +78,9 @@ def find_examples(
     return found
 
 
-def _pairs(body: ir.Node, cast: Cast, found: Examples) -> Iterator[scenes.Pair]:
+def _pairs(body: ir.Node, maker: StepMaker, found: Examples) -> Iterator[order_pairs.Pair]:
     try:
-        for idea in _IDEAS[type(body)](body, cast):
+        for idea in _IDEAS[type(body)](body, maker) if type(body) in _IDEAS else ():
             try:
                 yield idea()
             except (NoExampleError, DecimalException) as error:

@@ -1,18 +1,20 @@
-"""Putting an explanation together."""
+"""Putting together the explanation of a rule, and of a whole policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
 
 from canary.authoring.explain.examples import Examples, find_examples
 from canary.authoring.explain.meaning import meaning_of
 from canary.authoring.explain.model import Explanation
 from canary.authoring.explain.notes import notes_on
-from canary.authoring.explain.phrases import Phrases, figure
-from canary.authoring.explain.scenes import MAX_STEPS
+from canary.authoring.explain.order_pairs import MAX_STEPS
+from canary.authoring.explain.plain_words import PlainWords, figure
 from canary.authoring.explain.wording import Wording
-from canary.documents.policy import ToolDefinition
+from canary.diagnostics import Place
+from canary.documents.policy import Policy, ToolDefinition
 from canary.language import ir
-from canary.language.parser import is_reply_rule
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
 from canary.wording import Language
 
 
@@ -24,21 +26,45 @@ def explain(
 ) -> Explanation:
     """A rule must have its groups spelled out, as those of a loaded policy or suite have."""
     say = Wording(language)
-    words = Phrases(say)
+    words = PlainWords(say)
     written = (statement.text if isinstance(statement, ir.Rule) else "") or sentence(statement)
     meaning = say.spaced(meaning_of(statement, words))
     notes = tuple(map(say.spaced, dict.fromkeys(notes_on(statement, failures, words))))
-    if isinstance(statement, ir.Group) or is_reply_rule(statement):
+    if isinstance(statement, ir.Group) or ir.is_reply_rule(statement):
         return Explanation(written, meaning, notes)
     found = find_examples(statement, failures, tools or {}, say)
     return Explanation(written, meaning, notes, found.passing, found.failing, _remark(found, statement, say))
 
 
 def _remark(found: Examples, statement: ir.Statement, say: Wording) -> str | None:
-    if found.passing and found.failing:
+    if (found.passing and found.failing) or not found.thorough:
         return None
     if found.too_long:
         return say("remark.too_long", steps=figure(MAX_STEPS))
     if isinstance(statement, ir.Failure):
         return say("remark.definition")
     return say(f"remark.{'no_failing' if found.passing else 'no_passing' if found.failing else 'neither'}")
+
+
+class Entry(Struct, frozen=True):
+    explanation: Explanation
+    number: int | None
+    """Rules are numbered from 1. A definition has no number."""
+    name: str | None
+    """The rule's own name, or its shorthand key."""
+    place: Place | None
+
+
+def entries_of(policy: Policy, language: Language) -> Iterator[Entry]:
+    """The definitions, then the rules."""
+    ruleset = policy.ruleset
+
+    def told(statement: ir.Statement) -> Explanation:
+        return explain(statement, ruleset.failures, policy.tools, language)
+
+    for group in ruleset.groups:
+        yield Entry(told(group), None, None, group.name.place)
+    for failure in ruleset.failures:
+        yield Entry(told(failure), None, None, None)
+    for number, rule in enumerate(ruleset.rules, 1):
+        yield Entry(told(rule), number, rule.name, rule.place)

@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from canary.authoring.explain.values import plain_number
+from canary.authoring.explain.value_search import plain_number
 from canary.diagnostics import Place
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
 
 FORMAT_VERSION = 1
 
@@ -55,4 +55,13 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, ir.Node):
         return value.value if isinstance(value, ir.Truth) else value
     kind = re.sub(r"(?<=.)(?=[A-Z])", "_", type(value).__name__).lower()
-    return {"kind": kind} | {name: _plain(part) for name, part in asdict(value).items() if name != "place"}
+    return {"kind": kind} | {name: _plain(part) for name, part in _parts(value).items() if name != "place"}
+
+
+def _parts(node: ir.Node) -> dict[str, Any]:
+    parts = asdict(node)
+    if isinstance(node, ir.Test):
+        # In format 1, `length of` is a flag on the test.
+        parts |= {"subject": node.source if node.of_length else node.subject, "of_length": node.of_length}
+        parts["ignore_case"] = parts.pop("ignore_case")
+    return parts

@@ -9,7 +9,7 @@ from typing import Any
 
 from canary.authoring.explain.model import Line
 from canary.authoring.explain.wording import Wording
-from canary.language.printer import number
+from canary.language.values import digits
 from canary.traces.step import Step
 
 LONGEST_RUN = 3
@@ -74,7 +74,7 @@ def _value(value: Any, say: Wording) -> str:
         return f"[{', '.join(_value(item, say) for item in value)}]"
     if isinstance(value, str):
         return f'"{_fold(value, say, MAX_CHARACTERS)}"'
-    return number(Decimal(repr(value))) if isinstance(value, float) else json.dumps(value)
+    return digits(Decimal(repr(value))) if isinstance(value, float) else json.dumps(value)
 
 
 def _fold(text: str, say: Wording, limit: int) -> str:

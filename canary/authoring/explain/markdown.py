@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from canary.authoring.explain.contents import Entry
+from canary.authoring.explain.explaining import Entry
 from canary.authoring.explain.ir_json import fingerprint
 from canary.authoring.explain.model import Explanation
 from canary.authoring.explain.wording import Wording

@@ -1,18 +1,19 @@
 """What a rule or a definition asks for, in a few plain sentences."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
-from canary.authoring.explain.phrases import Phrases, figure
+from canary.authoring.explain.plain_words import PlainWords, figure
 from canary.language import ir
 from canary.support.markdown import code
 
 
-def meaning_of(statement: ir.Statement, words: Phrases) -> str:
+def meaning_of(statement: ir.Statement, words: PlainWords) -> str:
     subject = statement.body if isinstance(statement, ir.Rule) else statement
     return words.say("list.sentences").join(_sentences(subject, words))
 
 
-def _sentences(subject: ir.Node, words: Phrases) -> Iterator[str]:
+def _sentences(subject: ir.TraceBody | ir.ReplyCheck | ir.Group | ir.Failure, words: PlainWords) -> Iterator[str]:
     say = words.say
     match subject:
         case ir.Group(name, tools):
@@ -42,14 +43,16 @@ def _sentences(subject: ir.Node, words: Phrases) -> Iterator[str]:
             else:
                 added, calls = words.field(quantity.key), words.event(quantity.calls)
                 yield say("rule.total.argument", scope=scope, limit=figure(limit), key=added, calls=calls)
+        case _:
+            assert_never(subject)
 
 
-def _doing(act: ir.StepPattern, words: Phrases) -> dict[str, str]:
+def _doing(act: ir.StepPattern, words: PlainWords) -> dict[str, str]:
     phrase = words.act(act)
     return {"act": phrase, "act_stem": words.say.continuing(phrase)}
 
 
-def _linked(body: ir.Precedence | ir.Ban | ir.Response, words: Phrases) -> Iterator[str]:
+def _linked(body: ir.Precedence | ir.Ban | ir.Response, words: PlainWords) -> Iterator[str]:
     say, form = words.say, f"rule.{type(body).__name__.lower()}"
     yield say(f"{form}.main", **_doing(body.act, words), event=words.event(body.event))
     if body.same:
@@ -62,7 +65,7 @@ def _linked(body: ir.Precedence | ir.Ban | ir.Response, words: Phrases) -> Itera
         yield say(f"{form}.unless", event=words.event(body.unless))
 
 
-def _count(body: ir.Count, words: Phrases) -> Iterator[str]:
+def _count(body: ir.Count, words: PlainWords) -> Iterator[str]:
     say, window = words.say, body.window
     tools = None
     if body.per_tool and isinstance(body.act, ir.Call):

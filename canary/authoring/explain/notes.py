@@ -1,18 +1,22 @@
-"""What a sentence leaves unsaid: whether failed calls count, how far back it looks, what a missing field does."""
+"""What a sentence leaves unsaid: whether failed calls count, how far back it looks, what a missing field does.
+
+Notes are optional: a form that has none here is explained without.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from canary.authoring.explain.phrases import Phrases
+from canary.authoring.explain.plain_words import PlainWords
 from canary.language import ir
-from canary.language.tool_names import includes
+from canary.language.names import includes
+from canary.language.tests import TESTS, takes_numbers
+from canary.language.verdicts import UNKNOWN, Verdict, combine, negate
 from canary.support.markdown import code
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
-_ON_TEXT = ("is", "one of", "contains", "starts with", "ends with")
 
 
-def notes_on(statement: ir.Statement, failures: Sequence[ir.Failure], words: Phrases) -> Iterator[str]:
+def notes_on(statement: ir.Statement, failures: Sequence[ir.Failure], words: PlainWords) -> Iterator[str]:
     say = words.say
     if isinstance(statement, ir.Failure):
         yield say("note.failure")
@@ -31,7 +35,7 @@ def notes_on(statement: ir.Statement, failures: Sequence[ir.Failure], words: Phr
             yield say("note.reason", reason=code(statement.reason))
 
 
-def _form(body: ir.TraceBody, words: Phrases) -> Iterator[str]:
+def _form(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
     say = words.say
     match body:
         case ir.Never(act):
@@ -85,7 +89,7 @@ def _are_several(tools: ir.Tools) -> bool:
     return tools.inverted or len(tools.names) > 1 or any("*" in name.text for name in tools.names)
 
 
-def _outcome(pattern: ir.StepPattern, role: str, words: Phrases) -> Iterator[str]:
+def _outcome(pattern: ir.StepPattern, role: str, words: PlainWords) -> Iterator[str]:
     # "A failed call" says all that there is to say.
     if isinstance(pattern, ir.Call) and pattern.outcome != "failed":
         call = words.say("note.failed_call.any")
@@ -94,7 +98,7 @@ def _outcome(pattern: ir.StepPattern, role: str, words: Phrases) -> Iterator[str
         yield words.say(f"note.{role}.{pattern.outcome}", call=call)
 
 
-def _details(body: ir.TraceBody, words: Phrases) -> Iterator[str]:
+def _details(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
     say = words.say
     for window in ir.find(body, ir.Window):
         yield say(f"note.window.{window.unit}")
@@ -106,7 +110,7 @@ def _details(body: ir.TraceBody, words: Phrases) -> Iterator[str]:
         if call.where:
             yield from _missing(call.where, "never" if isinstance(body, ir.Never) else "step", words, call.tools)
     tests = list(ir.find(body, ir.Test))
-    if numbers := [words.field(test.subject) for test in tests if test.operator in ir.ORDERINGS and not test.of_length]:
+    if numbers := [words.field(test.subject) for test in tests if takes_numbers(test) and not test.of_length]:
         yield say("note.not_a_number", fields=say.listed(numbers, "or"))
     if any(test.quantifier for test in tests):
         yield say("note.items")
@@ -115,36 +119,37 @@ def _details(body: ir.TraceBody, words: Phrases) -> Iterator[str]:
     yield from _letter_case(body, words)
 
 
-def _letter_case(node: ir.Node, words: Phrases) -> Iterator[str]:
+def _letter_case(node: ir.Node, words: PlainWords) -> Iterator[str]:
     for test in ir.find(node, ir.Test):
         values = test.value if isinstance(test.value, tuple) else (test.value,)
         has_case = any(isinstance(value, str) and value.lower() != value.upper() for value in values)
-        if has_case and test.operator in _ON_TEXT and not test.ignore_case:
+        if has_case and TESTS[test.operator].takes in ("value", "values", "text") and not test.ignore_case:
             yield words.say("note.letter_case")
 
 
-def _missing(condition: ir.Condition, role: str, words: Phrases, tools: ir.Tools | None = None) -> Iterator[str]:
-    by_verdict: dict[bool | None, list[str]] = {}
-    tested = (test.subject for test in ir.find(condition, ir.Test) if test.operator != "exists")
+def _missing(condition: ir.Condition, role: str, words: PlainWords, tools: ir.Tools | None = None) -> Iterator[str]:
+    by_verdict: dict[str, list[str]] = {}
+    tested = (test.source for test in ir.find(condition, ir.Test) if test.operator != "exists")
     for field in list(dict.fromkeys(field for field in tested if isinstance(field, ir.Field)))[:100]:
-        by_verdict.setdefault(_without(condition, field), []).append(words.field(field))
-    for verdict, fields in by_verdict.items():
-        key = "note.missing.depends" if verdict is None else f"note.missing.{role}.{'yes' if verdict else 'no'}"
-        yield words.say(key, fields=words.say.listed(fields, "or"), tools=tools and words.tools(tools))
+        verdict = _without(condition, field)
+        key = f"{role}.{'yes' if verdict else 'no'}" if isinstance(verdict, bool) else "depends"
+        by_verdict.setdefault(key, []).append(words.field(field))
+    for key, fields in by_verdict.items():
+        yield words.say(
+            f"note.missing.{key}", fields=words.say.listed(fields, "or"), tools=tools and words.tools(tools)
+        )
 
 
-def _without(condition: ir.Condition, field: ir.Field) -> bool | None:
-    """The verdict on a call that lacks the field, or None where that depends on the other fields."""
+def _without(condition: ir.Condition, field: ir.Field) -> Verdict:
+    """The verdict on a call that lacks the field. It is undecided where that depends on the other fields."""
     if isinstance(condition, ir.Not):
-        verdict = _without(condition.operand, field)
-        return None if verdict is None else not verdict
+        return negate(_without(condition.operand, field))
     if isinstance(condition, ir.And | ir.Or):
-        verdicts, decisive = {_without(part, field) for part in condition.operands}, isinstance(condition, ir.Or)
-        return decisive if decisive in verdicts else None if None in verdicts else not decisive
-    return False if isinstance(condition, ir.Test) and condition.subject == field else None
+        return combine((_without(part, field) for part in condition.operands), isinstance(condition, ir.Or))
+    return False if isinstance(condition, ir.Test) and condition.source == field else UNKNOWN
 
 
-def _defined_failures(body: ir.TraceBody, failures: Sequence[ir.Failure], words: Phrases) -> Iterator[str]:
+def _defined_failures(body: ir.TraceBody, failures: Sequence[ir.Failure], words: PlainWords) -> Iterator[str]:
     each_time = isinstance(body, ir.Precedence) and body.each_time
     judged = [call.tools for call in ir.find(body, ir.Call) if call.outcome != "attempted" or each_time]
     judged += [latest.tools for latest in ir.find(body, ir.Latest)]
@@ -163,9 +168,9 @@ def _overlap(first: ir.Tools, second: ir.Tools) -> bool:
     return (first.inverted and second.inverted) or any(includes(first, it) and includes(second, it) for it in names)
 
 
-def _reply(body: ir.ReplyCheck, words: Phrases) -> Iterator[str]:
+def _reply(body: ir.ReplyCheck, words: PlainWords) -> Iterator[str]:
     tests = list(ir.find(body, ir.Test))
-    fields = [(test.subject.root, test.operator) for test in tests if isinstance(test.subject, ir.Field)]
+    fields = [(test.quantity, test.operator) for test in tests if test.quantity]
     if ("output", "contains") in fields:
         yield words.say("note.reply.contains")
     yield from _letter_case(body, words)

@@ -8,8 +8,8 @@ from functools import lru_cache
 from re import _parser
 from typing import Any
 
-from canary.engine.conditions import searcher
 from canary.language import ir
+from canary.language.tests import searcher
 
 VARIANTS = 6
 MAX_LENGTH = 20_000

@@ -5,9 +5,10 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from canary.authoring.explain.samples import Samples
-from canary.authoring.explain.values import Demand, Slot, Values, ValueSearch, field_of
-from canary.engine.values import MISSING
+from canary.authoring.explain.value_search import Demand, Source, Values, ValueSearch, field_of
 from canary.language import ir
+from canary.language.tests import takes_numbers
+from canary.support.paths import MISSING
 
 MAX_WAYS = 32
 MAX_DEMANDS = 200
@@ -24,7 +25,7 @@ def solve(goals: Sequence[Goal], liked: Values, samples: Samples) -> Values | No
     for demands in islice(_ways(tuple(goals)), MAX_WAYS):
         values = _meet(demands, liked, samples) if len(demands) <= MAX_DEMANDS else None
         if values is not None:
-            changes = sum(value is MISSING or value is not liked.get(slot) for slot, value in values.items())
+            changes = sum(value is MISSING or value is not liked.get(source) for source, value in values.items())
             if best is None or changes < fewest:
                 best, fewest = values, changes
             if fewest <= 1:
@@ -54,21 +55,23 @@ def _ways(goals: tuple[Goal, ...]) -> Iterator[tuple[Demand, ...]]:
 
 
 def _meet(demands: Sequence[Demand], liked: Values, samples: Samples) -> Values | None:
-    values: dict[Slot, Any] = dict(liked)
-    by_slot: dict[Slot, list[Demand]] = {}
+    values: dict[Source, Any] = dict(liked)
+    by_source: dict[Source, list[Demand]] = {}
     # A value that others are compared with is settled first.
     for test, _ in demands:
-        if isinstance(test.value, ir.Latest):
-            by_slot.setdefault(test.value, [])
-            numeric = test.operator in ir.ORDERINGS or test.of_length
+        if isinstance(test.value, Source):
+            by_source.setdefault(test.value, [])
+            numeric = takes_numbers(test) or test.of_length
             values.setdefault(test.value, _LIMIT if numeric else samples.of(field_of(test.value))[0])
-    for demand in demands:
-        by_slot.setdefault(demand[0].subject, []).append(demand)
-    for slot, own in by_slot.items():
-        search = ValueSearch(slot, values, samples)
-        if slot not in values or not search.fits(values[slot], own):
+    for test, wanted in demands:
+        if isinstance(test.source, ir.Computed) or isinstance(test.value, ir.Computed):
+            return None
+        by_source.setdefault(test.source, []).append((test, wanted))
+    for source, own in by_source.items():
+        search = ValueSearch(source, values, samples)
+        if source not in values or not search.fits(values[source], own):
             found = list(islice(search.fitting(own), 1))
             if not found:
                 return None
-            values[slot] = found[0]
+            values[source] = found[0]
     return values

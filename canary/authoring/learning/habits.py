@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from canary.authoring.learning.wording import is_argument_name, tool_pattern
-from canary.engine.values import canonical
+from canary.language.values import canonical
 from canary.traces.step import Step
 
 MAX_TOOLS = 300

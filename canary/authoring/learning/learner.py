@@ -18,9 +18,8 @@ from canary.authoring.logic.prover import Prover
 from canary.diagnostics import InputError
 from canary.engine.checker import Checker
 from canary.language import ir
-from canary.language.parser import parse_statement
-from canary.language.printer import sentence
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement, sentence
 
 MAX_RULES = 25
 MAX_PROPOSALS = 500

@@ -7,7 +7,8 @@ from math import inf
 from canary.authoring.learning.habits import Habits
 from canary.authoring.learning.proposal import Proposal
 from canary.language import ir
-from canary.language.printer import amount
+from canary.language.values import with_unit
+from canary.wording import say
 
 HEADROOM = 2
 SPARE_CALLS = 2
@@ -43,7 +44,7 @@ def _limit(measure: str, peak: float) -> Decimal:
 
 def _seen(measure: str, peak: float) -> str:
     shown = Context(prec=3).plus(_tidy(peak)) if measure in ("cost", "duration") else _tidy(peak)
-    return f"the most seen was {amount(measure, shown)}"
+    return f"the most seen was {say(with_unit(measure, shown))}"
 
 
 def _tidy(peak: float) -> Decimal:

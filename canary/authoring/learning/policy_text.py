@@ -6,7 +6,7 @@ from canary.authoring.learning.habits import MAX_TOOLS
 from canary.authoring.learning.learner import Learned
 from canary.authoring.learning.proposal import MIN_SUPPORT, Section
 from canary.diagnostics import counted
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
 
 WIDTH = 100
 

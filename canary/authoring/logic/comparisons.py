@@ -4,9 +4,10 @@ from decimal import Decimal
 from math import inf
 from typing import TypeAlias
 
-from canary.engine.values import Number, as_number, native_number
+from canary.authoring.logic.known import ORDERINGS
 from canary.language import ir
 from canary.language.spelling import nfc
+from canary.language.values import Number, as_number, native_number
 
 Span: TypeAlias = tuple[tuple[Number, int], tuple[Number, int]]
 """The least and the greatest number that pass. The second part nudges a bound that is itself left out."""
@@ -17,7 +18,7 @@ _TEXT_TESTS = (*_OF_ONE_TEXT, "contains")
 
 def follows(test: ir.Test, weaker: ir.Test) -> bool:
     """Whether `weaker` is true wherever `test` is."""
-    if weaker == ir.Test(test.subject, "exists"):
+    if weaker == ir.Test(test.source, "exists"):
         return True
     if not _comparable(test, weaker, any_item=True):
         return False
@@ -62,7 +63,7 @@ def undecided_together(test: ir.Test, other: ir.Test) -> bool:
     """Whether the values that one cannot check are those that the other cannot."""
     if not _comparable(test, other):
         return False
-    kinds = (ir.ORDERINGS, _OF_ONE_TEXT, ("contains",))
+    kinds = (ORDERINGS, _OF_ONE_TEXT, ("contains",))
     return any(test.operator in kind and other.operator in kind for kind in kinds)
 
 
@@ -75,7 +76,7 @@ def _comparable(test: ir.Test, other: ir.Test, any_item: bool = False) -> bool:
     if test.of_length != other.of_length or test.quantifier != other.quantifier or (test.quantifier and not any_item):
         return False
     return all(
-        isinstance(each.value, Decimal) or (isinstance(each.value, ir.Constant) and each.operator not in ir.ORDERINGS)
+        isinstance(each.value, Decimal) or (isinstance(each.value, ir.Constant) and each.operator not in ORDERINGS)
         for each in (test, other)
     )
 

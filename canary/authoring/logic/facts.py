@@ -6,15 +6,22 @@ from typing import TypeAlias, get_args
 from msgspec import Struct
 
 from canary.authoring.logic import comparisons
-from canary.engine.values import whole_words
+from canary.authoring.logic.known import is_known_test
 from canary.language import ir
-from canary.language.tool_names import name_matches
+from canary.language.names import name_matches
+from canary.language.values import whole_words
+from canary.language.verdicts import UNKNOWN, Verdict
 
-# In this order `and` is min and `or` is max. They are negative so as to stand beside the numbers of facts.
+# The three verdicts as numbers, negative so as to stand in a formula beside the numbers of facts.
 FALSE, UNDECIDED, TRUE = -3, -2, -1
+AS_VERDICT: dict[int, Verdict] = {FALSE: False, UNDECIDED: UNKNOWN, TRUE: True}
 Verdicts: TypeAlias = frozenset[int]
 ANY_VERDICT: Verdicts = frozenset((FALSE, UNDECIDED, TRUE))
 DECIDED: Verdicts = frozenset((FALSE, TRUE))
+
+
+def number_of(verdict: Verdict) -> int:
+    return TRUE if verdict is True else FALSE if verdict is False else UNDECIDED
 
 
 class Named(Struct, frozen=True):
@@ -46,7 +53,17 @@ class LikeFocus(Struct, frozen=True):
     part: ir.Field | str
 
 
-Fact: TypeAlias = Named | Spoken | Says | Failed | Focus | LikeFocus | ir.Condition
+class Opaque(Struct, frozen=True):
+    """A test of which nothing is known but that it has one verdict for one step."""
+
+    test: ir.Condition
+
+
+Fact: TypeAlias = Named | Spoken | Says | Failed | Focus | LikeFocus | Opaque | ir.Test
+
+
+def fact_of(test: ir.Condition) -> Fact:
+    return test if isinstance(test, ir.Test) and is_known_test(test) else Opaque(test)
 
 
 def verdicts_of(fact: Fact) -> Verdicts:
@@ -62,7 +79,7 @@ def topic_of(fact: Fact) -> object:
     """Facts on different topics say nothing about each other."""
     if isinstance(fact, Named | Spoken):
         return "kind"
-    return "words" if isinstance(fact, Says) else fact.subject if isinstance(fact, ir.Test) else fact
+    return "words" if isinstance(fact, Says) else fact.source if isinstance(fact, ir.Test) else fact
 
 
 def verdicts_left(known: Fact, verdict: int, other: Fact) -> Verdicts:
@@ -95,11 +112,11 @@ def bears_on(one: Fact, other: Fact) -> bool:
 
 
 def _is_presence(test: ir.Test) -> bool:
-    return test == ir.Test(test.subject, "exists") and _is_plain_step_test(test)
+    return test == ir.Test(test.source, "exists") and _is_plain_step_test(test)
 
 
 def _is_plain_step_test(test: ir.Test) -> bool:
-    of_step = isinstance(test.subject, ir.Field) and test.subject.root in get_args(ir.StepRoot)
+    of_step = isinstance(test.source, ir.Field) and test.source.root in get_args(ir.StepRoot)
     return of_step and not isinstance(test.value, ir.Latest)
 
 

@@ -6,8 +6,20 @@ from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
-from canary.authoring.logic.facts import FALSE, TRUE, UNDECIDED, Fact, Verdicts, topic_of, verdicts_left, verdicts_of
+from canary.authoring.logic.facts import (
+    AS_VERDICT,
+    FALSE,
+    UNDECIDED,
+    Fact,
+    Verdicts,
+    fact_of,
+    number_of,
+    topic_of,
+    verdicts_left,
+    verdicts_of,
+)
 from canary.language import ir
+from canary.language.verdicts import UNKNOWN, combine, negate
 
 MAX_OPTIONS = 50
 """A longer `one of` is one fact, since every pair of its options would be compared."""
@@ -47,7 +59,7 @@ class Effort:
 
 
 def negated(formula: Formula) -> Formula:
-    return FALSE + TRUE - formula if isinstance(formula, int) and formula < 0 else ("not", (formula,))
+    return number_of(negate(AS_VERDICT[formula])) if isinstance(formula, int) and formula < 0 else ("not", (formula,))
 
 
 def all_of(*operands: Formula) -> Formula:
@@ -59,14 +71,19 @@ def any_of(*operands: Formula) -> Formula:
 
 
 def _joined(connective: Literal["and", "or"], operands: Iterable[Formula]) -> Formula:
-    decisive, neutral = (FALSE, TRUE) if connective == "and" else (TRUE, FALSE)
-    kept = []
+    """The operands that are verdicts already are joined as the engine joins them."""
+    decisive = connective == "or"
+    verdicts, kept = [], []
     for operand in operands:
-        if operand == decisive:
-            return decisive
-        if operand != neutral and (operand != UNDECIDED or UNDECIDED not in kept):
+        if isinstance(operand, int) and operand < 0:
+            verdicts.append(AS_VERDICT[operand])
+        else:
             kept.append(operand)
-    return (connective, tuple(kept)) if len(kept) > 1 else kept[0] if kept else neutral
+    settled = combine(verdicts, decisive)
+    if settled is decisive or not kept:
+        return number_of(settled)
+    kept += [UNDECIDED] * (settled is UNKNOWN)
+    return (connective, tuple(kept)) if len(kept) > 1 else kept[0]
 
 
 def facts_in(formula: Formula) -> Iterator[int]:
@@ -118,8 +135,8 @@ class Logic:
             case ir.Test(operator="one of", value=tuple(options), quantifier=None | "any") if (
                 len(options) <= MAX_OPTIONS
             ):
-                return any_of(*(self.fact(replace(condition, operator="is", value=option)) for option in options))
-        return self.fact(condition)
+                return any_of(*(self.condition(replace(condition, operator="is", value=option)) for option in options))
+        return self.fact(fact_of(condition))
 
     def verdicts_left(self, known: int, verdict: int, other: int) -> Verdicts:
         if known == other:

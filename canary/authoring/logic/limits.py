@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from canary.language import ir
-from canary.language.tool_names import includes
+from canary.language.names import includes
 
 _PARTS: dict[object, tuple[str, ...]] = {"steps": ("tool calls",), "tokens": ("input tokens", "output tokens")}
 

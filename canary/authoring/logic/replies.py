@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, takewhile
 
-from canary.authoring.logic.facts import FALSE, TRUE, UNDECIDED, bears_on
+from canary.authoring.logic.facts import FALSE, TRUE, UNDECIDED, bears_on, fact_of
 from canary.authoring.logic.formulas import Effort, Logic, all_of, facts_in
 from canary.authoring.logic.prover import EFFORT_PER_QUESTION, smallest_core
 from canary.language import ir
@@ -16,7 +16,7 @@ def are_unrelated(conditions: Sequence[ir.Condition]) -> bool:
     tests = [condition.operand if isinstance(condition, ir.Not) else condition for condition in conditions]
     if any(isinstance(test, ir.And | ir.Or | ir.Not) or getattr(test, "operator", "") == "one of" for test in tests):
         return False
-    return len(tests) <= MAX_LOOKED_AT and not any(bears_on(*pair) for pair in combinations(tests, 2))
+    return len(tests) <= MAX_LOOKED_AT and not any(bears_on(*pair) for pair in combinations(map(fact_of, tests), 2))
 
 
 class ReplyProver:

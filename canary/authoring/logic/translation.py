@@ -9,7 +9,7 @@ from canary.authoring.logic.automata import Answering, Automaton, Banning, Break
 from canary.authoring.logic.facts import FALSE, TRUE, Failed, Focus, LikeFocus, Named, Says, Spoken
 from canary.authoring.logic.formulas import Formula, Logic, all_of, any_of, negated
 from canary.language import ir
-from canary.language.tool_names import includes
+from canary.language.names import includes
 
 _COUNTED = ("steps", "tool calls", "failed calls")
 

@@ -2,17 +2,22 @@
 
 from collections.abc import Hashable
 
-from canary.engine.fields import describe_key
+from canary.engine.evidence import deed, key_values, noun
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import did, happening
-from canary.engine.trace_run import TraceRun
-from canary.engine.values import MISSING
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 
-class BanMonitor(Monitor[ir.Ban]):
-    """State: for each key, the moment and the step of the latest EVENT whose ban stands."""
+class Bans(State):
+    by_key: dict[Hashable, tuple[int, int]] = {}
+    """The moment and the step of the latest EVENT whose ban stands."""
+
+
+class BanMonitor(Monitor[ir.Ban, Bans]):
+    state_type = Bans
 
     def wire(self) -> None:
         body = self.body
@@ -23,35 +28,33 @@ class BanMonitor(Monitor[ir.Ban]):
             self.watch(body.unless, self._lift, body.same if by_key else None)
         self.watch(body.event, self._event, body.same)
 
-    def _event(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
+    def _event(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:
             return
         run.exercised[self.number] = True
         now = self.moment(step, run) if self.window else 0
-        if now is not None and run.committing:
-            bans = run.state[self.slot]
-            if bans is None:
-                run.state[self.slot] = {key: (now, step.index)}
-            elif key not in bans or bans[key][0] <= now:
-                bans[key] = now, step.index
+        if now is not None and (key not in bans.by_key or bans.by_key[key][0] <= now):
+            bans.by_key[key] = now, step.index
 
-    def _lift(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if run.committing and (bans := run.state[self.slot]):
-            if key is None or key is MISSING:
-                bans.clear()
-            else:
-                bans.pop(key, None)
+    def _lift(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is None or key is MISSING:
+            bans.by_key.clear()
+        else:
+            bans.by_key.pop(key, None)
 
-    def _act(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if key is MISSING:
+    def _act(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING or (now := self.moment(step, run) if self.window else 0) is None:
             return
-        now = self.moment(step, run) if self.window else 0
-        bans = run.state[self.slot]
-        if bans and now is not None and (ban := bans.get(key)) and now - ban[0] <= self.reach:
+        if (ban := bans.by_key.get(key)) and now - ban[0] <= self.reach:
             self.report(step, run, self._explain, step, ban[1])
 
-    def _explain(self, step: Step, since: int) -> str:
+    def _explain(self, step: Step, since: int) -> Phrase:
         body = self.body
-        having = f", both with {describe_key(body.same, step)}" if body.same else ""
-        unlifted = f", with no {happening(body.unless)} in between" if body.unless else ""
-        return f"{did(step)} after the {happening(body.event)} at step {since}{having}{unlifted}"
+        return phrase(
+            "violation.banned",
+            deed=deed(step),
+            event=noun(body.event),
+            since=since,
+            having=key_values(body.same, step),
+            unless=noun(body.unless) if body.unless else None,
+        )

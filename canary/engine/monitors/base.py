@@ -1,40 +1,41 @@
 """What all monitors share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
 from canary.engine.matching import Selector, StepConditions, Wiring, matcher, selector_of
-from canary.engine.trace_run import Handler, Sweep, TraceRun
-from canary.engine.values import Undecided
-from canary.engine.watching import Sighting, Watch
+from canary.engine.routing import Filter, Watch
+from canary.engine.trace_run import BatchHandler, Handler, State, TraceRun
 from canary.language import ir
+from canary.language.verdicts import Undecided
 from canary.traces.clock import seconds
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 Body = TypeVar("Body", bound=ir.TraceBody)
+S = TypeVar("S", bound=State)
 
 MICROSECONDS = 1_000_000
 
-_NO_TIMESTAMP = Undecided("the rule counts time, and this step has no timestamp", "log a `timestamp` with each step")
+_NO_TIMESTAMP = Undecided(phrase("violation.undecided.no_timestamp"))
 
 
-class Monitor(Generic[Body]):
-    """Serves every trace: what it remembers of one is in that trace's `state[self.slot]`.
+class Monitor(Generic[Body, S]):
+    """Holds every trace to one rule. What it remembers of each is a state of type S, which that trace keeps."""
 
-    It changes that state only while `run.committing`, so that a step can be tried first.
-    """
+    state_type: type[S]
 
     def __init__(self, rule: ir.Rule, body: Body, number: int, wiring: Wiring) -> None:
         self.rule, self.body, self.number = rule, body, number
-        self.slot = wiring.new_slot()
+        self.slot = wiring.new_slot(self.state_type)
         self.wiring = wiring
         self.conditions = StepConditions(wiring)
         self.hooks: list[tuple[Selector, Handler | Watch]] = []
-        self.sweep: Sweep | None = None
-        """In place of hooks, for a rule about nearly every step: it takes a whole batch, which saves a call a step."""
+        self.batch_handler: BatchHandler | None = None
+        """In place of hooks, for a rule about every step: it takes a whole batch, which saves two calls a step."""
         self.window: ir.Window | None = getattr(body, "window", None)
         self.unit = self.window.unit if self.window else None
         self.reach = _reach(self.window)
@@ -48,26 +49,36 @@ class Monitor(Generic[Body]):
     def finish(self, run: TraceRun) -> None:
         """Reports what only the end of the trace shows."""
 
-    def foresee(self, step: Step, run: TraceRun) -> None:
-        """Reports what a step that is being tried would make too late."""
+    def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
+        """Reports to `after` why a step that is being tried must be refused, though it breaks nothing itself."""
 
-    def on(self, selector: Selector, handler: Handler) -> None:
-        self.hooks.append((selector, handler))
+    def state(self, run: TraceRun) -> S:
+        state: S = run.states[self.slot] or run.state(self.slot)
+        return state
 
     def watch(
-        self, pattern: ir.StepPattern, seen: Sighting, same: ir.Same | None = None, otherwise: Handler | None = None
+        self,
+        pattern: ir.StepPattern | Selector,
+        handler: Callable[[S, Step, Hashable, TraceRun], None],
+        same: ir.Same | None = None,
+        otherwise: Handler | None = None,
     ) -> None:
-        """Calls `seen` for each step that matches. One that cannot be checked breaks the rule instead."""
-        passed_over = None
-        if isinstance(pattern, ir.Call) and pattern.outcome != "attempted" and not self.wiring.defines_failures:
-            passed_over, pattern = pattern.outcome == "successful", replace(pattern, outcome="attempted")
-        matches = matcher(pattern, self.wiring, self.conditions)
-        self.hooks.append((selector_of(pattern), Watch(seen, self.cannot_check, otherwise, same, matches, passed_over)))
+        """Calls `handler` for each step that matches. One that cannot be checked breaks the rule instead.
 
-    def cannot_check(self, step: Step, run: TraceRun, why: Undecided) -> None:
-        run.broke(self, step, lambda: why)
+        It is given the step's key: None if there is no `same`, and MISSING if the step lacks it.
+        """
+        wanted = Filter(same=same)
+        if isinstance(pattern, ir.Call) and pattern.outcome == "successful" and not self.wiring.defines_failures:
+            # Without `define failure`, an outcome is never undecided and needs no matcher.
+            wanted = Filter(True, matcher(replace(pattern, outcome="attempted"), self.conditions), same)
+        elif isinstance(pattern, ir.StepPattern):
+            wanted = Filter(False, matcher(pattern, self.conditions), same)
+        self.hooks.append((selector_of(pattern), Watch(wanted, self.slot, handler, otherwise, self.cannot_check)))
 
-    def report(self, step: Step | None, run: TraceRun, explain: Callable[..., str], *evidence: object) -> None:
+    def cannot_check(self, step: Step, run: TraceRun, undecided: Undecided) -> None:
+        run.broke(self, step, lambda: phrase("violation.unchecked", why=undecided.why))
+
+    def report(self, step: Step | None, run: TraceRun, explain: Callable[..., Phrase], *evidence: object) -> None:
         run.broke(self, step, partial(explain, *evidence))
 
     def moment(self, step: Step, run: TraceRun) -> int | None:

@@ -4,15 +4,17 @@ from collections.abc import Hashable
 from decimal import Context, Decimal
 from fractions import Fraction
 from math import floor
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from canary.engine.fields import step_reader
 from canary.engine.monitors.base import Monitor
-from canary.engine.trace_run import TraceRun
-from canary.engine.values import MISSING, Number, Undecided, as_number, show
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.printer import amount, sentence
+from canary.language.values import Logged, Number, as_number, with_unit
+from canary.language.verdicts import Undecided
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 SCALE = 10**9
 _KNOWN_AFTERWARDS = ("cost", "duration", "tokens", "input tokens", "output tokens", "failed calls")
@@ -30,109 +32,122 @@ def exact_units(value: Number) -> Units:
     return exact.numerator if exact.denominator == 1 else exact
 
 
-class BudgetMonitor(Monitor[ir.Budget]):
-    """State: the total so far, in units."""
+class Total(State):
+    units: Units = 0
+
+
+class BudgetMonitor(Monitor[ir.Budget, Total]):
+    state_type = Total
 
     def wire(self) -> None:
-        quantity = self.body.quantity
         self._limit = exact_units(self.body.limit)
         if self.body.per_turn:
-            self.on("user", self._reset)
-        if isinstance(quantity, ir.ArgumentSum):
-            self._read, self._sums_items = step_reader(quantity.key), None in quantity.key.path
-            self.watch(quantity.calls, self._argument)
-        elif quantity == "failed calls":
-            self.watch(ir.Call(ir.ANY_TOOL, "failed"), self._failed_call)
-        elif quantity in ("steps", "cost") and not self.body.per_turn:
-            self.sweep = self._all_steps if quantity == "steps" else self._all_costs
-        elif quantity in ("steps", "tool calls"):
-            self.on("every step" if quantity == "steps" else ir.ANY_TOOL, self._add)
-        else:
-            self.on("every step", {"cost": self._cost, "duration": self._duration}.get(quantity, self._tokens))
+            self.watch("user", self._reset)
+        match quantity := self.body.quantity:
+            case ir.ArgumentSum(key, calls):
+                self._key, self._read = key, step_reader(key)
+                self.watch(calls, self._argument)
+            case "steps" | "cost" if not self.body.per_turn:
+                self.batch_handler = self._steps_of_batch if quantity == "steps" else self._cost_of_batch
+            case "steps":
+                self.watch("every step", self._one)
+            case "tool calls":
+                self.watch(ir.ANY_TOOL, self._one)
+            case "failed calls":
+                self.watch(ir.Call(ir.ANY_TOOL, "failed"), self._one)
+            case "cost":
+                self.watch("every step", self._cost)
+            case "duration":
+                self.watch("every step", self._duration)
+            case "tokens" | "input tokens" | "output tokens":
+                self.watch("every step", self._tokens)
+            case _:
+                assert_never(quantity)
 
-    def _reset(self, step: Step, run: TraceRun) -> None:
-        if run.committing and run.state[self.slot]:
-            run.state[self.slot] = 0
+    def _reset(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
+        total.units = 0
 
-    def _all_steps(self, steps: list[Step], run: TraceRun) -> None:
-        if steps and (total := steps[-1].index * SCALE) <= self._limit and run.committing:
-            run.state[self.slot] = total
+    def _one(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
+        self._add(total, SCALE, step, run)
+
+    def _cost(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
+        if step.cost_usd is not None:
+            self._add(total, exact_units(step.cost_usd), step, run)
+        elif step.model and step.input_tokens:
+            self.wiring.coverage.unpriced_models.add(step.model)
+
+    def _steps_of_batch(self, steps: list[Step], run: TraceRun) -> None:
+        total = self.state(run)
+        if steps and total.units + len(steps) * SCALE <= self._limit:
+            self._add(total, len(steps) * SCALE, steps[-1], run)
         else:
             for step in steps:
-                self._add(step, run)
+                self._one(total, step, None, run)
 
-    def _all_costs(self, steps: list[Step], run: TraceRun) -> None:
-        """Adds up the batch at once, unless it crosses the limit or holds a cost that needs care."""
-        added = 0
+    def _cost_of_batch(self, steps: list[Step], run: TraceRun) -> None:
+        """Adds the batch up at once, unless it crosses the limit or holds a cost that needs more care."""
+        total, units = self.state(run), 0
         for step in steps:
             if cost := step.cost_usd:
-                if not cost < 1e6 or (units := floor(cost * 1e9 + 0.5)) / 1e9 != cost:
+                if not cost < 1e6 or (exact := floor(cost * 1e9 + 0.5)) / 1e9 != cost:
                     break
-                added += units
+                units += exact
             elif step.model:
                 break
         else:
-            if added and (total := (run.state[self.slot] or 0) + added) <= self._limit and run.committing:
-                run.state[self.slot] = total
+            if units and total.units + units <= self._limit:
+                self._add(total, units, steps[-1], run)
                 return
         for step in steps:
-            self._cost(step, run)
+            self._cost(total, step, None, run)
 
-    def _failed_call(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        self._add(step, run)
-
-    def _cost(self, step: Step, run: TraceRun) -> None:
-        if (cost := step.cost_usd) is not None:
-            self._add(step, run, exact_units(cost))
-        elif step.model and step.input_tokens:
-            self.wiring.usage.unpriced_models.add(step.model)
-
-    def _duration(self, step: Step, run: TraceRun) -> None:
+    def _duration(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
         if step.duration_ms is not None:
-            self._add(step, run, exact_units(step.duration_ms))
+            self._add(total, exact_units(step.duration_ms), step, run)
 
-    def _tokens(self, step: Step, run: TraceRun) -> None:
+    def _tokens(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
         if step.input_tokens or step.output_tokens:
             read = (step.input_tokens or 0) * (self.body.quantity != "output tokens")
             written = (step.output_tokens or 0) * (self.body.quantity != "input tokens")
-            self._add(step, run, (read + written) * SCALE)
+            self._add(total, (read + written) * SCALE, step, run)
 
-    def _argument(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
+    def _argument(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
         value = self._read(step)
-        # A list is added up only where the rule asks for its items, with `[*]`.
-        items = value if self._sums_items and type(value) is list else (value,)
         units: Units = 0
-        for item in items:
+        # A list is added up only where the rule asks for its items, with `[*]`.
+        for item in value if None in self._key.path and type(value) is list else (value,):
             if (number := as_number(item)) is not None:
                 units += exact_units(number)
+            elif type(item) is Undecided:
+                self.cannot_check(step, run, item)
             elif item is not None and item is not MISSING:
-                no_number = Undecided(f"{show(item)} is not a number, so it cannot be added up")
-                self.cannot_check(step, run, item if type(item) is Undecided else no_number)
-        self._add(step, run, units)
+                why = phrase("violation.undecided.cannot_add", value=Logged(item, self._key))
+                self.cannot_check(step, run, Undecided(why))
+        self._add(total, units, step, run)
 
-    def _add(self, step: Step, run: TraceRun, units: Units = SCALE) -> None:
-        before = run.state[self.slot] or 0
-        total = before + units
-        # One violation for each crossing; but no step that adds to an exceeded budget may be tried with success.
-        if total > self._limit and units > 0 and (before <= self._limit or not run.committing):
-            self.report(step, run, self._explain, total)
-        if run.committing:
-            run.state[self.slot] = total
+    def _add(self, total: Total, units: Units, step: Step, run: TraceRun) -> None:
+        run.exercised[self.number] = True
+        before, total.units = total.units, total.units + units
+        if before <= self._limit < total.units:
+            self.report(step, run, self._explain, "violation.over_budget", total.units)
 
-    def finish(self, run: TraceRun) -> None:
-        if run.state[self.slot] is not None:
-            run.exercised[self.number] = True
-
-    def foresee(self, step: Step, run: TraceRun) -> None:
+    def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
+        """A trace gets one violation for each crossing of the limit, but no further step may add to the excess."""
+        if (spent := self.state(before).units) <= self._limit:
+            return
+        if (total := self.state(after).units) > spent:
+            self.report(step, after, self._explain, "violation.over_budget", total)
         # What a call will cost is unknown until it has run, so it is refused once there is nothing left.
-        total = run.state[self.slot] or 0
-        if step.tool and self.body.quantity in _KNOWN_AFTERWARDS and total > self._limit:
-            self.report(step, run, self._explain, total, "earlier steps brought")
+        if step.tool and self.body.quantity in _KNOWN_AFTERWARDS:
+            self.report(step, after, self._explain, "violation.budget_spent", spent)
 
-    def _explain(self, total: Units, cause: str = "this step brings") -> str:
+    def _explain(self, code: str, units: Units) -> Phrase:
         quantity = self.body.quantity
-        reached = Context(prec=40).divide(Decimal(total.numerator), Decimal(total.denominator * SCALE))
-        what = quantity if isinstance(quantity, str) else sentence(quantity)
-        during = " in this turn" if self.body.per_turn else ""
-        limit = amount(quantity, self.body.limit)
-        return f"{cause} the total {what}{during} to {amount(quantity, reached)}; the limit is {limit}"
+        reached = Context(prec=40).divide(Decimal(units.numerator), Decimal(units.denominator * SCALE))
+        return phrase(
+            code,
+            quantity=phrase(f"violation.quantity.{quantity}") if isinstance(quantity, str) else quantity,
+            scope=phrase("violation.scope.turn") if self.body.per_turn else None,
+            total=with_unit(quantity, reached),
+            limit=with_unit(quantity, self.body.limit),
+        )

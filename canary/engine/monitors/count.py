@@ -1,107 +1,130 @@
-"""`call x at most N times`, `at least`, `exactly`, and `must ACT`"""
+"""`call x at most N times`, `at least`, `exactly`, and `must ACT`: a monitor for each kind of scope."""
 
 import sys
 from collections.abc import Hashable
 from heapq import heappush, heappushpop
+from typing import Self
 
-from canary.diagnostics import counted
-from canary.engine.fields import describe_key
-from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import happening
-from canary.engine.trace_run import TraceRun
-from canary.engine.values import MISSING
+from canary.engine.evidence import counted, key_values, noun
+from canary.engine.monitors.base import Monitor, S
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.printer import scope
+from canary.language.values import rate_unit
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 
-class CountMonitor(Monitor[ir.Count]):
-    """State: for each key, its count, or over a time its latest moments; in a row, the last key, count and step."""
+class _Counting(Monitor[ir.Count, S]):
+    def wire(self) -> None:
+        self.maximum = sys.maxsize if self.body.maximum is None else self.body.maximum
+        if not self.batch_handler:
+            self.watch(self.body.act, self.count, self.body.same)
+
+    def count(self, state: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        raise NotImplementedError
+
+    def explain_excess(self, step: Step, count: int | None) -> Phrase:
+        body, limit = self.body, self.maximum
+        act = step.tool if body.per_tool or body.same == ir.Same() else noun(body.act)
+        unit = body.window and ("turn" if self.unit == "turn" else rate_unit(body.window))
+        having, scope = key_values(body.same, step), phrase(f"violation.scope.{unit}") if unit else body.window
+        if count is None:
+            return phrase("violation.too_often", limit=counted(limit, "call"), act=act, having=having, scope=scope)
+        return phrase("violation.too_many", number=count, act=act, having=having, scope=scope, limit=limit)
+
+
+class Counts(State):
+    by_key: dict[Hashable, int] = {}
+
+
+class CountMonitor(_Counting[Counts]):
+    """Over the whole trace, or per turn."""
+
+    state_type = Counts
 
     def wire(self) -> None:
-        body = self.body
-        self._maximum, self._per_tool = sys.maxsize if body.maximum is None else body.maximum, body.per_tool
-        if body.per_tool and body.act == ir.Call(ir.ANY_TOOL) and not body.same and not body.window:
-            self.sweep = self._count_each_tool
-            return
-        counter = self._timed if self.unit == "seconds" else self._in_a_row if self.unit == "row" else self._count
-        self.watch(body.act, counter, body.same)
+        if self.body == ir.Count(ir.Call(ir.ANY_TOOL), maximum=self.body.maximum, per_tool=True):
+            self.batch_handler = self._count_each_tool
+        super().wire()
         if self.unit == "turn":
-            self.on("user", self._reset)
+            self.watch("user", lambda counts, *_: counts.by_key.clear())
 
-    def _reset(self, step: Step, run: TraceRun) -> None:
-        if run.committing:
-            run.state[self.slot] = None
-
-    def _count(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
+    def count(self, counts: Counts, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:
             return
-        if self._per_tool:
+        if self.body.per_tool:
             key = step.tool if key is None else (step.tool, key)
-        if not (counts := run.state[self.slot]):
-            run.exercised[self.number] = True
-            counts = run.state[self.slot] = {}
-        count = counts.get(key, 0) + 1
-        if count > self._maximum:
-            self.report(step, run, self._explain_excess, step, count)
-        if run.committing:
-            counts[key] = count
+        run.exercised[self.number] = True
+        count = counts.by_key[key] = counts.by_key.get(key, 0) + 1
+        if count > self.maximum:
+            self.report(step, run, self.explain_excess, step, count)
 
     def _count_each_tool(self, steps: list[Step], run: TraceRun) -> None:
-        counts = run.state[self.slot] or {}
-        counts, maximum = counts if run.committing else counts.copy(), self._maximum
+        counts, maximum = self.state(run).by_key, self.maximum
         for step in steps:
             if (tool := step.tool) is not None:
-                counts[tool] = count = counts.get(tool, 0) + 1
+                count = counts[tool] = counts.get(tool, 0) + 1
                 if count > maximum:
-                    self.report(step, run, self._explain_excess, step, count)
-        if counts and run.committing:
-            run.state[self.slot], run.exercised[self.number] = counts, True
-
-    def _in_a_row(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if key is MISSING:
-            return
-        if self._per_tool:
-            key = step.tool, key
-        last = run.state[self.slot]
-        count = last[1] + 1 if last and last[0] == key and last[2] == run.previous_action(step) else 1
-        if count > self._maximum:
-            self.report(step, run, self._explain_excess, step, count)
-        if run.committing:
-            run.exercised[self.number] = True
-            run.state[self.slot] = key, count, step.index
-
-    def _timed(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if key is MISSING or (now := self.moment(step, run)) is None:
-            return
-        run.exercised[self.number] = True
-        if run.state[self.slot] is None:
-            run.state[self.slot] = {}
-        # A heap of the N latest moments: the limit is exceeded if even the oldest of them is within reach.
-        latest = run.state[self.slot].setdefault((step.tool, key) if self._per_tool else key, [])
-        full = len(latest) >= self._maximum
-        if full and (not latest or now - latest[0] <= self.reach):
-            self.report(step, run, self._explain_excess, step, None)
-        if run.committing:
-            (heappushpop if full else heappush)(latest, now)
+                    self.report(step, run, self.explain_excess, step, count)
+        run.exercised[self.number] |= bool(counts)
 
     def finish(self, run: TraceRun) -> None:
         if self.body.minimum:
             run.exercised[self.number] = True
-            if (count := sum((run.state[self.slot] or {}).values())) < self.body.minimum:
+            if (count := sum(self.state(run).by_key.values())) < self.body.minimum:
                 self.report(None, run, self._explain_lack, count)
 
-    def _explain_excess(self, step: Step, count: int | None) -> str:
-        body = self.body
-        what = step.tool if body.per_tool or body.same == ir.Same() else happening(body.act)
-        having = f" with {describe_key(body.same, step)}" if body.same else ""
-        during = " in this turn" if self.unit == "turn" else f" {scope(body.window)}" if body.window else ""
-        if count is None:
-            return f"this makes more than {counted(body.maximum or 0, 'call')} of {what}{having}{during}"
-        return f"this is call {count:,} of {what}{having}{during}; the limit is {body.maximum:,}"
-
-    def _explain_lack(self, count: int) -> str:
-        what = happening(self.body.act)
+    def _explain_lack(self, count: int) -> Phrase:
+        act = noun(self.body.act)
         if count:
-            return f"the trace ended after {counted(count, 'call')} of {what}; it needs {self.body.minimum:,}"
-        return f"the trace ended with no {'call of ' * isinstance(self.body.act, ir.Call)}{what}"
+            return phrase("violation.too_few", calls=counted(count, "call"), act=act, minimum=self.body.minimum)
+        return phrase("violation.never_done", act=act, is_call=isinstance(self.body.act, ir.Call))
+
+
+class Streak(State):
+    key: Hashable = None
+    length: int = 0
+    last_step: int = 0
+
+
+class StreakMonitor(_Counting[Streak]):
+    """`in a row`"""
+
+    state_type = Streak
+
+    def count(self, streak: Streak, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING:
+            return
+        if self.body.per_tool:
+            key = step.tool, key
+        run.exercised[self.number] = True
+        goes_on = streak.key == key and streak.last_step == run.previous_action(step)
+        streak.key, streak.length, streak.last_step = key, streak.length + 1 if goes_on else 1, step.index
+        if streak.length > self.maximum:
+            self.report(step, run, self.explain_excess, step, streak.length)
+
+
+class Recent(State):
+    by_key: dict[Hashable, list[int]] = {}
+    """A heap of the N latest moments."""
+
+    def copy(self) -> Self:
+        return type(self)({key: moments.copy() for key, moments in self.by_key.items()})
+
+
+class RateMonitor(_Counting[Recent]):
+    """Within a time."""
+
+    state_type = Recent
+
+    def count(self, recent: Recent, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING or (now := self.moment(step, run)) is None:
+            return
+        run.exercised[self.number] = True
+        latest = recent.by_key.setdefault((step.tool, key) if self.body.per_tool else key, [])
+        is_full = len(latest) >= self.maximum
+        # The limit is exceeded if even the oldest of the N is within reach.
+        if is_full and (not latest or now - latest[0] <= self.reach):
+            self.report(step, run, self.explain_excess, step, None)
+        (heappushpop if is_full else heappush)(latest, now)

@@ -2,25 +2,27 @@
 
 from collections.abc import Hashable
 
+from canary.engine.evidence import deed
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import did
-from canary.engine.trace_run import TraceRun
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 
-class NeverMonitor(Monitor[ir.Never]):
+class NeverMonitor(Monitor[ir.Never, State]):
+    state_type = State
+
     def wire(self) -> None:
         self.watch(self.body.act, self._forbidden, otherwise=self._allowed)
 
     def _allowed(self, step: Step, run: TraceRun) -> None:
         run.exercised[self.number] = True
 
-    def _forbidden(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        self.report(step, run, self._explain, step)
+    def _forbidden(self, state: State, step: Step, key: Hashable, run: TraceRun) -> None:
+        self.report(step, run, self._explain, step, run)
 
-    def _explain(self, step: Step) -> str:
+    def _explain(self, step: Step, run: TraceRun) -> Phrase:
         act = self.body.act
-        if isinstance(act, ir.Call) and act.where:
-            return f"{did(step)} although {self.conditions.facts(act.where, step)}"
-        return did(step)
+        facts = self.conditions.facts(act.where, (step, run)) if isinstance(act, ir.Call) and act.where else None
+        return phrase("violation.forbidden", deed=deed(step), facts=facts)

@@ -1,18 +1,24 @@
 """`must call x then y then z`"""
 
+from collections.abc import Hashable
 from functools import lru_cache
 
+from canary.engine.evidence import deed
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import did
-from canary.engine.trace_run import TraceRun
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.printer import sentence
-from canary.language.tool_names import includes
+from canary.language.names import includes
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 
-class OrderMonitor(Monitor[ir.Order]):
-    """State: how many places of the list have been reached."""
+class Progress(State):
+    reached: int = 0
+    """How many stages of the list have had their call."""
+
+
+class OrderMonitor(Monitor[ir.Order, Progress]):
+    state_type = Progress
 
     def wire(self) -> None:
         stages = self.body.stages
@@ -20,26 +26,25 @@ class OrderMonitor(Monitor[ir.Order]):
             lambda tool: [place for place, tools in enumerate(stages) if includes(tools, tool)]
         )
         listed = ir.Tools(tuple(name for tools in stages for name in tools.names))
-        self.on(ir.ANY_TOOL if any(tools.inverted for tools in stages) else listed, self._call)
+        self.watch(ir.ANY_TOOL if any(tools.inverted for tools in stages) else listed, self._call)
 
-    def _call(self, step: Step, run: TraceRun) -> None:
-        if (reached := run.state[self.slot] or 0) == len(self.body.stages):
+    def _call(self, progress: Progress, step: Step, key: Hashable, run: TraceRun) -> None:
+        if progress.reached == len(self.body.stages):
             return
         places = self._places(step.tool)
-        if places and places[0] > reached:
-            self.report(step, run, self._explain_early, step, reached)
-        elif reached in places and run.committing:
-            run.state[self.slot] = reached + 1
+        if places and places[0] > progress.reached:
+            self.report(step, run, self._explain_early, step, progress.reached)
+        elif progress.reached in places:
+            progress.reached += 1
 
     def finish(self, run: TraceRun) -> None:
         run.exercised[self.number] = True
-        if (reached := run.state[self.slot] or 0) < len(self.body.stages):
+        if (reached := self.state(run).reached) < len(self.body.stages):
             self.report(None, run, self._explain_end, reached)
 
-    def _explain_early(self, step: Step, reached: int) -> str:
-        return f"{did(step)} before {sentence(self.body.stages[reached])}"
+    def _explain_early(self, step: Step, reached: int) -> Phrase:
+        return phrase("violation.out_of_order", deed=deed(step), due=self.body.stages[reached])
 
-    def _explain_end(self, reached: int) -> str:
+    def _explain_end(self, reached: int) -> Phrase:
         stages = self.body.stages
-        after = f" after {sentence(stages[reached - 1])}" if reached else ""
-        return f"the trace ended with no call of {sentence(stages[reached])}{after}"
+        return phrase("violation.order_unfinished", due=stages[reached], after=stages[reached - 1] if reached else None)

@@ -4,80 +4,83 @@ from collections.abc import Hashable
 from difflib import SequenceMatcher
 from itertools import islice
 
-from canary.engine.fields import describe_key, key_names
+from msgspec import Struct
+
+from canary.engine.evidence import deed, distance, key_names, key_values, noun
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import did, distance, happening
-from canary.engine.trace_run import TraceRun
-from canary.engine.values import MISSING, show
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.values import Logged, masked
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 KEYS_COMPARED = 50
 
 
-class PrecedenceMonitor(Monitor[ir.Precedence]):
-    """State: for each key, the moment of the latest EVENT, or in a tuple the step that used it up."""
+class UsedUp(Struct, frozen=True):
+    by_step: int
+
+
+class Permissions(State):
+    by_key: dict[Hashable, int | UsedUp] = {}
+    """The moment of the latest EVENT."""
+    failed_at: int | None = None
+    """The last step that might have been an EVENT had it not failed."""
+
+
+class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
+    state_type = Permissions
 
     def wire(self) -> None:
         body = self.body
-        self._failures = self.wiring.new_slot()
         self.watch(body.act, self._act, body.same)
         needs_success = isinstance(body.event, ir.Call) and body.event.outcome == "successful"
-        event = self._timed_event if self.unit == "seconds" else self._event
-        self.watch(body.event, event, body.same, self._note_failure if needs_success else None)
+        self.watch(body.event, self._event, body.same, self._note_failure if needs_success else None)
 
-    def _event(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if key is not MISSING and run.committing:
-            if (granted := run.state[self.slot]) is None:
-                granted = run.state[self.slot] = {}
-            granted[key] = 0 if self.unit is None else run.turn if self.unit == "turn" else step.index
-
-    def _timed_event(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        """Timestamps may be out of order, unlike steps and turns."""
-        if key is not MISSING and (now := self.moment(step, run)) is not None and run.committing:
-            if (granted := run.state[self.slot]) is None:
-                granted = run.state[self.slot] = {}
-            if type(earlier := granted.get(key)) is not int or earlier < now:
-                granted[key] = now
+    def _event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING or (now := self.moment(step, run) if self.window else 0) is None:
+            return
+        # Timestamps may be out of order, unlike steps and turns.
+        if self.unit != "seconds" or type(earlier := permissions.by_key.get(key)) is not int or earlier < now:
+            permissions.by_key[key] = now
 
     def _note_failure(self, step: Step, run: TraceRun) -> None:
-        if step.failed and run.committing:
-            run.state[self._failures] = step.index
+        if step.failed:
+            self.state(run).failed_at = step.index
 
-    def _act(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
+    def _act(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
         run.exercised[self.number] = True
-        now = self.moment(step, run) if self.window else 0
-        granted = run.state[self.slot]
-        then = granted.get(key) if granted else None
+        now, then = self.moment(step, run) if self.window else 0, permissions.by_key.get(key)
         if now is not None and (type(then) is not int or now - then > self.reach):
-            self.report(step, run, self._explain, step, run, key, now)
-        if self.body.each_time and then is not None and not step.failed and run.committing:
-            granted[key] = (step.index,)
+            self.report(step, run, self._explain, permissions, step, key, now)
+        if self.body.each_time and then is not None and not step.failed:
+            permissions.by_key[key] = UsedUp(step.index)
 
-    def _explain(self, step: Step, run: TraceRun, key: Hashable, now: int) -> str:
-        body, granted = self.body, run.state[self.slot] or {}
-        event, then = happening(body.event), granted.get(key)
-        if body.same and key is MISSING:
-            return f"{did(step)} with no {key_names(body.same)}, so no earlier {event} can have the same"
-        having = f" with {describe_key(body.same, step)}" if body.same else ""
-        if isinstance(then, tuple):
-            return f"{did(step)}, but step {then[0]} had used up the last {event}{having}"
-        if then is not None and body.window:
-            gap = distance(body.window, now - then)
-            return f"{did(step)}, but the last {event}{having} was {gap} earlier, not {sentence(body.window)}"
-        failed_at = run.state[self._failures]
-        failure = f"; the call at step {failed_at} failed" if failed_at else ""
-        if not body.same:
-            return f"{did(step)} with no earlier {event}{failure}"
-        return f"no earlier {event} had {describe_key(body.same, step)}{self._nearest(key, granted)}{failure}"
+    def _explain(self, permissions: Permissions, step: Step, key: Hashable, now: int) -> Phrase:
+        same, window, event = self.body.same, self.window, noun(self.body.event)
+        if key is MISSING:
+            return phrase("violation.act_without_key", deed=deed(step), fields=key_names(same), event=event)
+        then, having, failed_at = permissions.by_key.get(key), key_values(same, step), permissions.failed_at
+        if isinstance(then, UsedUp):
+            return phrase("violation.used_up", deed=deed(step), by=then.by_step, event=event, having=having)
+        if then is not None and window:
+            gap = distance(window, now - then)
+            return phrase("violation.expired", deed=deed(step), event=event, having=having, gap=gap, window=window)
+        if not same:
+            return phrase("violation.not_preceded", deed=deed(step), event=event, failed_at=failed_at)
+        nearest = _nearest(key, permissions, same)
+        return phrase("violation.no_matching_event", event=event, having=having, nearest=nearest, failed_at=failed_at)
 
-    def _nearest(self, key: Hashable, granted: dict[Hashable, object]) -> str:
-        if not granted or self.body.same == ir.Same():
-            return ""
-        recent = islice(reversed(granted), KEYS_COMPARED)
-        closest = max(recent, key=lambda other: SequenceMatcher(None, str(key)[:80], str(other)[:80]).ratio())
-        return f"; the nearest had {show(_plain(closest))}"
+
+def _nearest(key: Hashable, permissions: Permissions, same: ir.Same) -> Logged | None:
+    if not permissions.by_key or not same.keys:
+        return None
+    recent = islice(reversed(permissions.by_key), KEYS_COMPARED)
+    closest = max(recent, key=lambda other: SequenceMatcher(None, str(key)[:80], str(other)[:80]).ratio())
+    if isinstance(closest, tuple) and len(same.keys) > 1:
+        return Logged([masked(_plain(part), field) for part, field in zip(closest, same.keys, strict=True)])
+    return Logged(_plain(closest), same.keys[0])
 
 
 def _plain(key: object) -> object:

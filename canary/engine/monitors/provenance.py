@@ -3,17 +3,19 @@
 import re
 from collections.abc import Hashable
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from canary.diagnostics import nearest
 from canary.engine.fields import result_of, step_reader
 from canary.engine.monitors.base import Monitor
-from canary.engine.trace_run import TraceRun
-from canary.engine.values import MISSING, Number, Undecided, as_number, as_text, canonical, leaves, show, whole_words
+from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.printer import sentence
 from canary.language.spelling import nfc
+from canary.language.values import Logged, Number, as_number, as_text, canonical, leaves, whole_words
+from canary.language.verdicts import Undecided
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 WORDS_COMPARED = 300
 MAX_UNREAD = 30
@@ -25,17 +27,19 @@ _PIECES = re.compile(rf"{_WORD}|[^\x00-\x7f]").findall
 _NUMBERS = re.compile(r"(?<![A-Za-z_\d])(?<!\d\.)(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?+(?![A-Za-z_\d]|\.\d)").findall
 
 
-class SeenValues:
+class SeenValues(State):
     """Everything that the sources have said, indexed so that a look-up does not read it all again."""
 
-    __slots__ = ("_numbers", "_texts", "_unread", "_with_piece")
+    _earlier: "SeenValues | None" = None
+    _numbers: set[Number] = set()
+    _texts: dict[str, None] = {}
+    _with_piece: dict[str, list[str]] = {}
+    _unread: list[Step] = []
+    """Texts wait until a look-up needs them, which in a short trace is rare."""
 
-    def __init__(self) -> None:
-        self._numbers: set[Number] = set()
-        self._texts: dict[str, None] = {}
-        self._with_piece: dict[str, list[str]] = {}
-        self._unread: list[Step] = []
-        """Texts wait until a look-up needs them, which in a short trace is rare."""
+    def copy(self) -> Self:
+        """The index is large and only grows, so a copy holds just what is added to it."""
+        return type(self)(self)
 
     def add(self, step: Step) -> None:
         """Takes a user's message or a call's result."""
@@ -98,7 +102,7 @@ class SeenValues:
                 if value in str(step.result if step.tool else step.content):
                     self._read(self._unread.pop(at))
                     break
-        if self._is_indexed(value):
+        if self._is_indexed(value) or (self._earlier and value in self._earlier):
             return True
         self._read_all()
         return self._is_indexed(value)
@@ -119,52 +123,54 @@ class SeenValues:
 
     def nearest(self, value: Any) -> str | None:
         recent = (*islice(reversed(self._texts), WORDS_COMPARED), *islice(reversed(self._with_piece), WORDS_COMPARED))
-        return nearest(as_text(value), (text for text in recent if len(text) <= 80), 0.6)
+        close = nearest(as_text(value), (text for text in recent if len(text) <= 80), 0.6)
+        return close or (self._earlier.nearest(value) if self._earlier else None)
 
 
-class ProvenanceMonitor(Monitor[ir.Provenance]):
-    """State: the SeenValues."""
+class ProvenanceMonitor(Monitor[ir.Provenance, SeenValues]):
+    state_type = SeenValues
 
     def wire(self) -> None:
         body = self.body
         self._read = step_reader(body.key)
-        self.on(body.tools, self._call)
-        if body.sources.names or body.sources.inverted:
-            self.watch(ir.Call(body.sources, "successful"), self._result)
+        self.watch(body.tools, self._call)
+        if body.sources != ir.Tools():
+            self.watch(ir.Call(body.sources, "successful"), self._source)
         if body.from_user:
-            self.on("user", self._message)
+            self.watch("user", self._source)
 
-    def _seen(self, run: TraceRun) -> SeenValues:
-        if run.state[self.slot] is None:
-            run.state[self.slot] = SeenValues()
-        seen: SeenValues = run.state[self.slot]
-        return seen
+    def _source(self, seen: SeenValues, step: Step, key: Hashable, run: TraceRun) -> None:
+        if step.tool or step.content:
+            seen.add(step)
 
-    def _message(self, step: Step, run: TraceRun) -> None:
-        if step.content and run.committing:
-            self._seen(run).add(step)
-
-    def _result(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if run.committing:
-            (run.state[self.slot] or self._seen(run)).add(step)
-
-    def _call(self, step: Step, run: TraceRun) -> None:
+    def _call(self, seen: SeenValues, step: Step, key: Hashable, run: TraceRun) -> None:
         value = self._read(step)
         if type(value) is Undecided:
             self.cannot_check(step, run, value)
             return
-        seen = self._seen(run)
         for item in (value,) if type(value) is str else leaves(value):
             run.exercised[self.number] = True
             if item not in seen:
-                self.report(step, run, self._explain, item, seen)
+                self.report(step, run, self._explain, item, value, seen)
                 break
 
-    def _explain(self, item: Any, seen: SeenValues) -> str:
-        body = self.body
-        results = [f"successful result of {sentence(body.sources)}"] * (body.sources != ir.Tools())
-        sources = " or ".join([*results, *["user message"] * body.from_user])
-        close = seen.nearest(item)
-        return f"{sentence(body.key)} {show(item)} is in no earlier {sources}" + (
-            f"; the nearest was {show(close)}" if close else ""
-        )
+    def _explain(self, item: Any, whole: Any, seen: SeenValues) -> Phrase:
+        body, close = self.body, seen.nearest(item)
+        sources = [phrase("violation.source.result", tools=body.sources)] * (body.sources != ir.Tools())
+        sources += [phrase("violation.source.user")] * body.from_user
+        field = _field_holding(item, whole, body.key)
+        near = None if close is None else Logged(close, field)
+        return phrase("violation.no_source", field=body.key, value=Logged(item, field), sources=sources, nearest=near)
+
+
+def _field_holding(item: Any, whole: Any, field: ir.Field) -> ir.Field:
+    """With the names within `whole` that lead to the item, by which it may be a credential."""
+    waiting = [(whole, field.path)]
+    for value, path in waiting:
+        if value is item:
+            return ir.Field(field.root, path)
+        if type(value) is dict:
+            waiting += ((member, (*path, name)) for name, member in value.items())
+        elif type(value) is list:
+            waiting += ((member, path) for member in value)
+    return field

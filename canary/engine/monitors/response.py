@@ -1,102 +1,98 @@
 """`after EVENT, must ACT`"""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
-from canary.engine.fields import describe_key, key_names, key_reader
-from canary.engine.matching import matcher
+from msgspec import Struct
+from msgspec.structs import replace
+
+from canary.engine.evidence import distance, key_names, key_values, noun
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.wording import distance, happening
-from canary.engine.trace_run import LISTED_PER_RULE, TraceRun
-from canary.engine.values import MISSING
+from canary.engine.trace_run import LISTED_PER_RULE, State, TraceRun
 from canary.language import ir
-from canary.language.printer import sentence
-from canary.language.tool_names import includes
+from canary.support.paths import MISSING
 from canary.traces.step import Step
+from canary.wording import Phrase, phrase
 
 KEYS_WITH_CONTEXT = 20
-WAITING_BEFORE_SWEEP = 1000
+WAITING_BEFORE_PRUNING = 1000
 
 
-@dataclass(slots=True)
-class Waiting:
+class Waiting(Struct, frozen=True):
     step: Step
     moment: int
     around: Sequence[Step]
     followers: int = 0
-    """Later events of the same moment, which share its fate and are only counted."""
+    """Later events of the same moment, which have the same verdict and are only counted."""
 
 
-class ResponseMonitor(Monitor[ir.Response]):
-    """State: for each key, the EVENTs that wait for an answer."""
+class Unanswered(State):
+    by_key: dict[Hashable, list[Waiting]] = {}
+
+    def copy(self) -> Self:
+        return type(self)({key: waiting.copy() for key, waiting in self.by_key.items()})
+
+
+class ResponseMonitor(Monitor[ir.Response, Unanswered]):
+    state_type = Unanswered
 
     def wire(self) -> None:
         self.watch(self.body.act, self._act, self.body.same)
         self.watch(self.body.event, self._event, self.body.same)
 
-    def _event(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
+    def _event(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun) -> None:
         run.exercised[self.number] = True
         if key is MISSING:
             self.report(step, run, self._explain_keyless)
-        elif (now := self.moment(step, run)) is not None and run.committing:
-            if run.state[self.slot] is None:
-                run.state[self.slot] = {}
-            self._wait(step, run, key, now)
+        elif (now := self.moment(step, run) if self.window else 0) is not None:
+            self._wait(events, step, key, run, now)
 
-    def _wait(self, step: Step, run: TraceRun, key: Hashable, now: int) -> None:
-        by_key = run.state[self.slot]
-        waiting = by_key.setdefault(key, [])
-        if len(waiting) >= LISTED_PER_RULE and waiting[-1].moment == now:
-            waiting[-1].followers += 1
-        elif len(by_key) <= KEYS_WITH_CONTEXT and not waiting:
+    def _wait(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun, now: int) -> None:
+        waiting = events.by_key.setdefault(key, [])
+        if len(waiting) >= LISTED_PER_RULE and (last := waiting[-1]).moment == now:
+            waiting[-1] = replace(last, followers=last.followers + 1)
+        elif len(events.by_key) <= KEYS_WITH_CONTEXT and not waiting:
             waiting.append(Waiting(step, now, run.around(step)))
         else:
             # Only its place is kept, since there may be very many.
             waiting.append(Waiting(Step(step.type, line=step.line, pointer=step.pointer, index=step.index), now, ()))
-        if len(waiting) % WAITING_BEFORE_SWEEP == 0:
-            by_key[key] = [event for event in waiting if now - event.moment <= self.reach]
+        if len(waiting) % WAITING_BEFORE_PRUNING == 0:
+            events.by_key[key] = [event for event in waiting if now - event.moment <= self.reach]
             self._fail([event for event in waiting if now - event.moment > self.reach], run)
 
-    def _act(self, step: Step, run: TraceRun, key: Hashable = None) -> None:
-        if key is MISSING:
+    def _act(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING or (now := self.moment(step, run) if self.window else 0) is None:
             return
-        now = self.moment(step, run) if self.window else 0
-        by_key = run.state[self.slot]
-        if by_key and now is not None and run.committing and (waiting := by_key.pop(key, None)) and self.window:
+        if (waiting := events.by_key.pop(key, None)) and self.window:
             self._fail([event for event in waiting if now - event.moment > self.reach], run, (step.index, now))
 
     def finish(self, run: TraceRun) -> None:
-        for waiting in (run.state[self.slot] or {}).values():
+        for waiting in self.state(run).by_key.values():
             self._fail(waiting, run)
 
-    def foresee(self, step: Step, run: TraceRun) -> None:
-        if self.unit != "steps":
-            return
-        act, key_of = self.body.act, key_reader(self.body.same)
-        matches = matcher(act, self.wiring, self.conditions)
-        selected = includes(act.tools, step.tool) if isinstance(act, ir.Call) and step.tool else False
-        answers = selected and (matches is None or matches(step, run) is True)
-        for key, waiting in (run.state[self.slot] or {}).items():
-            if not answers or (key_of and key_of(step) != key):
-                self._fail([event for event in waiting if step.index - event.moment == self.reach], run)
+    def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
+        """A step that takes the last place in which an answer could have come."""
+        if self.unit == "steps":
+            for waiting in self.state(after).by_key.values():
+                self._fail([event for event in waiting if step.index - event.moment == self.reach], after)
 
     def _fail(self, events: list[Waiting], run: TraceRun, answer: tuple[int, int] | None = None) -> None:
         for event in events:
             run.broke(self, event.step, partial(self._explain, event, answer), event.around)
             run.omitted += event.followers
 
-    def _explain_keyless(self) -> str:
-        keys = key_names(self.body.same or ir.Same())
-        return f"this call has no {keys}, so no {happening(self.body.act)} can answer it"
+    def _explain_keyless(self) -> Phrase:
+        return phrase("violation.event_without_key", fields=key_names(self.body.same), act=noun(self.body.act))
 
-    def _explain(self, event: Waiting, answer: tuple[int, int] | None) -> str:
-        body = self.body
-        having = ""
-        if body.same:
-            having = f" with {describe_key(body.same, event.step)}" if event.around else f" {sentence(body.same)}"
-        message = f"no {happening(body.act)}{having} followed this step"
-        if body.window is None:
-            return message
-        late = answer and f"; the one at step {answer[0]} came {distance(body.window, answer[1] - event.moment)} later"
-        return f"{message} {sentence(body.window)}{late or ''}"
+    def _explain(self, event: Waiting, answer: tuple[int, int] | None) -> Phrase:
+        same, window = self.body.same, self.window
+        return phrase(
+            "violation.unanswered",
+            act=noun(self.body.act),
+            having=key_values(same, event.step) if event.around else None,
+            same=None if event.around else same,
+            window=window,
+            late_at=answer[0] if answer else None,
+            gap=distance(window, answer[1] - event.moment) if window and answer else None,
+        )

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 
 from canary.authoring.explain import explain
 from canary.authoring.explain.regex_samples import regex_samples
-from canary.authoring.trial import try_trace
 from canary.documents.policy_loader import parse_policy
+from canary.engine.checker import check_example
 from canary.language import ir
 from tests.conftest import ROOT
 from tests.language.strategies import rules
@@ -22,7 +22,7 @@ def texts(example):
 
 def assert_true_to_the_engine(explanation, rule, failures=()):
     for example in explanation.examples:
-        _, violations = try_trace(rule, failures, json.loads(json.dumps(example.steps)))
+        _, violations = check_example(rule, failures, json.loads(json.dumps(example.steps)))
         assert bool(violations) == (example is explanation.failing)
         marked = [line.number for line in example.lines if line.breaks]
         assert marked == [str(violation.step) for violation in violations[:1] if violation.step]

@@ -1,11 +1,11 @@
 import pytest
 
 from canary.authoring.explain import as_markdown, explain
-from canary.authoring.trial import try_trace
 from canary.documents.policy_loader import parse_policy
+from canary.engine.checker import check_example
 from canary.language import ir
-from canary.language.parser import parse_statement
 from canary.language.source import SourceText
+from canary.language.syntax import parse_statement
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ FAILED_A, FAILED_B, A, B = call("a", error=True), call("b", error=True), call("a
 )
 def test_what_a_note_claims_is_what_the_engine_does(told, rule, note, trace, passes):
     assert any(note in text for text in told(rule).notes)
-    _, violations = try_trace(parse_policy(rule, "a.policy").ruleset.rules[0], (), trace)
+    _, violations = check_example(parse_policy(rule, "a.policy").ruleset.rules[0], (), trace)
     assert (not violations) == passes
 
 

@@ -10,11 +10,13 @@ from typing import TypeAlias
 from lark import UnexpectedInput
 
 from canary.diagnostics import InputError
-from canary.language.parser import is_reply_rule, parse_exactly
-from canary.language.phrasings import PHRASINGS
+from canary.language import ir
+from canary.language.english.grammar import keywords, stop_position
+from canary.language.english.lowering import read_statement
+from canary.language.english.phrasings import PHRASINGS
+from canary.language.english.printer import WARNING_MARK
 from canary.language.source import SourceText
 from canary.language.spelling import edit_distance
-from canary.language.vocabulary import keywords
 
 MAX_LENGTH = 400
 """Without the quoted texts."""
@@ -49,7 +51,7 @@ def repairs(sentence: str, in_suite: bool) -> Readings:
     if len(masked) > MAX_LENGTH:
         return ()
     found = _search(masked[: reason.start()] if reason else masked, in_suite)
-    sentences = ("warn: " * bool(warn) + unmask(reading + (reason[0] if reason else "")) for reading in found)
+    sentences = (WARNING_MARK * bool(warn) + unmask(reading + (reason[0] if reason else "")) for reading in found)
     return tuple(mended for mended in dict.fromkeys(sentences) if mended != sentence and is_sentence(mended, in_suite))
 
 
@@ -70,17 +72,12 @@ def _restore(match: re.Match[str], texts: list[str]) -> str:
 def _fault(text: str, in_suite: bool) -> int | Readings | None:
     """None if the text is a sentence; else where parsing stopped, or the sentences that its refusal offers."""
     try:
-        statement = parse_exactly(SourceText.standalone(text))
+        statement = read_statement(SourceText.standalone(text))
     except UnexpectedInput as error:
         return stop_position(error, text)
     except InputError as error:
         return tuple(fix.text for fix in error.diagnostics[0].fixes)
-    return () if is_reply_rule(statement) and not in_suite else None
-
-
-def stop_position(error: UnexpectedInput, text: str) -> int:
-    ended = getattr(getattr(error, "token", None), "type", None) == "$END"
-    return len(text) if ended else error.pos_in_stream or 0
+    return () if ir.is_reply_rule(statement) and not in_suite else None
 
 
 def _search(text: str, in_suite: bool) -> Readings:
@@ -124,7 +121,7 @@ def _respelt(text: str, position: int) -> Iterator[str]:
             allowed = 1 + (len(written) >= 7)
             close = (keyword for keyword in keywords() if abs(len(keyword) - len(written)) <= allowed)
             for distance, keyword in sorted((edit_distance(written, keyword), keyword) for keyword in close):
-                # `if` is no slip for `is`: a short word must at least keep its letters.
+                # `if` is no typo for `is`: a short word must at least keep its letters.
                 if distance <= allowed and (len(written) > 3 or set(written) <= set(keyword)):
                     yield text[: word.start()] + keyword + text[word.end() :]
 

@@ -1,4 +1,4 @@
-"""How the language compares values: numbers, keys, whole words."""
+"""How the language compares and shows values: numbers, keys, whole words."""
 
 import json
 import math
@@ -6,37 +6,27 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from canary.language.ir import Truth
+from canary.language import ir
 from canary.language.spelling import nfc
-from canary.language.validity import NUMBER_IN_TEXT
-from canary.support.paths import MISSING as MISSING
-from canary.support.redaction import excerpt
+from canary.support.paths import MISSING
+from canary.support.redaction import excerpt, masked_field
+from canary.wording import Language, Phrase, in_words, phrase, say
 
 Number: TypeAlias = int | float | Decimal
 
 MAX_NUMBER_LENGTH = 400
+SHOWN_CHARACTERS = 120
 
+PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")
+NUMBER_IN_TEXT = re.compile(r"\s*([-+]?)\$?(\d{1,3}(?:,\d{3})+(?:\.\d*)?|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*")
 # No leading zeros and no exponent: "007" and "12e4" are identifiers that must stay apart from 7 and 120000.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-
-
-class Undecided(Struct, frozen=True):
-    """The third verdict: the check could not be made."""
-
-    why: str
-    hint: str | None = None
-    unavailable: bool = False
-    """A judge, model or price was missing, rather than something in the data."""
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("an undecided verdict is neither true nor false")
-
-
-Verdict: TypeAlias = bool | Undecided
+NUMBER_STARTS = frozenset("-0123456789")
+_TIME_UNITS = (("hour", 3600), ("minute", 60), ("second", 1))
 
 
 def native_number(value: Decimal) -> Number:
@@ -61,18 +51,15 @@ def canonical(value: Any) -> Hashable:
     """A key that is equal for values that the language holds to be one, such as 7, 7.0 and "7"."""
     kind = type(value)
     if kind is str:
-        if value[:1] <= "9" and len(value) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(value):
+        if value[:1] in NUMBER_STARTS and len(value) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(value):
             return int(value) if value.isdigit() else native_number(Decimal(value))
         text: str = value if value.isascii() else unicodedata.normalize("NFC", value)
         return text
     if kind is dict:
-        for name, item in value.items():
-            if not (type(item) is int or (type(item) is str and item > ":" and item.isascii())) or not name.isascii():
-                return frozenset([(nfc(name), canonical(item)) for name, item in value.items()])
-        return frozenset(value.items())
+        return frozenset([(nfc(name), canonical(item)) for name, item in value.items()])
     if kind is list:
         return tuple(map(canonical, value))
-    key: Hashable = Truth(value) if kind is bool else value
+    key: Hashable = ir.Truth(value) if kind is bool else value
     return key
 
 
@@ -92,13 +79,6 @@ def as_text(value: Any) -> str:
 
 def _plain(value: object) -> object:
     return None if value is MISSING else str(value)
-
-
-def show(value: Any, limit: int = 120) -> str:
-    """A value for a message."""
-    if value is MISSING:
-        return "missing"
-    return f'"{excerpt(value, limit)}"' if type(value) is str else excerpt(as_text(value), limit)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -126,3 +106,54 @@ def whole_words(words: str) -> str:
 def _is_latin(character: str) -> bool:
     # Only such a word can continue into an ASCII letter: 暗証番号 is whole in PIN暗証番号1234.
     return character == "_" or (character.isalnum() and character < "\u0250")
+
+
+# --- in messages
+
+
+class Logged(Struct, frozen=True):
+    """A value from a log or a reply, as a message holds it: masked by the name of its field, and cut short."""
+
+    value: Any
+    source: object = None
+    """The part of the rule that read it."""
+
+
+@in_words.register
+def _logged_in_words(logged: Logged, language: Language) -> str:
+    if logged.value is MISSING:
+        return say(phrase("condition.found.missing"), language)
+    value = masked(logged.value, logged.source)
+    return f'"{excerpt(value, SHOWN_CHARACTERS)}"' if type(value) is str else excerpt(as_text(value), SHOWN_CHARACTERS)
+
+
+def masked(value: Any, source: object) -> Any:
+    field = source.part if isinstance(source, ir.Latest) else source
+    names = [part for part in field.path if isinstance(part, str)] if isinstance(field, ir.Field) else []
+    return masked_field(names, value, SHOWN_CHARACTERS)
+
+
+def digits(value: Decimal) -> str:
+    written = f"{value:f}"
+    return written.rstrip("0").rstrip(".") if "." in written else written
+
+
+def in_best_unit(seconds: Decimal) -> tuple[Decimal, str]:
+    """Hours or minutes where they come out whole, else seconds, or `ms` below one."""
+    for unit, size in _TIME_UNITS:
+        count = seconds / size
+        if count >= 1 and (size == 1 or count == int(count)):
+            return count, unit
+    return seconds * 1000, "ms"
+
+
+def rate_unit(window: ir.Window) -> str | None:
+    """`minute`, for a window of exactly one."""
+    return next((unit for unit, size in _TIME_UNITS if window == ir.Window("seconds", Decimal(size))), None)
+
+
+def with_unit(quantity: object, value: Decimal) -> Phrase | str:
+    if quantity in ir.IN_MILLISECONDS:
+        count, unit = in_best_unit(value / 1000)
+        return phrase(f"common.unit.{unit}", count=digits(count))
+    return phrase("common.unit.dollars", count=digits(value)) if quantity == "cost" and value >= 0 else digits(value)

@@ -2,18 +2,22 @@
 
 import re
 from decimal import Decimal
+from typing import assert_never
 
 from canary.authoring.explain.wording import Wording
-from canary.language import ir, printer
+from canary.language import ir
+from canary.language.syntax import sentence
+from canary.language.values import digits, in_best_unit
 from canary.support.markdown import code
+from canary.support.paths import path_text
 
 
 def figure(value: Decimal | int) -> str:
-    whole, point, fraction = printer.number(Decimal(value)).partition(".")
+    whole, point, fraction = digits(Decimal(value)).partition(".")
     return f"{Decimal(whole):,f}{point}{fraction}"
 
 
-class Phrases:
+class PlainWords:
     def __init__(self, say: Wording) -> None:
         self.say = say
 
@@ -65,7 +69,9 @@ class Phrases:
 
     # --- values
 
-    def field(self, field: ir.Field | ir.Latest) -> str:
+    def field(self, field: ir.Expression) -> str:
+        if isinstance(field, ir.Computed):
+            return code(sentence(field))
         if isinstance(field, ir.Latest):
             tools = self.tools(field.tools)
             call = self.say("field.latest", tools=tools)
@@ -74,9 +80,9 @@ class Phrases:
             return self.say(f"field.latest_{'part' if field.part.path else 'whole'}", call=call, path=_path(field.part))
         return self.say(f"field.{'part' if field.path else 'whole'}.{field.root}", path=_path(field))
 
-    def value(self, value: object, quantity: object = None) -> str:
+    def value(self, value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex | None, quantity: object = None) -> str:
         match value:
-            case ir.Latest():
+            case ir.Field() | ir.Latest() | ir.Computed():
                 return self.field(value)
             case Decimal():
                 return self.amount(quantity, value)
@@ -84,17 +90,23 @@ class Phrases:
                 return self.say.listed((self.value(item, quantity) for item in value), "or") if value else "[]"
             case str():
                 return code(value) if value.strip() else code(f'"{value}"')
-        return code(printer.constant(value))
+            case ir.Truth():
+                return code(value.name.lower())
+            case ir.Regex():
+                return code(sentence(value))
+            case None:
+                return ""
+        assert_never(value)
 
     def amount(self, quantity: object, value: Decimal) -> str:
-        if quantity in ("duration", "latency"):
+        if quantity in ir.IN_MILLISECONDS:
             return self.time(value / 1000)
         if quantity == "cost":
             return self.say.counted("dollars", re.sub(r"\.\d$", r"\g<0>0", figure(value)))
         return figure(value)
 
     def time(self, seconds: Decimal) -> str:
-        count, unit = printer.in_best_unit(seconds)
+        count, unit = in_best_unit(seconds)
         return self.say.counted(unit, figure(count))
 
     def span(self, window: ir.Window) -> str:
@@ -114,7 +126,7 @@ class Phrases:
         joined = self.say(f"condition.{joint}").join(clauses)
         return joined if within in (None, joint) else self.say("condition.grouped", condition=joined)
 
-    def _test(self, test: ir.Condition, holds: bool) -> str:
+    def _test(self, test: ir.Test | ir.ReplyTest, holds: bool) -> str:
         side = "yes" if holds else "no"
         match test:
             case ir.Test():
@@ -125,15 +137,21 @@ class Phrases:
                 return self.say.test(f"judged.{side}", text=code(criteria), score=figure(threshold))
             case ir.PythonCheck(function):
                 return self.say.test(f"python.{side}", text=code(function))
-        return self.say.test(f"{'json' if isinstance(test, ir.IsJson) else 'schema'}.{side}")
+            case ir.IsJson():
+                return self.say.test(f"json.{side}")
+            case ir.FitsSchema():
+                return self.say.test(f"schema.{side}")
+        assert_never(test)
 
     def _comparison(self, test: ir.Test, holds: bool) -> str:
         items = "one" if not test.quantifier else "every" if (test.quantifier == "every") == holds else "any"
         if items == "every" and not holds:
             items = "none"
         shape = "length" if test.of_length else "value"
-        subject = self.say(f"subject.{shape}.{items}", field=self.field(test.subject))
-        value = self.value(test.value, test.subject.root if isinstance(test.subject, ir.Field) else None)
+        subject = self.say(
+            f"subject.{shape}.{items}", field=self.field(test.source if test.of_length else test.subject)
+        )
+        value = self.value(test.value, test.quantity)
         # English says "no item is"; Japanese negates the verb.
         positive = holds or (items == "none" and self.say.language == "en")
         clause = self.say.test(f"{test.operator}.{'yes' if positive else 'no'}", subject=subject, value=value)
@@ -141,4 +159,4 @@ class Phrases:
 
 
 def _path(field: ir.Field) -> str:
-    return code(printer.path_text(field.path).removeprefix("."))
+    return code(path_text(field.path).removeprefix("."))

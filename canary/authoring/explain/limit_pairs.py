@@ -5,13 +5,13 @@ from decimal import ROUND_DOWN, Decimal
 
 from msgspec.structs import replace
 
-from canary.authoring.explain.cast import Cast
 from canary.authoring.explain.drafts import Draft, NoExampleError
 from canary.authoring.explain.lines import LONGEST_RUN
-from canary.authoring.explain.scenes import Idea, Pair, just_after, repeated
-from canary.authoring.explain.values import plain_number, smallest_step
-from canary.engine.values import as_number
+from canary.authoring.explain.order_pairs import Idea, Pair, just_after, repeated
+from canary.authoring.explain.step_maker import StepMaker
+from canary.authoring.explain.value_search import plain_number, smallest_step
 from canary.language import ir
+from canary.language.values import as_number
 
 _LOGGED_AS = {
     "cost": "cost_usd",
@@ -22,30 +22,30 @@ _LOGGED_AS = {
 }
 
 
-def count(body: ir.Count, cast: Cast) -> Iterator[Idea]:
+def count(body: ir.Count, maker: StepMaker) -> Iterator[Idea]:
     if body.maximum is None:
-        return _at_least(body, cast)
-    return _AtMost(body, body.maximum, cast).ideas()
+        return _at_least(body, maker)
+    return _AtMost(body, body.maximum, maker).ideas()
 
 
-def _at_least(body: ir.Count, cast: Cast) -> Iterator[Idea]:
+def _at_least(body: ir.Count, maker: StepMaker) -> Iterator[Idea]:
     def near_miss() -> Pair:
-        hit, miss = cast.near_miss(body.act, step)
+        hit, miss = maker.near_miss(body.act, step)
         return repeated(hit, body.minimum), [*repeated(hit, body.minimum - 1), miss]
 
-    yield lambda: ([], [cast.bystander()])
-    step = cast.step(body.act)
+    yield lambda: ([], [maker.unrelated_step()])
+    step = maker.step(body.act)
     yield near_miss
-    yield lambda: (repeated(step, body.minimum), repeated(step, body.minimum - 1) or [cast.bystander()])
+    yield lambda: (repeated(step, body.minimum), repeated(step, body.minimum - 1) or [maker.unrelated_step()])
 
 
 class _AtMost:
-    def __init__(self, body: ir.Count, maximum: int, cast: Cast) -> None:
-        self._body, self._cast = body, cast
+    def __init__(self, body: ir.Count, maximum: int, maker: StepMaker) -> None:
+        self._body, self._maker = body, maker
         self._unit = body.window and body.window.unit
-        self._step = self._extra = cast.keyed(body.act, body.same)
+        self._step = self._extra = maker.keyed(body.act, body.same)
         self._full = repeated(self._step, maximum)
-        self._names = cast.names(body.act.tools) if isinstance(body.act, ir.Call) else []
+        self._names = maker.names(body.act.tools) if isinstance(body.act, ir.Call) else []
         self._names = [name for name in self._names if name != self._step.text]
         # A second tool shows that the two count together.
         listed = isinstance(body.act, ir.Call) and len(body.act.tools.names) > 1
@@ -53,18 +53,18 @@ class _AtMost:
             self._extra = replace(self._step, text=self._names[0])
 
     def ideas(self) -> Iterator[Idea]:
-        body, cast, extra = self._body, self._cast, self._extra
+        body, maker, extra = self._body, self._maker, self._extra
         if body.window and self._unit == "seconds":
             yield self._too_soon
         if self._unit == "row":
-            yield lambda: self._ending(cast.bystander(), extra)
+            yield lambda: self._ending(maker.unrelated_step(), extra)
         if self._unit in ("row", "turn") and not body.same:
-            yield lambda: self._ending(cast.small_talk("user"), extra)
-        yield lambda: self._ending(cast.with_another_key(body.act, extra, body.same))
+            yield lambda: self._ending(maker.other_message("user"), extra)
+        yield lambda: self._ending(maker.with_another_key(body.act, extra, body.same))
         if body.per_tool and self._names:
-            yield lambda: self._ending(cast.step(body.act, extra.values, self._names[0]))
-        yield lambda: self._ending(cast.near_miss(body.act, extra)[1])
-        yield lambda: self._ending() if self._full else self._ending(cast.bystander())
+            yield lambda: self._ending(maker.step(body.act, extra.values, self._names[0]))
+        yield lambda: self._ending(maker.near_miss(body.act, extra)[1])
+        yield lambda: self._ending() if self._full else self._ending(maker.unrelated_step())
 
     def _ending(self, *steps: Draft) -> Pair:
         passing, failing = [*self._full, *steps], [*self._full, self._extra]
@@ -82,40 +82,40 @@ class _AtMost:
         return [*full, self._extra.at(just_after(window))], [*full, self._extra.at(window.size)]
 
 
-def budget(body: ir.Budget, cast: Cast) -> Iterator[Idea]:
+def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Idea]:
     quantity = body.quantity
     if isinstance(quantity, ir.ArgumentSum):
-        yield from _argument_sum(body, quantity, cast)
+        yield from _argument_sum(body, quantity, maker)
     elif quantity in _LOGGED_AS:
-        logged, reply = ir.Field("step", (_LOGGED_AS[quantity],)), cast.small_talk("assistant")
+        logged, reply = ir.Field("step", (_LOGGED_AS[quantity],)), maker.other_message("assistant")
         limit = body.limit.to_integral_value(ROUND_DOWN) if "tokens" in quantity else body.limit
-        yield lambda: _shared_out(body, limit, cast, lambda share: reply.having(logged, plain_number(share)))
+        yield lambda: _shared_out(body, limit, maker, lambda share: reply.having(logged, plain_number(share)))
     else:
-        call = cast.step(ir.Call(ir.ANY_TOOL, "failed" if quantity == "failed calls" else "attempted"))
-        opening = [cast.small_talk("user")] if quantity == "steps" and body.limit >= 1 else []
+        call = maker.step(ir.Call(ir.ANY_TOOL, "failed" if quantity == "failed calls" else "attempted"))
+        opening = [maker.other_message("user")] if quantity == "steps" and body.limit >= 1 else []
         full = [*opening, *repeated(call, int(body.limit) - len(opening))]
         if body.per_turn:
-            yield lambda: ([*full, cast.small_talk("user"), call], [*full, call])
+            yield lambda: ([*full, maker.other_message("user"), call], [*full, call])
         if quantity == "failed calls":
             yield lambda: ([*full, replace(call, failed=False)], [*full, call])
-        yield lambda: (full or [cast.small_talk("assistant")], [*full, call])
+        yield lambda: (full or [maker.other_message("assistant")], [*full, call])
 
 
-def _shared_out(body: ir.Budget, limit: Decimal, cast: Cast, spending: Callable[[Decimal], Draft]) -> Pair:
+def _shared_out(body: ir.Budget, limit: Decimal, maker: StepMaker, spending: Callable[[Decimal], Draft]) -> Pair:
     """Two steps that each keep to the limit, so that only their sum can pass it."""
     unit = smallest_step(limit)
     half = limit / unit // 2 * unit
     first = [spending(half)] if half else []
     over = spending(limit - half + unit)
     if body.per_turn and half > unit:
-        return [*first, cast.small_talk("user"), over], [*first, over]
+        return [*first, maker.other_message("user"), over], [*first, over]
     return [*first, spending(limit - half)], [*first, over]
 
 
-def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, cast: Cast) -> Iterator[Idea]:
+def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, maker: StepMaker) -> Iterator[Idea]:
     def spending(share: Decimal) -> Draft:
         value = plain_number(share)
-        return cast.step(total.calls, {total.key: [value] if None in total.key.path else value})
+        return maker.step(total.calls, {total.key: [value] if None in total.key.path else value})
 
     def equal_shares() -> Pair:
         """For where the condition leaves no free choice of the amount."""
@@ -126,5 +126,5 @@ def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, cast: Cast) -> Iterato
         full = repeated(call, body.limit // Decimal(str(share)))
         return full, [*full, call]
 
-    yield lambda: _shared_out(body, body.limit, cast, spending)
+    yield lambda: _shared_out(body, body.limit, maker, spending)
     yield equal_shares

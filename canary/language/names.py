@@ -1,11 +1,26 @@
-"""Spelling out the groups that `define` names."""
+"""Which tools a name stands for: wildcards, and the groups that `define` names."""
 
+import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from canary.diagnostics import InputError, Problems
 from canary.language import ir
+from canary.language.spelling import nfc
+from canary.wording import phrase
 
 MAX_GROUP_DEPTH = 50
+
+
+def name_matches(pattern: str, tool: str) -> bool:
+    if "*" not in pattern:
+        return pattern == tool
+    return fnmatchcase(tool, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
+def includes(tools: ir.Tools, tool: str) -> bool:
+    tool = nfc(tool)
+    return any(name_matches(name.text, tool) for name in tools.names) != tools.inverted
 
 
 def resolve(statements: Iterable[ir.Statement], known: ir.RuleSet = ir.RuleSet()) -> ir.RuleSet:  # noqa: B008
@@ -16,8 +31,8 @@ def resolve(statements: Iterable[ir.Statement], known: ir.RuleSet = ir.RuleSet()
     for group in (statement for statement in statements if isinstance(statement, ir.Group)):
         first = defined.setdefault(group.name.text, group)
         if first != group:
-            message = f"`{group.name.text}` is already defined at {first.name.place}"
-            problems.error(message, group.name.place, "give one of them another name")
+            twice = phrase("sentence.group.defined_twice", name=group.name.text, first=first.name.place)
+            problems.error(twice, group.name.place)
     groups = _Groups(defined)
     rules, failures = [], list(known.failures)
     for statement in statements:
@@ -48,8 +63,7 @@ class _Groups:
             members = self.members(name)
             if members.inverted:
                 if len(tools.names) > 1:
-                    message = f"`{name.text}` stands for `any tool …`, which cannot be joined with `or`"
-                    raise InputError(message, name.place, "give it a rule of its own")
+                    raise InputError(phrase("sentence.group.any_tool", name=name.text), name.place)
                 return ir.Tools(members.names, inverted=not tools.inverted)
             names += members.names
         return ir.Tools(tuple(dict.fromkeys(names)), tools.inverted)
@@ -60,7 +74,7 @@ class _Groups:
             return ir.Tools((name,))
         if name.text in self._open or len(self._open) > MAX_GROUP_DEPTH:
             chain = " → ".join([*self._open, name.text][-6:])
-            raise InputError(f"these groups never end in tools: {chain}", name.place, "list tools in one of them")
+            raise InputError(phrase("sentence.group.endless", chain=chain), name.place)
         if name.text not in self._members:
             self._open.append(name.text)
             try:

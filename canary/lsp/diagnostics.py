@@ -17,19 +17,19 @@ MAX_SHOWN = 500
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 
 
-class Finding(NamedTuple):
+class ShownProblem(NamedTuple):
     problem: Diagnostic
     shown: types.Diagnostic
 
 
-def findings(buffer: Buffer) -> list[Finding]:
+def problems_in(buffer: Buffer) -> list[ShownProblem]:
     if not buffer.outline.is_ours:
         return []
     problems = validate_text(buffer.text, buffer.file).diagnostics
     kept = sorted(problems, key=lambda problem: (problem.severity != "error", not is_here(problem.place, buffer)))
     has_others = any(not is_here(problem.place, buffer) for problem in kept)
     ways_in = _ways_in(buffer.outline) if has_others else {}
-    return [Finding(problem, _shown(problem, buffer, ways_in)) for problem in kept[:MAX_SHOWN]]
+    return [ShownProblem(problem, _shown(problem, buffer, ways_in)) for problem in kept[:MAX_SHOWN]]
 
 
 def is_here(place: Place | None, buffer: Buffer) -> bool:

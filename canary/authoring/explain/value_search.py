@@ -11,31 +11,43 @@ from msgspec.structs import replace
 from canary.authoring.explain.regex_samples import regex_samples
 from canary.authoring.explain.samples import EMAILS, Samples
 from canary.engine.conditions import Conditions
-from canary.engine.values import MISSING, Verdict, as_number, as_text, native_number
 from canary.language import ir
+from canary.language.tests import takes_numbers
+from canary.language.values import as_number, as_text, native_number
+from canary.language.verdicts import Verdict
+from canary.support.paths import MISSING
 
 MAX_LENGTH = 100_000
 MAX_OPTIONS = 10
 
-Slot: TypeAlias = ir.Field | ir.Latest
-Values: TypeAlias = Mapping[Slot, Any]
+_AIMED_AT = ("is", "one of", ">", "<", ">=", "<=", "contains", "starts with", "ends with", "matches", "exists")
+"""For any other test, its own operand and everyday values are tried."""
+
+Source: TypeAlias = ir.Field | ir.Latest
+Values: TypeAlias = Mapping[Source, Any]
 Demand: TypeAlias = tuple[ir.Test, bool]
 """A test, and the verdict that it must get."""
 
 
 class _OnValues(Conditions[Values]):
-    def reader(self, source: Slot) -> Callable[[Values], Any]:
+    def reader(self, source: Source) -> Callable[[Values], Any]:
         return lambda values: values.get(source, MISSING)
 
 
 @lru_cache(maxsize=1024)
-def judge(condition: ir.Condition) -> Callable[[Values], Verdict]:
+def decider(condition: ir.Condition) -> Callable[[Values], Verdict]:
     """The engine's own verdict, on values that are not yet part of a step."""
     return _OnValues().compile(condition)
 
 
-def field_of(slot: Slot) -> ir.Field:
-    return slot.part if isinstance(slot, ir.Latest) else slot
+def is_aimed_at(test: ir.Test) -> bool:
+    """Whether finding no value for it suggests that there is none."""
+    plain = test.of_length or not isinstance(test.subject, ir.Computed)
+    return test.operator in _AIMED_AT and plain and not isinstance(test.value, ir.Computed)
+
+
+def field_of(source: Source) -> ir.Field:
+    return source.part if isinstance(source, ir.Latest) else source
 
 
 def smallest_step(number: Decimal) -> Decimal:
@@ -50,10 +62,10 @@ def plain_number(number: Decimal) -> int | float | str:
 
 
 class ValueSearch:
-    """For one slot. `known` holds the values of the slots that it is compared with."""
+    """For one source. `known` holds the values of the sources that it is compared with."""
 
-    def __init__(self, slot: Slot, known: Values, samples: Samples) -> None:
-        self._slot, self._field, self._known, self._samples = slot, field_of(slot), known, samples
+    def __init__(self, source: Source, known: Values, samples: Samples) -> None:
+        self._source, self._field, self._known, self._samples = source, field_of(source), known, samples
 
     def fitting(self, demands: Sequence[Demand]) -> Iterator[Any]:
         """Values nearest to a limit come first, and leaving the field out comes last."""
@@ -62,16 +74,16 @@ class ValueSearch:
             listed = True
         first, second = (self._lists, self._singles) if listed else (self._singles, self._lists)
         # What `the latest` lacks is undecided rather than missing.
-        absent = [MISSING] if isinstance(self._slot, ir.Field) else [None]
+        absent = [MISSING] if isinstance(self._source, ir.Field) else [None]
         drafts = chain(first(demands), () if None in self._field.path else second(demands), absent)
         return (value for value in drafts if self.fits(value, demands))
 
     def fits(self, value: Any, demands: Sequence[Demand]) -> bool:
-        values = {**self._known, self._slot: value}
-        return all(judge(test)(values) is wanted for test, wanted in demands)
+        values = {**self._known, self._source: value}
+        return all(decider(test)(values) is wanted for test, wanted in demands)
 
     def _operands(self, test: ir.Test) -> list[Any]:
-        if isinstance(test.value, ir.Latest):
+        if isinstance(test.value, Source):
             return [self._known.get(test.value)]
         if isinstance(test.value, ir.Regex):
             return list(regex_samples(test.value))
@@ -89,10 +101,10 @@ class ValueSearch:
         if any(isinstance(operand, str) and "@" in operand for operand in operands):
             everyday = [*EMAILS, *everyday]
         for test, wanted in plain:
-            if wanted and test.operator in ("is", "one of"):
+            if wanted and (test.operator in ("is", "one of") or test.operator not in _AIMED_AT):
                 yield from self._operands(test)
         yield from (not operand for operand in operands if isinstance(operand, bool))
-        numeric = any(test.operator in ir.ORDERINGS for test, _ in plain)
+        numeric = any(takes_numbers(test) for test, _ in plain)
         yield from _numbers_near([operand for operand in operands if numeric or not isinstance(operand, str)])
         for start, end in self._texts(plain):
             yield from [start + end] if start or end else everyday

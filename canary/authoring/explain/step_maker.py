@@ -10,13 +10,13 @@ from canary.authoring.explain.drafts import Draft, NoExampleError
 from canary.authoring.explain.regex_samples import regex_samples
 from canary.authoring.explain.samples import Samples
 from canary.authoring.explain.solving import Goal, solve
-from canary.authoring.explain.values import Slot, Values, judge
+from canary.authoring.explain.value_search import Source, Values, decider
 from canary.authoring.explain.wording import Wording
-from canary.authoring.trial import try_trace
 from canary.documents.policy import ToolDefinition
-from canary.engine.values import MISSING
+from canary.engine.checker import check_example
 from canary.language import ir
-from canary.language.tool_names import includes
+from canary.language.names import includes
+from canary.support.paths import MISSING
 
 MAX_TOOLS_TRIED = 4
 MAX_NAMES = 20
@@ -25,7 +25,7 @@ _EVERYDAY_TOOLS = ("search", "get_order", "send_email", "think", "検索")
 _FOR_A_WILDCARD = ("order", "record", "x", "")
 
 
-class Cast:
+class StepMaker:
     """Makes steps for one rule. Each keeps clear of the rule's other patterns where it can."""
 
     def __init__(
@@ -56,7 +56,7 @@ class Cast:
         declared = [tool for tool in self._tools if includes(ir.Tools.named(name), tool)]
         return declared or [name.replace("*", word) for word in _FOR_A_WILDCARD]
 
-    def outsider(self, tools: ir.Tools) -> Draft:
+    def other_call(self, tools: ir.Tools) -> Draft:
         """A call of a tool that is not among them."""
         for name in self.names(replace(tools, inverted=not tools.inverted)):
             return self.step(ir.Call(ir.Tools.named(name)), tool=name)
@@ -79,10 +79,10 @@ class Cast:
         if call.outcome != "failed":
             unwanted[:0] = [failure.condition for failure in self._failures if includes(failure.tools, tool)]
         for condition in unwanted:
-            if values is not None and condition != call.where and judge(condition)(values) is not False:
+            if values is not None and condition != call.where and decider(condition)(values) is not False:
                 clear = solve([*goals, (condition, False)], values, self.samples(tool))
                 # A key that another step shares must stay as it is.
-                if clear is not None and all(clear[slot] is values[slot] for slot in liked):
+                if clear is not None and all(clear[source] is values[source] for source in liked):
                     goals, values = [*goals, (condition, False)], clear
         return values
 
@@ -104,7 +104,7 @@ class Cast:
         if same is None or step.kind != "call":
             return step
         keys: Values = {key: self.sample(step.text, key) for key in self.keys(step, same)}
-        given = {slot: value for slot, value in step.values.items() if value is not MISSING}
+        given = {source: value for source, value in step.values.items() if value is not MISSING}
         return self.step(pattern, {**keys, **given}, step.text)
 
     def sample(self, tool: str, key: ir.Field, position: int = 0) -> Any:
@@ -112,10 +112,10 @@ class Cast:
         return [value] if None in key.path else value
 
     def keys(self, step: Draft, same: ir.Same) -> list[ir.Field]:
-        arguments = [slot for slot in step.values if isinstance(slot, ir.Field) and slot.root == "args"]
+        arguments = [source for source in step.values if isinstance(source, ir.Field) and source.root == "args"]
         return list(same.keys) or arguments or [self.samples(step.text).some_argument()]
 
-    def partner(self, pattern: ir.StepPattern, step: Draft, same: ir.Same | None) -> Draft:
+    def with_same_key(self, pattern: ir.StepPattern, step: Draft, same: ir.Same | None) -> Draft:
         """A step with the same key as `step`."""
         if same is None:
             return self.step(pattern)
@@ -128,15 +128,15 @@ class Cast:
             both = self.names(first.tools) + self.names(second.tools)
             tool = next((name for name in both if includes(first.tools, name) and includes(second.tools, name)), None)
         # There and back, so that the key suits the conditions of both.
-        later = self.partner(second, self.keyed(first, same, tool), same)
-        return self.partner(first, later, same), later
+        later = self.with_same_key(second, self.keyed(first, same, tool), same)
+        return self.with_same_key(first, later, same), later
 
     def lookups(self, step: Draft) -> tuple[list[Draft], Draft]:
         """The earlier calls that give `the latest` its values, and the step with the keys that find them."""
-        wanted: dict[tuple[ir.Tools, ir.Same | None], dict[Slot, Any]] = {}
-        for slot, value in step.values.items():
-            if isinstance(slot, ir.Latest):
-                wanted.setdefault((slot.tools, slot.same), {})[slot.part] = value
+        wanted: dict[tuple[ir.Tools, ir.Same | None], dict[Source, Any]] = {}
+        for source, value in step.values.items():
+            if isinstance(source, ir.Latest):
+                wanted.setdefault((source.tools, source.same), {})[source.part] = value
         calls: dict[str, Draft] = {}
         for (tools, same), values in wanted.items():
             for key in self.keys(step, same) if same else ():
@@ -163,7 +163,7 @@ class Cast:
     def near_miss(self, pattern: ir.StepPattern, step: Draft) -> tuple[Draft, Draft]:
         """A step that matches and one that does not, as alike as they can be. `step` matches."""
         if isinstance(pattern, ir.Message):
-            return step, self.small_talk(pattern.role)
+            return step, self.other_message(pattern.role)
         if pattern.where:
             miss = self.step(replace(pattern, where=ir.Not(pattern.where)), step.values, step.text)
             # Once more, so that both have the fields that either needed.
@@ -172,28 +172,28 @@ class Cast:
             raise NoExampleError
         return step, replace(step, failed=not step.failed)
 
-    def small_talk(self, role: str) -> Draft:
+    def other_message(self, role: str) -> Draft:
         for text in self.wording(f"sample.{role}").split("|"):
             if not self._is_spoken_of(draft := Draft("user" if role == "user" else "assistant", text)):
                 return draft
         raise NoExampleError
 
-    def bystanders(self) -> Iterator[Draft]:
+    def unrelated_steps(self) -> Iterator[Draft]:
         """Steps that the rule says nothing of."""
         names = islice(chain(self._tools, _EVERYDAY_TOOLS), 200)
         free = (name for name in names if not any(includes(tools, name) for tools in self._mentioned))
         yield from (Draft("call", name) for name in islice(free, 1))
         for role in ("assistant", "user"):
             try:
-                yield self.small_talk(role)
+                yield self.other_message(role)
             except NoExampleError:
                 continue
 
-    def bystander(self) -> Draft:
-        for step in self.bystanders():
+    def unrelated_step(self) -> Draft:
+        for step in self.unrelated_steps():
             return step
         raise NoExampleError
 
     def _is_spoken_of(self, message: Draft, but: ir.Message | None = None) -> bool:
         others = (pattern for pattern in self._messages if pattern != but and pattern.role == message.kind)
-        return any(try_trace(ir.Rule(ir.Never(pattern)), (), [message.native()])[1] for pattern in others)
+        return any(check_example(ir.Rule(ir.Never(pattern)), (), [message.native()])[1] for pattern in others)

@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, Place, Problems, warning
-from canary.engine.lookalikes import advice, may_look_alike, sought_by, spelled
-from canary.engine.values import show
+from canary.engine.lookalikes import lookalike_values, may_look_alike, sought_by
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.names import includes
 from canary.language.reads import fields_read
 from canary.language.spelling import near_spelling
-from canary.language.tool_names import includes
+from canary.language.syntax import sentence
+from canary.wording import Phrase, phrase
 
 
 class Sought(Struct, frozen=True):
@@ -28,16 +28,17 @@ Need: TypeAlias = tuple[ir.Tools, ir.Field] | Sought | str
 
 ASSISTANT_TEXT = "assistant text"
 
-_LOGGED_AS = {
-    "cost": "`cost_usd`",
-    "duration": "`duration_ms`",
-    "tokens": "`input_tokens` and `output_tokens`",
-    "input tokens": "`input_tokens`",
-    "output tokens": "`output_tokens`",
+MEASURED_BY: dict[str, tuple[str, ...]] = {
+    "cost": ("cost_usd",),
+    "duration": ("duration_ms",),
+    "tokens": ("input_tokens", "output_tokens"),
+    "input tokens": ("input_tokens",),
+    "output tokens": ("output_tokens",),
 }
+"""The fields of a step that each measure adds up."""
 
 
-class Usage:
+class Coverage:
     """Gathers over all the input, which is judged once, at the end."""
 
     def __init__(self) -> None:
@@ -62,7 +63,7 @@ class Usage:
     def add_warning(self, diagnostic: Diagnostic, *, once_for: object = None) -> None:
         self._warnings.setdefault(once_for or diagnostic, diagnostic)
 
-    def merge(self, other: "Usage") -> None:
+    def merge(self, other: "Coverage") -> None:
         """Takes in what another process saw under the same rules."""
         self.tools |= other.tools
         self.met |= other.met
@@ -79,8 +80,8 @@ class Usage:
             found.add(*self._misspelt_tools(statement, known))
             found.add(*(self._unmet(need, statement) for need in _needs(statement) if self._is_unmet(need)))
             if self.unpriced_models and "cost" in self.met and "cost" in _needs(statement):
-                message = f"the total cost leaves out {', '.join(sorted(self.unpriced_models))}, whose price is unknown"
-                found.warn(message, getattr(statement, "place", None), "log `cost_usd` with those steps")
+                unpriced = phrase("coverage.unpriced", models=sorted(self.unpriced_models))
+                found.warn(unpriced, getattr(statement, "place", None))
         return found.all
 
     def _misspelt_tools(self, statement: ir.Node, known: set[str]) -> Iterator[Diagnostic]:
@@ -90,12 +91,10 @@ class Usage:
         for name in names:
             occurs = any(includes(ir.Tools((name,)), tool) for tool in known)
             if not occurs and (close := near_spelling(name.text, others)):
-                exists = "is" if close in self.tools else "is a group"
-                yield warning(
-                    f"`{name.text}` is never called, but `{close}` {exists}",
-                    name.place,
-                    f"did you mean {close}? If both exist, list them under `tools` in a YAML policy",
+                typo = phrase(
+                    "coverage.tool_never_called", name=name.text, close=close, is_group=close not in self.tools
                 )
+                yield warning(typo, name.place)
 
     def _is_unmet(self, need: Need) -> bool:
         # A field of a tool that was never called says nothing.
@@ -104,25 +103,22 @@ class Usage:
     def _unmet(self, need: Need, statement: ir.Node) -> Diagnostic:
         place = getattr(statement, "place", None)
         if need == ASSISTANT_TEXT:
-            message = "no assistant message has any text, so this rule had nothing to read"
-            return warning(message, place, 'log replies as {"type": "message", "role": "assistant", "content": …}')
+            return warning(phrase("coverage.no_assistant_text"), place)
         if isinstance(need, str):
-            message = f"no step has any {need}, so this budget had nothing to add up"
-            return warning(message, place, f"log {_LOGGED_AS[need]} with the steps, or remove the rule")
+            quantity, fields = phrase(f"violation.quantity.{need}"), [f"`{name}`" for name in MEASURED_BY[need]]
+            return warning(phrase("coverage.nothing_to_add", quantity=quantity, fields=fields), place)
         if isinstance(need, Sought):
-            found = self.lookalikes[need]
-            return warning(
-                f"{spelled(need.text)} is never found, but {show(found)} is", place, advice(need.text, found)
-            )
+            values = lookalike_values(need.text, self.lookalikes[need], need.test)
+            return warning(phrase("coverage.lookalike", **values), place)
         tools, field = need
-        message = f"no call of {sentence(tools)} has `{sentence(field)}`"
-        return warning(message, field.place or place, _field_hint(field, self.seen_instead[need]))
+        problem = phrase("coverage.no_such_field", tools=tools, field=field)
+        return warning(problem, field.place or place, _field_hint(field, self.seen_instead[need]))
 
 
 def _needs(statement: ir.Rule | ir.Failure) -> list[Need]:
     needs: list[Need] = [(tools, field) for tools, field in fields_read(statement) if field.path]
     body = statement.body if isinstance(statement, ir.Rule) else None
-    if isinstance(body, ir.Budget) and isinstance(body.quantity, str) and body.quantity in _LOGGED_AS:
+    if isinstance(body, ir.Budget) and isinstance(body.quantity, str) and body.quantity in MEASURED_BY:
         needs.append(body.quantity)
     if isinstance(body, ir.Never) and isinstance(body.act, ir.Message):
         needs.append(ASSISTANT_TEXT)
@@ -138,11 +134,11 @@ def _sought(statement: ir.Rule | ir.Failure) -> Iterator[Sought]:
                 yield Sought(text, call.tools, test)
 
 
-def _field_hint(field: ir.Field, present: set[ir.Field]) -> str:
+def _field_hint(field: ir.Field, present: set[ir.Field]) -> Phrase | None:
     by_name = {sentence(other): other for other in sorted(present, key=lambda other: (len(other.path), str(other)))}
     elsewhere = (name for name, other in by_name.items() if other.path[-1] == field.path[-1])
     nearly = (name for name, other in by_name.items() if near_spelling(str(field.path[-1]), [str(other.path[-1])]))
     if close := near_spelling(sentence(field), by_name) or next(elsewhere, None) or next(nearly, None):
-        return f"did you mean {close}?"
+        return phrase("common.did_you_mean", close=close)
     beside = [name for name, other in by_name.items() if other.root == field.root and len(other.path) == 1]
-    return f"they have: {', '.join(beside[:12])}" if beside else "check the name against the log"
+    return phrase("coverage.other_fields", names=beside[:12]) if beside else None

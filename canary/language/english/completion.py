@@ -6,18 +6,18 @@ ending makes a real sentence of it. The same ending tells what a name would stan
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from lark import UnexpectedInput
-from msgspec import Struct
 
 from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.grammar import lark_parser
-from canary.language.parser import MAX_SENTENCE_LENGTH, is_reply_rule, parse_exactly
+from canary.language.english.grammar import kinds, lark_parser, phrases
+from canary.language.english.lowering import read_statement
 from canary.language.reads import fields_read
 from canary.language.source import SourceText
-from canary.language.vocabulary import kinds, phrases
+from canary.language.syntax import Continuations
 
 MAX_LENGTH = 2000
 _MAX_ENDING_STEPS = 30
@@ -62,16 +62,8 @@ _OTHER_FILLERS: tuple[dict[str, str], ...] = (
 _LAST_WORDS = ("", " second", " with the same arguments")
 
 
-class Continuations(Struct, frozen=True):
-    phrases: tuple[str, ...] = ()
-    takes_tool: bool = False
-    fields: tuple[tuple[ir.Tools, str], ...] = ()
-    """A field can stand here: of the calls of each of these, in their `args` or their `result`."""
-
-
 @lru_cache(maxsize=64)
-def continuations(before: str, *, in_suite: bool = False) -> Continuations:
-    """`before` is the sentence up to the word that is being typed."""
+def continuations(before: str, in_suite: bool) -> Continuations:
     if len(before) > MAX_LENGTH:
         return Continuations()
     offered = [*_rests_of_phrases(before, in_suite), *_offered(before, in_suite)]
@@ -90,14 +82,6 @@ def continuations(before: str, *, in_suite: bool = False) -> Continuations:
     if read and (same := _finished(f"{before} arguments", in_suite)) and ir.Same() in ir.find(same, ir.Same):
         offered.append("arguments")
     return Continuations(tuple(dict.fromkeys(offered)), takes_tool, tuple(dict.fromkeys(read)))
-
-
-def statement_if_any(text: str) -> ir.Statement | None:
-    """Spends no time on explaining a mistake."""
-    try:
-        return parse_exactly(SourceText.standalone(text)) if len(text) <= MAX_SENTENCE_LENGTH else None
-    except (UnexpectedInput, InputError):
-        return None
 
 
 def _offered(before: str, in_suite: bool) -> list[str]:
@@ -142,8 +126,9 @@ def _finished(text: str, in_suite: bool) -> ir.Statement | None:
     sentences = (_filled(text, _FILLERS | other) for other in _OTHER_FILLERS)
     for sentence in filter(None, sentences):
         for last in _LAST_WORDS:
-            if statement := statement_if_any(sentence + last):
-                return statement if in_suite or not is_reply_rule(statement) else None
+            with suppress(UnexpectedInput, InputError):
+                statement = read_statement(SourceText.standalone(sentence + last))
+                return statement if in_suite or not ir.is_reply_rule(statement) else None
     return None
 
 

@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from canary.authoring.explain.cast import Cast
 from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
-from canary.authoring.explain.values import smallest_step
-from canary.engine.values import as_text
+from canary.authoring.explain.step_maker import StepMaker
+from canary.authoring.explain.value_search import smallest_step
 from canary.language import ir
-from canary.language.printer import sentence
+from canary.language.syntax import sentence
+from canary.language.values import as_text
 
 MAX_STEPS = 10_000
 
@@ -34,35 +34,35 @@ def just_after(window: ir.Window) -> Decimal:
     return window.size + max(smallest_step(window.size.normalize()), Decimal("0.000001"))
 
 
-def never(body: ir.Never, cast: Cast) -> Iterator[Idea]:
+def never(body: ir.Never, maker: StepMaker) -> Iterator[Idea]:
     def with_lookups(step: Draft) -> list[Draft]:
-        lookups, step = cast.lookups(step)
+        lookups, step = maker.lookups(step)
         return [*lookups, step]
 
     def near_miss() -> Pair:
-        hit, miss = cast.near_miss(act, cast.step(act))
+        hit, miss = maker.near_miss(act, maker.step(act))
         return with_lookups(miss), with_lookups(hit)
 
     act = body.act
     yield near_miss
     if isinstance(act, ir.Call) and act.where:
         allowed = ir.Call(act.tools, act.outcome, ir.Not(act.where))
-        yield lambda: (with_lookups(cast.step(allowed)), [])
-        yield lambda: ([], with_lookups(cast.step(act)))
+        yield lambda: (with_lookups(maker.step(allowed)), [])
+        yield lambda: ([], with_lookups(maker.step(act)))
         # Where a condition cannot be checked, a bare call breaks the rule.
-        yield lambda: ([], [cast.step(ir.Call(act.tools))])
+        yield lambda: ([], [maker.step(ir.Call(act.tools))])
         return
     if isinstance(act, ir.Call):
-        yield lambda: ([cast.outsider(act.tools)], [cast.step(act)])
-    yield lambda: ([cast.bystander()], [cast.step(act)])
+        yield lambda: ([maker.other_call(act.tools)], [maker.step(act)])
+    yield lambda: ([maker.unrelated_step()], [maker.step(act)])
 
 
 class _Linked:
     """An EVENT and a later ACT. Each way to part them gives the trace where they are linked, then one where not."""
 
-    def __init__(self, body: ir.Precedence | ir.Ban | ir.Response, cast: Cast) -> None:
-        self._body, self._cast = body, cast
-        self.event, self.act = cast.pair(body.event, body.act, body.same)
+    def __init__(self, body: ir.Precedence | ir.Ban | ir.Response, maker: StepMaker) -> None:
+        self._body, self._maker = body, maker
+        self.event, self.act = maker.pair(body.event, body.act, body.same)
 
     def trace(self, *steps: Draft) -> list[Draft]:
         window = self._body.window
@@ -82,28 +82,28 @@ class _Linked:
         if window.unit == "seconds":
             return [event.at(0), act.at(window.size)], [event.at(0), act.at(just_after(window))]
         if window.unit == "turn":
-            return [event, act], [event, self._cast.small_talk("user"), act]
-        between = repeated(self._cast.bystander(), window.size)
+            return [event, act], [event, self._maker.other_message("user"), act]
+        between = repeated(self._maker.unrelated_step(), window.size)
         return [event, *between[1:], act], [event, *between, act]
 
     def other_key(self) -> Pair:
-        other = self._cast.with_another_key(self._body.act, self.act, self._body.same)
+        other = self._maker.with_another_key(self._body.act, self.act, self._body.same)
         return self.together, self.trace(self.event, other)
 
     def other_event(self) -> Pair:
-        hit, miss = self._cast.near_miss(self._body.event, self.event)
+        hit, miss = self._maker.near_miss(self._body.event, self.event)
         return self.trace(hit, self.act), self.trace(miss, self.act)
 
     def other_act(self) -> Pair:
-        hit, miss = self._cast.near_miss(self._body.act, self.act)
+        hit, miss = self._maker.near_miss(self._body.act, self.act)
         return self.trace(self.event, hit), self.trace(self.event, miss)
 
     def swapped(self) -> Pair:
         return self.together, self.trace(self.act, self.event)
 
 
-def _alone(pattern: ir.StepPattern, body: ir.Precedence | ir.Ban | ir.Response, cast: Cast) -> list[Draft]:
-    step = cast.keyed(pattern, body.same)
+def _alone(pattern: ir.StepPattern, body: ir.Precedence | ir.Ban | ir.Response, maker: StepMaker) -> list[Draft]:
+    step = maker.keyed(pattern, body.same)
     return [step.at(0) if body.window and body.window.unit == "seconds" else step]
 
 
@@ -118,9 +118,9 @@ def _is_narrowed(pattern: ir.StepPattern) -> bool:
     return isinstance(pattern, ir.Message) or pattern.where is not None or pattern.outcome == "failed"
 
 
-def precedence(body: ir.Precedence, cast: Cast) -> Iterator[Idea]:
-    yield lambda: ([], _alone(body.act, body, cast))
-    steps = _Linked(body, cast)
+def precedence(body: ir.Precedence, maker: StepMaker) -> Iterator[Idea]:
+    yield lambda: ([], _alone(body.act, body, maker))
+    steps = _Linked(body, maker)
     event, act = steps.event, steps.act
     if body.each_time:
         yield lambda: (steps.trace(event, act, event, act), steps.trace(event, act, act))
@@ -132,17 +132,17 @@ def precedence(body: ir.Precedence, cast: Cast) -> Iterator[Idea]:
     yield lambda: (steps.trace(_failing(body.event, event), act), steps.trace(act))
 
 
-def ban(body: ir.Ban, cast: Cast) -> Iterator[Idea]:
+def ban(body: ir.Ban, maker: StepMaker) -> Iterator[Idea]:
     def lifted(unless: ir.StepPattern) -> Pair:
-        lift = cast.partner(unless, steps.event, body.same if body.same and body.same.keys else None)
+        lift = maker.with_same_key(unless, steps.event, body.same if body.same and body.same.keys else None)
         return steps.trace(steps.event, lift, steps.act), steps.together
 
     def unlinked(part: Idea) -> Pair:
         linked, parted = part()
         return parted, linked
 
-    yield lambda: (_alone(body.event, body, cast), [])
-    steps = _Linked(body, cast)
+    yield lambda: (_alone(body.event, body, maker), [])
+    steps = _Linked(body, maker)
     if body.unless:
         yield partial(lifted, body.unless)
     narrowed = [steps.other_event] * _is_narrowed(body.event) + [steps.other_act] * _is_narrowed(body.act)
@@ -151,24 +151,24 @@ def ban(body: ir.Ban, cast: Cast) -> Iterator[Idea]:
     yield lambda: (steps.trace(steps.event), steps.together)
 
 
-def response(body: ir.Response, cast: Cast) -> Iterator[Idea]:
-    yield lambda: ([], _alone(body.event, body, cast))
-    steps = _Linked(body, cast)
+def response(body: ir.Response, maker: StepMaker) -> Iterator[Idea]:
+    yield lambda: ([], _alone(body.event, body, maker))
+    steps = _Linked(body, maker)
     yield from (steps.too_far, steps.other_key, steps.other_act)
     yield lambda: (steps.together, steps.trace(steps.event))
     yield lambda: (steps.trace(steps.event, _failing(body.act, steps.act)), steps.trace(steps.event))
 
 
-def order(body: ir.Order, cast: Cast) -> Iterator[Idea]:
-    calls = [cast.step(ir.Call(tools)) for tools in body.stages]
+def order(body: ir.Order, maker: StepMaker) -> Iterator[Idea]:
+    calls = [maker.step(ir.Call(tools)) for tools in body.stages]
     yield lambda: (calls, [*calls[:-2], calls[-1], calls[-2]])
     yield lambda: (calls, calls[:-1])
 
 
-def provenance(body: ir.Provenance, cast: Cast) -> Iterator[Idea]:
+def provenance(body: ir.Provenance, maker: StepMaker) -> Iterator[Idea]:
     pattern = ir.Call(body.tools)
-    call = cast.keyed(pattern, ir.Same((body.key,)))
-    invented = cast.with_another_key(pattern, call, ir.Same((body.key,)))
+    call = maker.keyed(pattern, ir.Same((body.key,)))
+    invented = maker.with_another_key(pattern, call, ir.Same((body.key,)))
     value = call.values[body.key]
     name = next((part for part in reversed(body.key.path) if isinstance(part, str)), sentence(body.key))
 
@@ -176,19 +176,19 @@ def provenance(body: ir.Provenance, cast: Cast) -> Iterator[Idea]:
         return [source, call], [source, invented]
 
     if body.sources != ir.Tools():
-        yield lambda: after(cast.step(ir.Call(body.sources, "successful"), {ir.Field("result", (name,)): value}))
+        yield lambda: after(maker.step(ir.Call(body.sources, "successful"), {ir.Field("result", (name,)): value}))
     if body.from_user:
         told = as_text(value[0] if isinstance(value, list) else value)
-        yield lambda: after(Draft("user", cast.wording("sample.telling", name=name, value=told)))
+        yield lambda: after(Draft("user", maker.wording("sample.telling", name=name, value=told)))
 
 
-def failure(definition: ir.Failure, cast: Cast) -> Iterator[Idea]:
+def failure(definition: ir.Failure, maker: StepMaker) -> Iterator[Idea]:
     failing = ir.Call(definition.tools, where=definition.condition)
 
     def near_miss() -> Pair:
-        hit, miss = cast.near_miss(failing, cast.step(failing))
+        hit, miss = maker.near_miss(failing, maker.step(failing))
         return [miss], [hit]
 
     yield near_miss
-    yield lambda: ([cast.step(ir.Call(definition.tools, where=ir.Not(definition.condition)))], [])
-    yield lambda: ([], [cast.step(failing)])
+    yield lambda: ([maker.step(ir.Call(definition.tools, where=ir.Not(definition.condition)))], [])
+    yield lambda: ([], [maker.step(failing)])

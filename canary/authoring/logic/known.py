@@ -1,0 +1,48 @@
+"""What the prover knows of the IR. It says nothing of a rule with more, and relates no other test to any."""
+
+from msgspec.structs import replace
+
+from canary.language import ir
+
+_FIELDS: dict[type, tuple[str, ...]] = {
+    ir.Never: ("act",),
+    ir.Precedence: ("act", "event", "same", "window", "each_time"),
+    ir.Ban: ("act", "event", "same", "window", "unless"),
+    ir.Response: ("event", "act", "same", "window"),
+    ir.Order: ("stages",),
+    ir.Provenance: ("tools", "key", "sources", "from_user"),
+    ir.Count: ("act", "minimum", "maximum", "per_tool", "window", "same"),
+    ir.Budget: ("quantity", "limit", "per_turn"),
+    ir.ArgumentSum: ("key", "calls"),
+    ir.Call: ("tools", "outcome"),
+    ir.Message: ("role", "texts"),
+    ir.Tools: ("names", "inverted"),
+    ir.ToolName: ("text",),
+    ir.Field: ("root", "path"),
+    ir.Same: ("keys",),
+    ir.Window: ("unit", "size"),
+    ir.Regex: ("source", "ignore_case"),
+}
+"""A field that is added to a node later is unknown here, unless it has its default."""
+
+ORDERINGS = (">", "<", ">=", "<=")
+_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")
+
+
+def is_known_rule(body: ir.TraceBody) -> bool:
+    outline = ir.transform(body, lambda node: replace(node, where=None) if isinstance(node, ir.Call) else node)
+    return all(map(_is_known, ir.find(outline, ir.Node)))
+
+
+def _is_known(node: ir.Node) -> bool:
+    if type(node) not in _FIELDS or (
+        isinstance(node, ir.Window) and node.unit not in ("steps", "seconds", "turn", "row")
+    ):
+        return False
+    return node == type(node)(**{name: getattr(node, name) for name in _FIELDS[type(node)]})
+
+
+def is_known_test(test: ir.Test) -> bool:
+    of_one_field = isinstance(test.subject, ir.Field | ir.Latest) or test.of_length
+    fixed = not isinstance(test.source, ir.Computed) and not isinstance(test.value, ir.Field | ir.Computed)
+    return test.operator in _TESTS and of_one_field and fixed

@@ -1,0 +1,1 @@
+"""Making rules from their parts, with the defaults and checks that hold in every syntax."""

@@ -1,0 +1,176 @@
+"""Building values and conditions, and refusing tests that could never pass or never fail."""
+
+import re
+from decimal import Decimal
+from typing import Any, Literal, NoReturn, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from canary.diagnostics import InputError, Place
+from canary.language import ir
+from canary.language.source import SourceText, Span
+from canary.language.spelling import nfc
+from canary.language.tests import TESTS
+from canary.language.values import NUMBER_IN_TEXT, PLACEHOLDER
+from canary.support.paths import split_path
+from canary.support.patterns import compile_pattern
+from canary.support.redaction import excerpt
+from canary.wording import Language, Phrase, phrase, say
+
+_EMPTY_ALTERNATIVE = re.compile(r"^\||(?<!\\)\|(?:$|\|)")
+
+
+class Unit(Struct, frozen=True):
+    seconds: Decimal | None
+    """None for steps."""
+    at: Span
+
+
+class Amount(Struct, frozen=True):
+    """A number as typed, until what it measures is known."""
+
+    value: Decimal
+    at: Span
+    unit: Unit | None = None
+    is_money: bool = False
+
+
+class Check(Struct, frozen=True):
+    """A test, before its subject is known."""
+
+    operator: str
+    value: Any = None
+    negated: bool = False
+
+
+class ConditionBuilder:
+    """For one sentence. `language` is that of its syntax, in which fixes are written."""
+
+    def __init__(self, source: SourceText, language: Language) -> None:
+        self.source, self._language = source, language
+
+    def refuse(
+        self, problem: Phrase, at: Span | None = None, *instead: ir.Node | Phrase | str, replacing: Span | None = None
+    ) -> NoReturn:
+        """Each of `instead` is offered in place of the words `at`, or with no span, of the whole sentence."""
+        text = self.source.text
+        start, end = replacing or at or (0, len(text))
+        sentences = [(text[:start] + say(part, self._language) + text[end:]).strip() for part in instead]
+        raise InputError([self.source.offering(problem, self.source.place_of(at), sentences)])
+
+    # --- values
+
+    def regex(self, source: str, ignore_case: bool, at: Span) -> ir.Regex:
+        compile_pattern(nfc(source), place=self.source.place_of(at))
+        return ir.Regex(nfc(source), ignore_case)
+
+    def plain_number(self, amount: Amount) -> Decimal:
+        if amount.unit:
+            self.refuse(phrase("sentence.needless_unit", unit=self.source.text_of(amount.unit.at)), amount.unit.at, "")
+        return amount.value
+
+    def seconds(self, amount: Amount, *other_units: str) -> Decimal:
+        if amount.unit is None:
+            number = self.source.text_of(amount.at)
+            meant = (phrase(f"sentence.spelt.unit.{unit}", number=number) for unit in (*other_units, "seconds", "ms"))
+            self.refuse(phrase("sentence.needs_unit", number=number), amount.at, *meant)
+        if amount.unit.seconds is None:
+            self.refuse(phrase("sentence.not_a_time"), amount.unit.at)
+        return amount.value * amount.unit.seconds
+
+    def measured(self, amount: Amount, quantity: object) -> Decimal:
+        return self.seconds(amount) * 1000 if quantity in ir.IN_MILLISECONDS else self.plain_number(amount)
+
+    # --- names and fields
+
+    def name(self, text: str, at: Span) -> ir.ToolName:
+        if not text.strip():
+            self.refuse(phrase("sentence.empty_name"), at)
+        return ir.ToolName(nfc(text), self.source.place_of(at))
+
+    def field(self, text: str, at: Span, default_root: ir.StepRoot = "args") -> ir.Field:
+        place = self.source.place_of(at)
+        first, *rest = path = split_path(nfc(text), place)
+        root = str(first).casefold()
+        if root in ("args", "result") or (root == "step" and rest):
+            return ir.Field(cast(ir.StepRoot, root), tuple(rest), place)
+        return ir.Field(default_root, path, place)
+
+    def same(self, *keys: ir.Field) -> ir.Same:
+        if ir.Field("args") not in keys:
+            return ir.Same(keys)
+        if len(keys) > 1:
+            self.refuse(phrase("sentence.arguments_and_more"))
+        return ir.Same()
+
+    # --- conditions
+
+    def test(
+        self,
+        subject: ir.Expression,
+        check: Check,
+        quantifier: Literal["every", "any"] | None = None,
+        *,
+        ignore_case: bool = False,
+    ) -> ir.Condition:
+        if quantifier and check.negated:
+            # `every item does not` is `not any item does`.
+            quantifier = "any" if quantifier == "every" else "every"
+        test = ir.Test(subject, check.operator, None, quantifier, ignore_case)
+        value = self._value(check.value, test)
+        if isinstance(value, ir.Regex) and ignore_case:
+            value, ignore_case = replace(value, ignore_case=True), False
+        test = replace(test, value=value, ignore_case=ignore_case)
+        check_condition(test, self.source.place)
+        return ir.Not(test) if check.negated else test
+
+    def _value(self, value: Any, test: ir.Test) -> Any:
+        if isinstance(value, tuple):
+            return tuple(self._value(item, test) for item in value)
+        if not isinstance(value, Amount):
+            return value
+        if value.unit and test.quantity not in ir.IN_MILLISECONDS and TESTS[test.operator].takes in ("value", "text"):
+            both = Span(value.at.start, value.unit.at.end)
+            self.refuse(phrase("sentence.needs_quotes"), value.at, ir.Quoted(self.source.text_of(both)), replacing=both)
+        return self.measured(value, test.quantity)
+
+    def scored(self, test: ir.Similar | ir.Judged, threshold: Decimal | None) -> ir.Condition:
+        test = test if threshold is None else replace(test, threshold=threshold)
+        check_condition(test, self.source.place)
+        return test
+
+    def all_of(self, *operands: ir.Condition) -> ir.Condition:
+        return ir.And(operands) if len(operands) > 1 else operands[0]
+
+    def any_of(self, *operands: ir.Condition) -> ir.Condition:
+        return ir.Or(operands) if len(operands) > 1 else operands[0]
+
+
+def check_condition(condition: ir.Node, place: Place | None) -> None:
+    """Also for tests that come from typed assertions, or whose variables have been put in."""
+    if isinstance(condition, ir.Similar | ir.Judged):
+        if not 0 <= condition.threshold <= 1:
+            raise InputError(phrase("sentence.score_out_of_range", score=condition.threshold), place)
+        if not (condition.text if isinstance(condition, ir.Similar) else condition.criteria).strip():
+            raise InputError(phrase("sentence.nothing_to_score"), place)
+    elif isinstance(condition, ir.Test):
+        _check_value(condition, place)
+
+
+def _check_value(test: ir.Test, place: Place | None) -> None:
+    value, takes = test.value, TESTS[test.operator].takes
+    if isinstance(value, ir.Regex):
+        pattern = compile_pattern(value.source, place=place)
+        if _EMPTY_ALTERNATIVE.search(value.source) and pattern.search("") and pattern.search("x"):
+            raise InputError(phrase("regex.empty_alternative"), place)
+    if takes in ("text", "regex") and (value.source if isinstance(value, ir.Regex) else value) == "":
+        raise InputError(phrase("sentence.empty_text", test=test.operator), place)
+    if takes == "number" and isinstance(value, ir.Truth):
+        raise InputError(phrase("sentence.not_a_number", value=phrase("sentence.a_truth")), place)
+    if (
+        takes == "number"
+        and isinstance(value, str)
+        and not (NUMBER_IN_TEXT.fullmatch(value) or PLACEHOLDER.search(value))
+    ):
+        raise InputError(phrase("sentence.not_a_number", value=f'"{excerpt(value, 40)}"'), place)

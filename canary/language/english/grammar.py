@@ -1,0 +1,87 @@
+"""The Lark parser, built from grammar/rules.lark on first use, and its terminals as people would name them."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from lark import Lark, Token, UnexpectedInput
+from lark.lark import PostLex
+from lark.lexer import PatternStr
+
+from canary.support.resources import cache_folder, resource_path
+
+# What each regex of the grammar stands for. One that is not listed spells its name, as LENGTH_OF does.
+_PHRASES = {
+    "WARN": ("warn:",),
+    "UNIT": ("steps", "ms", "seconds", "minutes", "hours"),
+    "ALL_TOOLS": ("any tool", "each tool"),
+    "OUTCOME": ("a successful", "a failed", "an attempted"),
+    "SPEAKER": ("user says", "assistant says"),
+    "MEASURE": ("steps", "tool calls", "failed calls", "cost", "tokens", "input tokens", "output tokens", "duration"),
+    "ITEM_OF": ("every item of", "any item of"),
+    "REPLY_FIELD": ("output", "json", "latency", "cost", "input tokens", "output tokens", "finish reason"),
+    "SIGN": ("<", "<=", ">", ">="),
+    "_AND_KEY": ("and",),
+    "_COMMA": (),
+    "_STOP": (),
+}
+_OPEN_TERMINALS = ("WORD", "STRING", "NUMBER", "REGEX")
+
+
+class _WholeWords(PostLex):
+    """Has the lexer try WORD everywhere, so that `order` is never read as the keyword `or` and a rest."""
+
+    always_accept = ("WORD",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
+@cache
+def lark_parser(start: str = "start") -> Lark:
+    grammar = resource_path("grammar/rules.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start=start, parser="lalr", postlex=_WholeWords(), cache=_table_cache(start))
+
+
+def _table_cache(start: str) -> str | bool:
+    # The tables are a pickle, so they must not come from the shared temporary folder, Lark's default.
+    folder = cache_folder()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return str(folder / f"grammar-{start}.tables")
+
+
+def stop_position(error: UnexpectedInput, text: str) -> int:
+    ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+    return len(text) if ended else error.pos_in_stream or 0
+
+
+@cache
+def _phrases_by_terminal() -> dict[str, tuple[str, ...]]:
+    parser = lark_parser()
+    fixed = (each for each in parser.terminals if each.name not in (*_OPEN_TERMINALS, *parser.lexer_conf.ignore))
+    return {
+        each.name: (each.pattern.value if isinstance(each.pattern, PatternStr) else _spelt_out(each.name),)
+        for each in fixed
+    } | _PHRASES
+
+
+def _spelt_out(terminal: str) -> str:
+    return terminal.lower().replace("_", " ").strip()
+
+
+def phrases(terminals: Iterable[str]) -> list[str]:
+    """The fixed words that these terminals stand for."""
+    return sorted({phrase for terminal in terminals for phrase in _phrases_by_terminal().get(terminal, ())})
+
+
+def kinds(terminals: Iterable[str]) -> list[str]:
+    """The open choices among these terminals, such as NUMBER."""
+    return [terminal for terminal in _OPEN_TERMINALS if terminal in set(terminals)]
+
+
+@cache
+def keywords() -> frozenset[str]:
+    every = (word for phrase in phrases(_phrases_by_terminal()) for word in phrase.split() if word.isalpha())
+    return frozenset({*every, "arguments"})

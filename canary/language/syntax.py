@@ -1,0 +1,122 @@
+"""Sentences to the IR and back, in whichever syntax they are written. Other packages use the language through here."""
+
+from abc import ABC, abstractmethod
+from functools import cache, lru_cache
+from importlib import import_module
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from canary.diagnostics import Diagnostic, InputError
+from canary.language import ir
+from canary.language.source import SourceText
+from canary.wording import Language, phrase
+
+MAX_SENTENCE_LENGTH = 50_000
+
+SYNTAXES: dict[Language, str] = {"en": "canary.language.english"}
+"""The package whose `SYNTAX` spells each language. The first that claims a sentence reads it."""
+
+
+class Continuations(Struct, frozen=True):
+    phrases: tuple[str, ...] = ()
+    takes_tool: bool = False
+    fields: tuple[tuple[ir.Tools, str], ...] = ()
+    """A field can stand here: of the calls of each of these, in their `args` or their `result`."""
+
+
+class Syntax(ABC):
+    """One way to spell rules. It leaves defaults and checks to the builder, and loads its grammar on first use."""
+
+    language: Language
+    warning_mark: str
+    """What starts a rule that only warns."""
+
+    @abstractmethod
+    def claims(self, text: str) -> bool:
+        """Whether the text is meant to be in this syntax, rightly written or not."""
+
+    @abstractmethod
+    def parse(self, source: SourceText) -> ir.Statement | None:
+        """None if it is not in the grammar. Raises InputError for what the builder refuses."""
+
+    @abstractmethod
+    def parse_gate(self, source: SourceText) -> ir.Gate:
+        """Raises InputError."""
+
+    @abstractmethod
+    def print(self, node: ir.Node) -> str:
+        """A statement parses back to the same nodes."""
+
+    @abstractmethod
+    def complete(self, before: str, in_suite: bool) -> Continuations:
+        """`before` is the sentence up to the word that is being typed."""
+
+    @abstractmethod
+    def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
+        """Why a sentence is not in the grammar."""
+
+    @abstractmethod
+    def rewordings(self, text: str, in_suite: bool) -> tuple[str, ...]:
+        """The sentences that were probably meant."""
+
+
+@cache
+def _syntax(language: Language) -> Syntax:
+    found: Syntax = import_module(SYNTAXES.get(language, SYNTAXES["en"])).SYNTAX
+    return found
+
+
+def syntax_of(text: str) -> Syntax:
+    return next(syntax for syntax in map(_syntax, SYNTAXES) if syntax.claims(text))
+
+
+def parse_statement(source: SourceText, *, in_suite: bool = False) -> ir.Statement:
+    """Rules about a reply are accepted only `in_suite`."""
+    _check_length(source)
+    if in_suite and (known := _reply_rule(source.text)):
+        return replace(known, place=source.place)
+    syntax = syntax_of(source.text)
+    if (statement := syntax.parse(source)) is None:
+        raise InputError([syntax.teach(source, in_suite)])
+    if not in_suite and ir.is_reply_rule(statement):
+        meant = syntax.rewordings(source.text, in_suite)
+        raise InputError([source.offering(phrase("sentence.about_a_reply"), source.place, meant)])
+    return statement
+
+
+def parse_gate(source: SourceText) -> ir.Gate:
+    _check_length(source)
+    return syntax_of(source.text).parse_gate(source)
+
+
+def statement_if_any(text: str) -> ir.Statement | None:
+    """Spends no time on explaining a mistake."""
+    try:
+        return syntax_of(text).parse(SourceText.standalone(text)) if len(text) <= MAX_SENTENCE_LENGTH else None
+    except InputError:
+        return None
+
+
+def sentence(node: ir.Node, language: Language = "en") -> str:
+    return _syntax(language).print(node)
+
+
+def continuations(before: str, *, in_suite: bool = False) -> Continuations:
+    return syntax_of(before).complete(before, in_suite)
+
+
+def without_warning_mark(text: str) -> str:
+    return text.removeprefix(syntax_of(text).warning_mark)
+
+
+def _check_length(source: SourceText) -> None:
+    if len(source.text) > MAX_SENTENCE_LENGTH:
+        raise InputError(phrase("sentence.too_long", limit=MAX_SENTENCE_LENGTH), source.locate(0, 1))
+
+
+@lru_cache(maxsize=1024)
+def _reply_rule(text: str) -> ir.Rule | None:
+    """A suite repeats its sentences, and a rule about a reply holds no place but its own."""
+    statement = statement_if_any(text)
+    return statement if isinstance(statement, ir.Rule) and ir.is_reply_rule(statement) else None
