@@ -26,19 +26,28 @@ def as_policy(policy: Policy | FilePath) -> Policy:
     return policy if isinstance(policy, Policy) else load_policy(policy)
 
 
-def check_steps(steps: Iterable[Any] | FilePath, policy: Policy | FilePath, *, strict: bool = False) -> Outcome:
+def check_steps(
+    steps: Iterable[Any] | FilePath,
+    policy: Policy | FilePath,
+    *,
+    strict: bool = False,
+    whole_conversations: bool = False,
+) -> Outcome:
     """`steps` are native steps, messages in any format that `trace` reads, or the path of a log or folder of logs."""
     from canary.auditing.logs import Log, LogReading
     from canary.auditing.report import build_report
     from canary.auditing.tally import Auditor
     from canary.traces.finding import find_logs
+    from canary.traces.log import Options
     from canary.traces.reading import read_value
 
     policy = as_policy(policy)
     if isinstance(steps, str | os.PathLike):
         unread: list[Diagnostic] = []
         logs = find_logs([os.fspath(steps)], unread.append)
-        tally = LogReading(policy).tally([Log(log, at) for at, log in enumerate(logs)])
+        tally = LogReading(policy, Options(whole_conversations=whole_conversations)).tally(
+            [Log(log, at) for at, log in enumerate(logs)]
+        )
         if tally.is_interrupted:
             raise KeyboardInterrupt
         tally.diagnostics += unread
@@ -47,7 +56,9 @@ def check_steps(steps: Iterable[Any] | FilePath, policy: Policy | FilePath, *, s
         tally = auditor.tally
         # A response object of an SDK can be iterated too, but is one value.
         whole = isinstance(steps, Mapping) or hasattr(steps, "model_dump") or not isinstance(steps, Iterable)
-        auditor.check(read_value(steps if whole else list(steps), "steps", warn=tally.diagnostics.append), "steps")
+        value = steps if whole else list(steps)
+        segments = read_value(value, "steps", warn=tally.diagnostics.append, whole_conversations=whole_conversations)
+        auditor.check(segments, "steps")
     return Outcome(build_report(tally, policy), strict)
 
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
-from typing import cast
 
 from msgspec import Struct
 
@@ -20,7 +19,10 @@ BATCH_STEPS = 2000
 class Trace:
     """One conversation, while it is being read."""
 
-    __slots__ = ("_bills", "_id", "_last", "_name", "_pairing", "_unpaid", "has_ended", "record", "shared_name")
+    __slots__ = (
+        *("_bills", "_id", "_last", "_name", "_paid_by", "_pairing", "_unpaid"),
+        *("has_ended", "record", "shared_name"),
+    )
 
     def __init__(self, name: str | None, record: Node | None = None, shared_name: str | None = None) -> None:
         """`record` is the one that holds all of it. One that is logged piece by piece has a `shared_name` instead."""
@@ -32,6 +34,8 @@ class Trace:
         self._unpaid: dict[Hashable, Usage] = {}
         self._bills: dict[Hashable, Usage] = {}
         """Not yet charged, since a response that is logged block by block repeats its usage, and the last is whole."""
+        self._paid_by: dict[int, list[Hashable]] = {}
+        """For each step that is held back, the keys of its bills."""
 
     def take(self, messages: Iterable[Message], log: Log) -> list[Step]:
         """The steps that these add. Later messages may still change them."""
@@ -68,11 +72,9 @@ class Trace:
 
     def hand_on(self, steps: list[Step], log: Log, *, ends: bool) -> Segment:
         """After this, nothing changes these steps."""
-        if self._bills:
-            leaving = set(map(id, steps))
-            for key in [key for key, usage in self._bills.items() if id(usage.step) in leaving]:
-                usage = self._bills.pop(key)
-                usage.charge_to(cast("Step", usage.step), priced=log.options.priced)
+        for step in steps if self._bills else ():
+            for key in self._paid_by.pop(id(step), ()):
+                self._bills.pop(key).charge_to(step, priced=log.options.priced)
         if self._last and not self.has_ended:
             self._pairing.forget(steps)
         self._id = self._id or log.new_trace(self._name)
@@ -88,15 +90,17 @@ class Trace:
 
     def _note(self, usage: Usage) -> None:
         key = (usage.response_id, usage.used.input_tokens) if usage.response_id else id(usage)
-        if earlier := self._bills.get(key):
-            usage.step = earlier.step
-        (self._unpaid if usage.step is None else self._bills)[key] = usage
+        if key in self._bills:
+            self._bills[key] = usage
+        else:
+            self._unpaid[key] = usage
+            if usage.step:
+                self._bill(usage.step, [key])
 
-    def _bill(self, step: Step) -> None:
-        for usage in self._unpaid.values():
-            usage.step = step
-        self._bills |= self._unpaid
-        self._unpaid.clear()
+    def _bill(self, step: Step, keys: Iterable[Hashable] = ()) -> None:
+        for key in keys or list(self._unpaid):
+            self._bills[key] = self._unpaid.pop(key)
+            self._paid_by.setdefault(id(step), []).append(key)
 
 
 class Passage(Struct):

@@ -4,6 +4,7 @@ import importlib
 
 import pytest
 
+import canary
 from canary.traces.source import PACKINGS
 from tests.traces.logs import assistant, call, lines, span, tool
 
@@ -20,6 +21,8 @@ def test_the_spans_of_a_conversation_are_one_trace_on_request_and_warned_of_othe
     project.write("spans.jsonl", lines(*spans))
     apart = trace("spans.jsonl")
     assert (apart.code, apart.err.count("--whole-conversations")) == (0, 1)
+    for given in (spans, project.folder / "spans.jsonl"):
+        assert not canary.check_steps(given, project.folder / "p.policy", whole_conversations=True)
     whole = trace("spans.jsonl", "--whole-conversations", "--json").json
     assert ([(one["id"], one["passed"]) for one in whole["traces"]], whole["warnings"]) == (
         [("a", False), ("b", True)],
