@@ -12,7 +12,7 @@ import click
 from canary.cli.earlier_reports import holds_report, is_job_summary
 from canary.diagnostics import Place, Problems
 
-_LOG_SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz")
+_LOG_SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zst", ".xz", ".bz2")
 _REPORT_SUFFIXES = {"--junit": (".xml",), "--md": (".md", ".markdown"), "--html": (".html", ".htm")}
 
 

@@ -24,6 +24,8 @@ from canary.traces.signs import (
 from canary.traces.step import Step
 from canary.traces.usage import USAGE_KEYS, Usage, amount, usage_of
 
+SESSION_KEYS = ("trace_id", "conversation_id", "session_id", "sessionId", "thread_id")
+
 _RESULT_ROLES = ("function", "tool-response", "tool_result", "toolresult", "observation", "environment", "ipython")
 _ROLES = ROLES | dict.fromkeys(_RESULT_ROLES, "tool") | dict.fromkeys(("developer", "exit"), "system")
 _CONTENT_KEYS = ("content", "parts", "contents", "blocks", "items", "text", "message", "refusal")
@@ -33,7 +35,7 @@ _DURATION_KEYS = ("duration_ms", "durationMs", "latency_ms")
 _DETAIL_KEYS = frozenset((*_TIME_KEYS, *_DURATION_KEYS, *USAGE_KEYS))
 _PLAIN_KEYS = frozenset(
     ("role", "content", "name", "id", "type", "status", "model", "usage", "stop_reason", "timestamp", "refusal")
-) | {"tool_calls", "function_call", "tool_call_id"}
+) | {"tool_calls", "function_call", "tool_call_id", *SESSION_KEYS}
 _PRINTED_CALL = re.compile(r"tool_?calls?['\"]?\s*[=:]\s*\[\s*[^\s\]]|tool_?use|function_?call['\"(]", re.IGNORECASE)
 _NO_WORDS = re.compile(
     r"(?i)think|thought|reason|image|audio|video|file|document|media|binary|blob|uri|url|source|search_result|citation"

@@ -8,13 +8,12 @@ from msgspec import Struct
 from canary.support.paths import JsonPath, key_or_index
 from canary.traces.events import Message, Result, marks, steps_in
 from canary.traces.lenient_json import parsed
-from canary.traces.messages import is_item, is_response
+from canary.traces.messages import SESSION_KEYS, is_item, is_response
 from canary.traces.nodes import Node, first_of, identifier
 from canary.traces.signs import CALL_HOLDERS
 from canary.traces.step import Step
 from canary.traces.usage import Usage
 
-SESSION_KEYS = ("trace_id", "conversation_id", "session_id", "sessionId", "thread_id")
 CONVERSATION_KEYS = (
     "messages",
     "traj",

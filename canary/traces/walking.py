@@ -17,13 +17,12 @@ from canary.traces.detection import (
 from canary.traces.dialects import NAMED_DIALECTS
 from canary.traces.events import Message, steps_in
 from canary.traces.log import AT_HINT, Log
-from canary.traces.messages import Messages, is_item
+from canary.traces.messages import SESSION_KEYS, Messages, is_item
 from canary.traces.nodes import Node, first_of, identifier
 from canary.traces.pipeline import Passage, Sessions, Trace
 from canary.traces.records import (
     CONVERSATION_KEYS,
     RUN_KEYS,
-    SESSION_KEYS,
     Conversation,
     conversation_in,
     joined,

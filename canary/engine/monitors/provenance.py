@@ -46,7 +46,7 @@ class SeenValues(State):
         if step.tool and type(step.result) is dict:
             self._take_apart(step.result)
         else:
-            self._unread.append(step)
+            self._unread.append(Step(step.type, step.tool, content=step.content, result=step.result))
             if len(self._unread) > MAX_UNREAD:
                 self._read_all()
 

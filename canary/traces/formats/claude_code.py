@@ -11,10 +11,9 @@ from canary.support.token_usage import TokenUsage
 from canary.traces.events import Message, call, stamp, steps_in, without_user
 from canary.traces.format import Claim, Format
 from canary.traces.log import Log
-from canary.traces.messages import Messages
+from canary.traces.messages import SESSION_KEYS, Messages
 from canary.traces.nodes import Node, first_of, identifier, object_in, type_of
 from canary.traces.pipeline import Passage, Sessions
-from canary.traces.records import SESSION_KEYS
 from canary.traces.side_files import by_parent, in_order_of_time
 from canary.traces.signs import held_calls, unreadable, unreadable_call
 from canary.traces.usage import Usage, amount
