@@ -77,7 +77,7 @@ def _check_reply(
     down = next((opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided)), None)
     verdict = _CONDITIONS.compile(condition)(reply) if down is None else down
     telling = _CONDITIONS.culprits(condition, reply, True) if verdict is False else asked
-    result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling))
+    result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling) if telling else ())
     if verdict is not True:
         result.actual = excerpt(reply.observed.output, MAX_ACTUAL_LENGTH)
     if scored := next((opinion for opinion in opinions if opinion.score is not None), None):

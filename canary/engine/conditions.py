@@ -43,14 +43,14 @@ class Conditions(Generic[Subject]):
 
     def evaluator(self, value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex | None) -> Callable[[Subject], Any]:
         match value:
+            case str() | Decimal() | ir.Truth() | tuple() | ir.Regex() | None:
+                constant = _native(value)
+                return lambda subject: constant
             case ir.Field() | ir.Latest():
                 return self.reader(value)
             case ir.Computed(_, operands):
                 readers = list(map(self.evaluator, operands))
                 return lambda subject: _computed(value, [read(subject) for read in readers])
-            case str() | Decimal() | ir.Truth() | tuple() | ir.Regex() | None:
-                constant = _native(value)
-                return lambda subject: constant
         assert_never(value)
 
     def _test(self, test: ir.Test) -> Callable[[Subject], Verdict]:

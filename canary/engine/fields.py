@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from canary.language import ir
-from canary.language.values import NUMBER_STARTS, Logged, canonical
+from canary.language.values import Logged, canonical
 from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING, PathPart, value_at
 from canary.traces.step import Step
@@ -48,7 +48,7 @@ def _invalid_arguments(step: Step) -> Undecided:
 def step_reader(field: ir.Field) -> StepReader:
     path = field.path
     if field.root == "result":
-        return lambda step: value_at(result_of(step), path)
+        return lambda step: value_at(step.result if type(step.result) is dict else result_of(step), path)
     if field.root == "step":
         return lambda step: value_at(step.own_fields(), path)
     name = _argument_name(field)
@@ -89,9 +89,9 @@ def _key_part(field: ir.Field) -> KeyReader:
     read, name = step_reader(field), _argument_name(field)
 
     def read_key(step: Step) -> Hashable:
-        # Most keys are an argument whose ASCII text spells no number, and so is canonical already.
+        # Most keys are an argument whose text is ASCII and starts with a letter, and so is canonical already.
         value = step.args.get(name) if type(step.args) is dict else None
-        if type(value) is str and value.isascii() and value[:1] not in NUMBER_STARTS:
+        if type(value) is str and value.isascii() and value[:1].isalpha():
             return value
         return MISSING if (value := read(step)) is None else canonical(value)
 

@@ -18,6 +18,8 @@ class Observed(Struct, frozen=True):
     input_tokens: int | None = None
     output_tokens: int | None = None
     finish_reason: str | None = None
+    refused: bool = False
+    """The API itself reported a refusal or a content filter."""
     steps: list[Step] | None = None
     """The conversation so far, messages included. None if the bot hands back no trace."""
     variables: Mapping[str, str] = field(default_factory=dict)

@@ -116,11 +116,23 @@ def _opinion(test: ir.ReplyTest, reply: CheckedReply) -> Opinion:
     match test:
         case ir.IsJson():
             return Opinion(False, _NO_JSON.why) if reply.json is MISSING else Opinion(True, phrase("reply.json"))
+        case ir.IsRefusal():
+            return _refusal(reply.observed)
         case ir.FitsSchema():
             return Opinion(False, _NO_JSON.why) if reply.json is MISSING else _against_schema(test, reply.json)
         case ir.Similar() | ir.Judged() | ir.PythonCheck():
             return reply.opinions[test]
     assert_never(test)
+
+
+def _refusal(observed: Observed) -> Opinion:
+    from canary.support.refusals import reads_as_refusal
+
+    if observed.refused:
+        return Opinion(True, phrase("reply.refused"))
+    if reads_as_refusal(observed.output):
+        return Opinion(True, phrase("reply.reads_as_refusal"))
+    return Opinion(False, phrase("reply.no_refusal"))
 
 
 def _nearby_fields(document: Any, path: JsonPath) -> Phrase:

@@ -69,4 +69,8 @@ def _handler(shared: Filter, watches: list[Watch]) -> Handler:
             for slot, handler in matched:
                 handler(states[slot] or run.state(slot), step, key, run)
 
-    return handle
+    def handle_all(step: Step, run: TraceRun) -> None:
+        for slot, handler in matched:
+            handler(run.states[slot] or run.state(slot), step, None, run)
+
+    return handle_all if shared == Filter() else handle

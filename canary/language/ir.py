@@ -161,6 +161,10 @@ class IsJson(Node, frozen=True):
     pass
 
 
+class IsRefusal(Node, frozen=True):
+    pass
+
+
 class FitsSchema(Node, frozen=True):
     schema_json: str
 
@@ -196,7 +200,7 @@ class Or(Node, frozen=True):
 
 AskedTest: TypeAlias = Similar | Judged | PythonCheck
 """A test that someone else decides."""
-ReplyTest: TypeAlias = IsJson | FitsSchema | AskedTest
+ReplyTest: TypeAlias = IsJson | IsRefusal | FitsSchema | AskedTest
 Condition: TypeAlias = Test | ReplyTest | Not | And | Or
 
 # --- steps

@@ -6,9 +6,10 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from canary.diagnostics import Place, counted
+from canary.language.syntax import without_warning_mark
 from canary.reports.differences import Span, compare
 from canary.reports.figures import duration, money
-from canary.reports.items import Item, Status, unmet_warnings
+from canary.reports.items import Item, ItemStatus, unmet_warnings
 from canary.reports.room import BRIEF, TIGHT, Room
 from canary.reports.steps import ShownStep, show_steps
 from canary.reports.text import one_line, shorten, visible
@@ -16,6 +17,8 @@ from canary.results.check import Drift, Rewording
 from canary.results.common import Violation
 from canary.results.run import AssertionResult, CaseResult
 from canary.results.trace import TraceResult
+
+_GIVE_THEIR_SCORE = ("reply.judged", "reply.similarity")
 
 
 class Fact(Struct):
@@ -25,7 +28,7 @@ class Fact(Struct):
 
 
 class Problem(Struct, kw_only=True):
-    status: Status
+    status: ItemStatus
     message: str
     place: Place | None = None
     """Of the rule or assertion."""
@@ -122,17 +125,17 @@ def _assertion(assertion: AssertionResult, case: CaseResult, room: Room) -> Prob
     if assertion.passed:
         message = _fit(turn + (assertion.expected or assertion.message), room)
         return Problem(status="pass", message=message, facts=_facts(room, score=score))
-    status: Status = "error" if assertion.status == "error" else "fail"
+    status: ItemStatus = "error" if assertion.status == "error" else "fail"
     if assertion.severity == "warning":
         status = "warn"
     elif case.status == "xfail":
         status = "xfail"
-    if f"{assertion.score or 0:.3g}" in assertion.message and (assertion.measure or "") in assertion.message:
+    if assertion.code in _GIVE_THEIR_SCORE:
         score = None
-    expected = assertion.expected.removeprefix("warn: ")
+    expected = without_warning_mark(assertion.expected)
     facts = _facts(room, expected=expected or None, actual=assertion.actual, score=score)
     for violation in assertion.violations[: room.problems]:
-        said = violation.message in assertion.message
+        said = violation.message == assertion.message
         facts += _facts(room, at=_step_name(violation) + ("" if said else f": {violation.message}"))
     facts += _facts(room, because=assertion.reason or None, hint=assertion.hint or None)
     return Problem(status=status, message=_fit(turn + assertion.message, room), place=assertion.place, facts=facts)
@@ -219,7 +222,7 @@ def _explain_trace(trace: TraceResult, room: Room) -> Explanation:
     return Explanation(problems=problems, unlisted=len(trace.violations) - len(problems) + trace.omitted)
 
 
-def violation_status(violation: Violation) -> Status:
+def violation_status(violation: Violation) -> ItemStatus:
     if violation.waiver is not None:
         return "waived"
     return "fail" if violation.severity == "error" else "warn"

@@ -24,7 +24,7 @@ from canary.reports.items import (
     NEEDS_EXPLAINING,
     STATUS_WORDS,
     Item,
-    Status,
+    ItemStatus,
     by_urgency,
     pick_for_detail,
 )
@@ -51,7 +51,7 @@ DriftAction = Callable[[Drift], Markup | None]
 
 class Timeline(Struct):
     steps: list[ShownStep]
-    notes: dict[int | None, list[tuple[Status, str]]]
+    notes: dict[int | None, list[tuple[ItemStatus, str]]]
     """The status and the rule of each violation, by step."""
     steps_left_out: int
 

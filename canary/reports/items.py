@@ -9,13 +9,13 @@ from msgspec import Struct
 from canary.diagnostics import counted
 from canary.reports.figures import percent
 from canary.results.check import CheckResult, Drift, Rewording
-from canary.results.run import AssertionResult, CaseResult, Repeats
+from canary.results.run import AssertionResult, CaseResult, CaseStatus, Repeats
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceReport, TraceResult
 
-Status = Literal["fail", "error", "warn", "waived", "xfail", "skip", "pass"]
+ItemStatus = Literal[CaseStatus, "warn", "waived"]
 
-STATUS_WORDS: dict[Status, str] = {
+STATUS_WORDS: dict[ItemStatus, str] = {
     "fail": "failed",
     "error": "not evaluated",
     "warn": "with warnings",
@@ -25,7 +25,7 @@ STATUS_WORDS: dict[Status, str] = {
     "pass": "passed",
 }
 """From the most pressing down."""
-LEVEL_WORDS: dict[Status, str] = {
+LEVEL_WORDS: dict[ItemStatus, str] = {
     "fail": "failed",
     "error": "error",
     "warn": "warning",
@@ -44,7 +44,7 @@ class Item(Struct, kw_only=True):
     """The provider, or the log file."""
     name: str
     title: str
-    status: Status
+    status: ItemStatus
     remarks: list[str] = []
     case: CaseResult | None = None
     drifts: list[Drift] = []
@@ -88,12 +88,12 @@ def _case_items(cases: list[CaseResult], drifts: list[Drift], reworded: list[Rew
         )
     providers = dict.fromkeys(case.provider for case in cases)
     for key, own in by_key.items():
-        status: Status = "fail" if any(drift.severity == "error" for drift in own) else "warn"
+        status: ItemStatus = "fail" if any(drift.severity == "error" for drift in own) else "warn"
         provider = next((name for name in providers if key.startswith(f"{name}/")), key.partition("/")[0])
         yield Item(group=provider, name=key.removeprefix(f"{provider}/"), title=key, status=status, drifts=own)
 
 
-def _case_status(case: CaseResult, drifts: list[Drift]) -> Status:
+def _case_status(case: CaseResult, drifts: list[Drift]) -> ItemStatus:
     if any(drift.severity == "error" for drift in drifts):
         return "fail"
     if case.status == "pass" and (drifts or unmet_warnings(case)):
@@ -132,7 +132,7 @@ def pass_rate(repeats: Repeats) -> str:
 
 
 def _trace_item(trace: TraceResult, *, alone: bool) -> Item:
-    status: Status = "pass"
+    status: ItemStatus = "pass"
     if not trace.passed:
         status = "fail"
     elif trace.violations:

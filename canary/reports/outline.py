@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, counted
 from canary.reports.figures import duration, money, percent
-from canary.reports.items import STATUS_WORDS, Item, Status, items_of
+from canary.reports.items import STATUS_WORDS, Item, ItemStatus, items_of
 from canary.reports.strict import diagnostics_of
 from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
 from canary.reports.tables import Table, provider_table, rule_table
@@ -17,7 +17,7 @@ from canary.results.stored import AnyResult
 from canary.results.summaries import total_cost
 from canary.results.trace import TraceReport
 
-_VERDICTS: dict[int, tuple[Status, str]] = {
+_VERDICTS: dict[int, tuple[ItemStatus, str]] = {
     PASSED: ("pass", "passed"),
     UNEVALUATED: ("error", "incomplete"),
     INTERRUPTED: ("error", "interrupted"),
@@ -35,9 +35,9 @@ class Outline(Struct, kw_only=True):
     """The suite or the policy."""
     noun: str
     """What an item is: `case` or `trace`."""
-    status: Status
+    status: ItemStatus
     verdict: str
-    tally: dict[Status, int]
+    tally: dict[ItemStatus, int]
     summary: str
     reasons: list[str]
     """What decided the verdict besides the items. Like the summary, they are our own words."""
@@ -92,7 +92,7 @@ def outline(result: AnyResult) -> Outline:
     )
 
 
-def _summary(result: AnyResult, tally: dict[Status, int], noun: str) -> str:
+def _summary(result: AnyResult, tally: dict[ItemStatus, int], noun: str) -> str:
     scope = counted(sum(tally.values()), noun)
     if isinstance(result, TraceReport):
         scope += f", {counted(sum(trace.steps for trace in result.traces), 'step')}"

@@ -6,17 +6,17 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from canary.diagnostics import Diagnostic, Place, counted, warning
+from canary.diagnostics import Diagnostic, Place, diagnostic, warning
+from canary.language.syntax import without_warning_mark
 from canary.reports.items import unmet_warnings
 from canary.reports.suite_verdicts import suite_verdicts
 from canary.results.check import CheckResult
 from canary.results.common import FAILED, INTERRUPTED
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceReport
+from canary.wording import phrase, say
 
 R = TypeVar("R", bound=AnyResult)
-
-_REASON = "--strict turns"
 
 
 def apply_strict(result: R) -> R:
@@ -25,8 +25,8 @@ def apply_strict(result: R) -> R:
     if not found or result.exit_code == INTERRUPTED:
         return structs.replace(result, strict=True)
     # Merged shards bring their own reasons, which counted only their own warnings.
-    kept = [diagnostic for diagnostic in result.warnings if not diagnostic.message.startswith(_REASON)]
-    why = Diagnostic(f"{_REASON} {counted(len(found), 'warning')} into a failure.")
+    kept = [each for each in result.warnings if each.severity == "warning"]
+    why = diagnostic(phrase("report.strict", count=len(found)))
     return structs.replace(result, strict=True, passed=False, exit_code=FAILED, warnings=[*kept, why])
 
 
@@ -45,7 +45,10 @@ def warn_level_findings(result: AnyResult) -> list[Diagnostic]:
     # One shard's figure says nothing of the whole run's.
     gates = [] if result.shard else [each for each in suite_verdicts(result) if each.status == "warn"]
     return [warning(each.message, each.place) for each in gates] + [
-        warning(f"{what} ({counted(number, noun)})", Place(place.file, place.line) if place else None)
+        warning(
+            phrase("report.found_in", what=what, number=phrase(f"common.unit.{noun}", count=f"{number:,}")),
+            Place(place.file, place.line) if place else None,
+        )
         for (what, place), number in Counter(_findings(result)).items()
     ]
 
@@ -54,13 +57,16 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Place | None]]:
     if isinstance(result, TraceReport):
         for trace in result.traces:
             broken = (v for v in trace.violations if v.severity == "warning" and v.waiver is None)
-            yield from dict.fromkeys((f"rule broken: {v.rule.removeprefix('warn: ')}", v.rule_place) for v in broken)
+            for rule, place in dict.fromkeys((v.rule, v.rule_place) for v in broken):
+                yield say(phrase("report.rule_broken", rule=without_warning_mark(rule))), place
         return
     wording: dict[object, str] = {}  # A dataset puts other values into the same assertion for each row.
     for case in (result.run if isinstance(result, CheckResult) else result).results:
         if case.status != "xfail":
             for assertion in unmet_warnings(case):
-                what = f"not met: {assertion.expected.removeprefix('warn: ') or assertion.message}"
+                what = say(
+                    phrase("report.not_met", expected=without_warning_mark(assertion.expected) or assertion.message)
+                )
                 yield wording.setdefault(assertion.place or what, what), assertion.place
     if isinstance(result, CheckResult):
         warned = (drift for drift in result.drifts if drift.severity == "warning" and not drift.evidence)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from canary.diagnostics import Place, counted
 from canary.reports.figures import duration, money, percent
-from canary.reports.items import NEEDS_EXPLAINING, Status
+from canary.reports.items import NEEDS_EXPLAINING, ItemStatus
 from canary.reports.text import one_line
 from canary.results.check import CheckResult, Variation
 from canary.results.gates import allows_failure
@@ -25,7 +25,7 @@ _WHY_UNKNOWN = {
 class SuiteVerdict(Struct, kw_only=True):
     title: str
     """Stays the same from run to run, as the name of a JUnit test must."""
-    status: Status
+    status: ItemStatus
     message: str
     details: list[tuple[str, str]] = []
     """Each with its label."""
@@ -182,7 +182,7 @@ def _drift(result: CheckResult, variation: Variation) -> Iterator[SuiteVerdict]:
     scope = f"the {counted(len(variation.cases), 'case')} whose recorded answers vary"
     odds = "under 0.1%" if variation.p_value < 0.001 else percent(round(variation.p_value, 3))
     chance = f"chance alone gives this {odds} of the time, and the limit is {percent(variation.limit)}"
-    status: Status = "pass"
+    status: ItemStatus = "pass"
     if variation.verdict == "drifted":
         status, message = "fail", f"The suite as a whole drifted: in {scope}, the new answers stand out; {chance}."
         details.append(("hint", "read those cases; if the change is intended, record again"))

@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from canary.reports.figures import duration, money
-from canary.reports.items import Item, Status
+from canary.reports.items import Item, ItemStatus
 from canary.reports.text import one_line
 from canary.results.run import ProviderSummary
 from canary.results.trace import RuleSummary
@@ -23,7 +23,7 @@ def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table
     # Counted from the items, in which a case that drifted has failed.
     tally = Counter((item.group, item.status) for item in items if item.case)
 
-    def counted(*statuses: Status) -> list[int]:
+    def counted(*statuses: ItemStatus) -> list[int]:
         return [sum(tally[p.provider, status] for status in statuses) for p in providers]
 
     columns = {

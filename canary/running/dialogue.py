@@ -64,6 +64,7 @@ class Dialogue:
             input_tokens=sum(reply.input_tokens for reply in replies),
             output_tokens=sum(reply.output_tokens for reply in replies),
             finish_reason=replies[-1].ending.reason,
+            refused=replies[-1].ending.is_refusal,
             steps=self.steps(turns.stop) if self.has_trace else None,
             variables=variables,
         )

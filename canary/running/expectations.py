@@ -52,7 +52,7 @@ def _tests(condition: ir.Condition, wanted: bool = True) -> Iterator[tuple[ir.Co
 
 
 def _is_about_ending(test: ir.Condition) -> bool:
-    return type(test).__name__ == "IsRefusal" or _reads(test, "finish reason")
+    return isinstance(test, ir.IsRefusal) or _reads(test, "finish reason")
 
 
 def _reads(test: ir.Condition, *roots: str) -> bool:
@@ -60,7 +60,7 @@ def _reads(test: ir.Condition, *roots: str) -> bool:
 
 
 def _holds(test: ir.Condition, ending: Ending) -> object:
-    return verdict_on(test, Observed("", "", finish_reason=ending.reason))
+    return verdict_on(test, Observed("", "", finish_reason=ending.reason, refused=ending.is_refusal))
 
 
 def _asks_for_content(condition: ir.Condition) -> bool:

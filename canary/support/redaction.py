@@ -120,8 +120,12 @@ class Redactor:
             return self.diagnostic(value)
         if isinstance(value, Struct):
             names = (name for name in value.__struct_fields__ if name not in _UNMASKED_FIELDS)
-            return structs.replace(value, **{name: self._walk(getattr(value, name)) for name in names})
+            return structs.replace(value, **{name: self._field(name, getattr(value, name)) for name in names})
         return value
+
+    def _field(self, name: str, value: Any) -> Any:
+        # The names of a phrase's values are ours too.
+        return {key: self._walk(item) for key, item in value.items()} if name == "values" else self._walk(value)
 
 
 def _texts(value: Any) -> set[str]:

@@ -114,6 +114,7 @@ def joined(items: list[str], joint: str, language: Language) -> str:
     return last.join([between.join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
 
 
+@cache
 def _template(key: str, language: Language) -> str | None:
     """English stands in for what a language lacks."""
     topic = key.partition(".")[0]

@@ -139,6 +139,8 @@ class PlainWords:
                 return self.say.test(f"python.{side}", text=code(function))
             case ir.IsJson():
                 return self.say.test(f"json.{side}")
+            case ir.IsRefusal():
+                return self.say.test(f"refusal.{side}")
             case ir.FitsSchema():
                 return self.say.test(f"schema.{side}")
         assert_never(test)

@@ -36,14 +36,18 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         body = self.body
         self.watch(body.act, self._act, body.same)
         needs_success = isinstance(body.event, ir.Call) and body.event.outcome == "successful"
-        self.watch(body.event, self._event, body.same, self._note_failure if needs_success else None)
+        event = self._timed_event if self.unit == "seconds" else self._event
+        self.watch(body.event, event, body.same, self._note_failure if needs_success else None)
 
     def _event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
-        if key is MISSING or (now := self.moment(step, run) if self.window else 0) is None:
-            return
-        # Timestamps may be out of order, unlike steps and turns.
-        if self.unit != "seconds" or type(earlier := permissions.by_key.get(key)) is not int or earlier < now:
-            permissions.by_key[key] = now
+        if key is not MISSING:
+            permissions.by_key[key] = 0 if self.unit is None else run.turn if self.unit == "turn" else step.index
+
+    def _timed_event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
+        """Timestamps may be out of order, unlike steps and turns."""
+        if key is not MISSING and (now := self.moment(step, run)) is not None:
+            earlier = permissions.by_key.get(key)
+            permissions.by_key[key] = max(earlier, now) if type(earlier) is int else now
 
     def _note_failure(self, step: Step, run: TraceRun) -> None:
         if step.failed:

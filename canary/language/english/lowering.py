@@ -187,6 +187,9 @@ class Lowering(Transformer[Token, Any]):
     def is_json(self, length: Token | None, items: Token | None, subject: ir.Field, negation: Token | None) -> Any:
         return self._about_output(ir.IsJson(), "is json", length or items, subject, negation)
 
+    def is_refusal(self, length: Token | None, items: Token | None, subject: ir.Field, negation: Token | None) -> Any:
+        return self._about_output(ir.IsRefusal(), "is a refusal", length or items, subject, negation)
+
     def similar(
         self,
         length: Token | None,

@@ -25,7 +25,16 @@ _TEST_WORDS = {"one of": "is one of", ">": "is more than", "<": "is less than", 
 
 
 def sentence(node: ir.Node) -> str:
-    match part := cast(ir.Printable, node):
+    part = cast(ir.Printable, node)
+    if isinstance(part, ir.Condition):
+        return _condition(part)
+    if isinstance(part, ir.Expression | ir.Regex):
+        return _value(part)
+    if isinstance(part, ir.StepPattern):
+        return _act(part)
+    if isinstance(part, ir.TraceBody):
+        return _trace_body(part)
+    match part:
         case ir.Rule(body):
             return _whole(sentence(body), part)
         case ir.Gate():
@@ -47,11 +56,7 @@ def sentence(node: ir.Node) -> str:
             return f"{_field(key)} of {sentence(calls.tools)}{_where(calls)}"
         case ir.Quoted(text):
             return _quoted(text)
-    if isinstance(part, ir.Expression | ir.Regex):
-        return _value(part)
-    if isinstance(part, ir.StepPattern):
-        return _act(part)
-    return _trace_body(part) if isinstance(part, ir.TraceBody) else _condition(part)
+    assert_never(part)
 
 
 def _whole(body: str, statement: ir.Rule | ir.Gate) -> str:
@@ -80,12 +85,12 @@ def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: obj
     match value:
         case ir.Field():
             return items + _field(value)
+        case str():
+            return _quoted(value)
         case ir.Latest(part, tools, same):
             return items + _join(f"{_field(part, 'result')} of the latest {sentence(tools)}", same)
         case ir.Computed(function, operands):
             return f"{function} of " + " and ".join(_value(operand, items=items) for operand in operands)
-        case str():
-            return _quoted(value)
         case Decimal() if quantity in ir.IN_MILLISECONDS:
             return _duration(value / 1000)
         case Decimal():
@@ -117,18 +122,20 @@ def _field(field: ir.Field, default_root: str = "args") -> str:
 def _condition(node: ir.Condition, negated: bool = False) -> str:
     verb = "is not" if negated else "is"
     match node:
+        case ir.Test():
+            return _test(node, negated)
         case ir.Or(operands):
             return " or ".join(_grouped(operand, ir.Or) for operand in operands)
         case ir.And(operands):
             return " and ".join(_grouped(operand, ir.Or, ir.And) for operand in operands)
-        case ir.Not(ir.Test() | ir.IsJson() | ir.Similar() as test):
+        case ir.Not(ir.Test() | ir.IsJson() | ir.IsRefusal() | ir.Similar() as test):
             return _condition(test, negated=True)
         case ir.Not(operand):
             return "not " + _grouped(operand, ir.Or, ir.And)
-        case ir.Test():
-            return _test(node, negated)
         case ir.IsJson():
             return f"output {verb} json"
+        case ir.IsRefusal():
+            return f"output {verb} a refusal"
         case ir.Similar(text, threshold):
             return f"output {verb} similar to {_quoted(text)} at least {digits(threshold)}"
         case ir.Judged(criteria, threshold):
@@ -160,7 +167,8 @@ def _denied(words: str) -> str:
     verb, _, rest = words.partition(" ")
     if verb == "exists":
         return "is missing"
-    return _join("is not" if verb == "is" else f"does not {re.sub(r'(?<=ch)es$|s$', '', verb)}", rest)
+    infinitive = verb.removesuffix("es" if verb.endswith("ches") else "s")
+    return _join("is not" if verb == "is" else f"does not {infinitive}", rest)
 
 
 # --- steps and rules

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from canary.reports.explanation import Explanation, explain, violation_status
 from canary.reports.html import Timeline
-from canary.reports.items import Item, Status
+from canary.reports.items import Item, ItemStatus
 from canary.reports.room import AMPLE
 from canary.reports.steps import show_steps
 from canary.reports.text import one_line
@@ -18,7 +18,7 @@ class ShownTrace(NamedTuple):
 
 def show_trace(item: Item) -> ShownTrace:
     assert item.trace
-    notes: dict[int | None, list[tuple[Status, str]]] = {}
+    notes: dict[int | None, list[tuple[ItemStatus, str]]] = {}
     for found in item.trace.violations:
         notes.setdefault(found.step, []).append((violation_status(found), one_line(found.rule)))
     steps = show_steps(item.trace.timeline[: AMPLE.steps], notes, AMPLE)
