@@ -69,6 +69,12 @@ class Log:
     def has_traces(self) -> bool:
         return bool(self._ids)
 
+    def span_store(self) -> "SpanStore":
+        from canary.traces.spans.store import SpanStore
+
+        self.spans = self.spans or SpanStore(self.name)
+        return self.spans
+
     def warn(self, doubt: Diagnostic) -> None:
         if self._ids:
             self._warn(doubt)

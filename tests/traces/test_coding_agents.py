@@ -239,3 +239,17 @@ def test_what_gemini_and_its_hooks_inject_is_not_the_user():
     )
     assert outline(log, warnings) == ["user: Wait", "assistant: Done", "assistant: Done", "user: Thanks"]
     assert [warning.place.line for warning in warnings] == [5]
+
+
+def test_the_stream_of_gemini_is_read_with_a_warning_about_exit_codes():
+    warnings = []
+    log = lines(
+        {"type": "tool_use", "tool_name": "run_shell_command", "tool_id": "c", "parameters": {"command": "pytest"}},
+        {"type": "tool_result", "tool_id": "c", "status": "success", "output": "2 failed"},
+        *({"type": "message", "role": "assistant", "content": piece, "delta": True} for piece in ("Sor", "ry")),
+    )
+    assert outline(log, warnings) == [
+        ("run_shell_command", {"command": "pytest"}, "2 failed", False),
+        "assistant: Sorry",
+    ]
+    assert ["no exit codes" in warning.message for warning in warnings] == [True]

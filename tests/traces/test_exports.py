@@ -167,3 +167,16 @@ def test_check_steps_takes_the_dataclasses_of_pydantic_ai():
     for given in (Run(), Run().all_messages()):
         (trace,) = canary.check_steps(given, policy).to_dict()["traces"]
         assert [found["step"] for found in trace["violations"]] == [2]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"id": "t", "htmlPath": "/t", "observations": ["o1"], "input": "Refund A1", "output": "Done"},
+        {"run_type": "chain", "child_run_ids": ["r1"], "inputs": {"input": "Refund A1"}, "outputs": {"output": "Done"}},
+    ],
+)
+def test_an_export_of_the_roots_alone_is_warned_of(log):
+    warnings = []
+    assert outline(log, warnings) == ["user: Refund A1", "assistant: Done"]
+    assert ["parts that the log lacks" in warning.message for warning in warnings] == [True]

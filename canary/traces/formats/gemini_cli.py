@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from canary.diagnostics import warning
 from canary.traces.clock import seconds
 from canary.traces.dialects.gemini import RESULT_KEYS
 from canary.traces.events import Message, Result, call, result, stamp, steps_in, with_result, without_user
@@ -20,6 +21,7 @@ from canary.traces.usage import Usage, read_usage
 _SESSION_NAME = re.compile(r"session-.*-([0-9a-f]{8})\.jsonl?")
 _EXIT_CODE = re.compile(r"^Exit Code: (\S+)$|\ACommand exited with code: (\d+)", re.MULTILINE)
 _REFERENCED_FILES = "--- Content from referenced files ---"
+_SHELL = "run_shell_command"
 _QUICKEST_ANSWER_SECONDS = 0.5
 
 
@@ -62,6 +64,7 @@ class _Session:
         """A message is written again whenever it changes. Each comes with whether it is a subagent's."""
         self._answered: set[Any] = set()
         self._replied_at: float | None = None
+        self._has_streamed_command = False
 
     def start(self, session: str, header: Node, file: Path | None) -> None:
         self._known_sessions.add(session)
@@ -104,6 +107,10 @@ class _Session:
             events = self._prompt(row)
             return without_user(events) if is_subagents else self._unless_hook(events, row)
         if kind == "tool_use":
+            if row.get("tool_name") == _SHELL and not self._has_streamed_command:
+                self._has_streamed_command = True
+                message = "stream-json has no exit codes, so a command that failed counts as a success"
+                self._log.warn(warning(message, row.place, "check the session's file in ~/.gemini/tmp instead"))
             return [call(row, row.get("tool_name"), row.get("parameters"), row.get("tool_id"))]
         if kind == "tool_result":
             error = logged_error(row.value) or _exit_code(row.get("output"))
@@ -130,7 +137,7 @@ class _Session:
         response = next(filter(None, responses), None if any(responses) else entry.get("result"))
         output = first_of(response, ("output",)) or response
         error = logged_error(response) or entry.get("status") in ("error", "cancelled") or None
-        if step.tool == "run_shell_command":
+        if step.tool == _SHELL:
             error = error or _exit_code(output)
         if response is not None:
             self._answered.add(step.id)

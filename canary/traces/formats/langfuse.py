@@ -9,7 +9,6 @@ from canary.traces.log import Log
 from canary.traces.nodes import Node, first_of, identifier, object_in
 from canary.traces.pipeline import Passage
 from canary.traces.spans.span import Kind, Run, Span, times
-from canary.traces.spans.store import store_of
 from canary.traces.usage import Usage, amount, read_usage
 
 _KINDS: dict[str, Kind] = {"GENERATION": "model", "TOOL": "tool"}
@@ -20,6 +19,8 @@ _TRACE_ID = ("traceId", "trace_id")
 def claims(record: dict[str, Any]) -> Claim:
     listed = record.get("observations") or object_in(record, "trace").get("observations")
     is_trace = isinstance(listed, list) and any(map(_is_observation, listed))
+    # A list of traces has only the ids of their observations.
+    is_trace = is_trace or (isinstance(listed, list) and "htmlPath" in record)
     return Claim.WHOLE if is_trace or _is_observation(record) else Claim.NONE
 
 
@@ -31,16 +32,19 @@ def _is_observation(record: Any) -> bool:
 
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
     for record in records:
-        store_of(log).add([_span(record, {})] if _is_observation(record.value) else _trace(record))
+        log.span_store().add([_span(record, {})] if _is_observation(record.value) else _trace(record))
     return iter(())
 
 
 def _trace(record: Node) -> Iterator[Span]:
     trace = record["trace"] if isinstance(record.get("trace"), dict) else record
-    spans = [_span(one, trace.value) for one in (record if record.get("observations") else trace)["observations"]]
+    listed = list((record if record.get("observations") else trace)["observations"])
+    spans = [_span(one, trace.value) for one in listed if type(one.value) is not str]
     # The trace may be all that knows what was asked and answered.
     starts = [span.start for span in spans if span.start is not None]
-    root = Span(trace.holding(None), spans[0].trace_id, "trace", None, "trace", min(starts, default=None))
+    trace_id = spans[0].trace_id if spans else identifier(trace.get("id")) or ""
+    root = Span(trace.holding(None), trace_id, "trace", None, "trace", min(starts, default=None))
+    root.child_ids = [one.value for one in listed if type(one.value) is str]
     root.run = Run("other", parsed(trace.get("input")), parsed(trace.get("output")))
     root.duration_ms = (max(span.end for span in spans) - root.start) * 1000 + 1 if root.start else None
     for span in spans:

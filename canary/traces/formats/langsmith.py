@@ -9,7 +9,6 @@ from canary.traces.log import Log
 from canary.traces.nodes import Node, first_of, identifier, object_in
 from canary.traces.pipeline import Passage
 from canary.traces.spans.span import Kind, Run, Span, times
-from canary.traces.spans.store import store_of
 from canary.traces.usage import read_usage
 
 _KINDS: dict[str, Kind] = {"llm": "model", "chat_model": "model", "tool": "tool"}
@@ -24,8 +23,8 @@ def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passag
     for record in records:
         spans = list(_spans(record, None))
         if spans[0].parent_id and spans[0].trace_id == spans[0].id:
-            store_of(log).parents[spans[0].trace_id] = spans[0].parent_id
-        store_of(log).add(spans)
+            log.span_store().parents[spans[0].trace_id] = spans[0].parent_id
+        log.span_store().add(spans)
     return iter(())
 
 
@@ -54,6 +53,7 @@ def _spans(run: Node, parent: Span | None) -> Iterator[Span]:
             "session.id": first_of(metadata, ("thread_id", "session_id", "conversation_id")),
             "tool_call.id": object_in(fields, "extra").get("tool_call_id"),
         },
+        child_ids=[child.value for child in run["child_run_ids"]],
         run=Run(kind, _unwrapped(fields.get("inputs"), "input"), _unwrapped(fields.get("outputs"), "output"), usage),
     )
     if parent is None and "run_type" not in fields:

@@ -10,7 +10,6 @@ from canary.traces.log import Log
 from canary.traces.nodes import Node, first_of, identifier
 from canary.traces.pipeline import Passage
 from canary.traces.spans.span import START_KEYS, Span, SpanEvent, times
-from canary.traces.spans.store import store_of
 
 _CONTAINER_KEYS = (
     "resourceSpans",
@@ -52,7 +51,7 @@ def claims(record: dict[str, Any]) -> Claim:
 
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
     for record in records:
-        store_of(log).add(_spans(record, "", log))
+        log.span_store().add(_spans(record, "", log))
     return iter(())
 
 

@@ -46,6 +46,8 @@ class Span(Struct, eq=False):
     scope: str = ""
     """The instrumentation that made it."""
     run: Run | None = None
+    child_ids: list[Any] = []
+    """As an export lists them, whether it holds them or not."""
     is_addition: bool = False
     """A log record or a patch, which only adds to the span of its id."""
     kind: Kind = "other"

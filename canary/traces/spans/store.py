@@ -10,7 +10,6 @@ from typing import Any
 from msgspec import Struct
 
 from canary.diagnostics import InputError, Place
-from canary.traces.log import Log
 from canary.traces.nodes import identifier
 from canary.traces.spans.conventions import kind_of
 from canary.traces.spans.span import Span
@@ -83,8 +82,3 @@ class SpanStore:
 
     def close(self) -> None:
         self._file.close()
-
-
-def store_of(log: Log) -> SpanStore:
-    log.spans = log.spans or SpanStore(log.name)
-    return log.spans

@@ -52,6 +52,9 @@ def _steps_by_trace(store: SpanStore, log: Log, reader: Messages) -> Iterator[tu
         for span in tree.spans:
             if span not in tree.tools and span not in tree.models:
                 log.pass_over("spans of no model or tool")
+        if partial := next(filter(tree.lacks_children, tree.spans), None):
+            message = partial.node.describe("this trace lists parts that the log lacks, so their calls are not checked")
+            log.doubt("traces lack parts", message, partial.node.place, "export it with its child runs or observations")
         conversation = store.traces[trace_id].conversation
         if not steps and tree.models:
             _warn_of_silence(tree.spans[0], log)

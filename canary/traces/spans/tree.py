@@ -40,6 +40,9 @@ class SpanTree:
         above = {ancestor for span in self.tools for ancestor in self.ancestors(span)} if others else set()
         return {span for span in others - above if self.tools.isdisjoint(self.ancestors(span))}
 
+    def lacks_children(self, span: Span) -> bool:
+        return any(str(child) not in self._by_id for child in span.child_ids)
+
     def put_under(self, outer: Span, inner: Span) -> None:
         """Makes a span the child of one that it repeats, unless either already stands under the other."""
         if outer.id and outer not in self.ancestors(inner) and inner not in self.ancestors(outer):
