@@ -71,13 +71,16 @@ def logs(bench: Bench) -> Iterator[Target]:
     for format, count in zip(conversations.FORMATS, (8000, 8000, 2000), strict=True):
         log = conversations.write_conversations(bench.folder / "conversations.jsonl", format, count)
         ours, floor = bench.time(
-            f"trace, {count:,} conversations in a {format} log ({log.stat().st_size / 1e6:.0f} MB)",
+            f"trace, {count:,} conversations as {format} lines ({log.stat().st_size / 1e6:.0f} MB)",
             {
                 "nine rules": bench.trace(log, 20 * count, "nine.policy"),
                 "only parsing the lines": Process([*FLOORS, "parse", log], " lines"),
             },
         )
-        yield Target("times the CPU time of parsing", ours.cpu_seconds / floor.cpu_seconds, 10)
+        # Spans hold their messages as JSON text, which is parsed once more than the floor parses.
+        yield Target(
+            "times the CPU time of parsing", ours.cpu_seconds / floor.cpu_seconds, 20 if format == "span" else 10
+        )
         yield Target("MiB", ours.peak_mib, MEMORY_MIB)
 
 

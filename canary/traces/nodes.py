@@ -73,10 +73,10 @@ class Node(Struct, gc=False, eq=False):
     def __getitem__(self, key: str | int) -> "Node":
         """The child, whose value is None if there is none."""
         if isinstance(key, int):
-            value = self.value[key] if isinstance(self.value, list) and 0 <= key < len(self.value) else None
+            value = self.value[key] if type(self.value) is list and 0 <= key < len(self.value) else None
             pointer = f"{self.pointer}[{key}]"
         else:
-            value = self.get(key)
+            value = self.value.get(key) if type(self.value) is dict else None
             pointer = f"{self.pointer}.{key}" if self.pointer else key
         if not self._text or value is None:
             return Node(value, self.file, self.line, pointer)

@@ -23,13 +23,13 @@ def read_block(block: Node, kind: str) -> Message | None:
         return [call(block, fields.get("name"), fields.get("input"), fields.get("id"))]
     if not (kind.endswith("tool_result") or (not kind and "tool_use_id" in fields)):
         return None
-    content, error = first_of(fields, ("content", "result")), logged_error(fields)
+    content, error = first_of(fields, ("content", "result", "run")), logged_error(fields)
     if type(content) is dict:
         if type_of(content).endswith("_error"):
             error = content.get("error_code") or True
         elif type_of(content).endswith("code_execution_result") and content.get("return_code"):
             error = f"exit code {content['return_code']}"
-    return [result(block, first_of(fields, ("tool_use_id", "id")), content, error)]
+    return [result(block, first_of(fields, ("tool_use_id", "toolUseID", "id")), content, error)]
 
 
 DIALECT = Dialect("anthropic", claims, read_block=read_block)
