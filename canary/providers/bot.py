@@ -77,7 +77,8 @@ class BotProvider(GatedProvider):
             return []
         read: Callable[..., Iterable[Segment]] = read_bytes_log if isinstance(trace, bytes) else read_value
         try:
-            return [step for segment in read(trace, TRACE_NAME, warn=self.warn) for step in segment.steps]
+            segments = read(trace, TRACE_NAME, warn=self.warn, whole_conversations=True)
+            return [step for segment in segments for step in segment.steps]
         except InputError as error:
             problem = error.diagnostics[0]
             raise UnavailableError(f"{problem.place or TRACE_NAME}: {problem.message}", hint=problem.hint) from None

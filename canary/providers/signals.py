@@ -15,7 +15,7 @@ _NO_ERROR = ("none", "null", "false", "ok", "success", "0")
 _FAILED = ("error", "failed", "failure", "fail")
 _STATUS_FIELDS = ("status", "statusCode", "status_code")
 _REASON_FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_FILTERED = re.compile(
+_FILTERED = (
     r"^(?:content_filter|content_policy_violation|bio_policy|cyber_policy)$|(?:ResponsibleAI|Content)PolicyViolation"
     r"|blocked by content filtering policy"
 )
@@ -61,7 +61,7 @@ def as_failure(fields: Mapping[str, Any]) -> Failure:
     status = _status(inner) or _status(fields) or next(filter(None, map(_STATUS_OF_CODE.get, codes)), None)
     said = (inner.get("message"), None if error is True else error, fields.get("message"))
     detail = next((text for text in said if isinstance(text, str) and text), None) or as_text(inner or fields)
-    return Failure(detail, status, any(map(_FILTERED.search, (*codes, detail))))
+    return Failure(detail, status, any(re.search(_FILTERED, text) for text in (*codes, detail)))
 
 
 def stated_ending(objects: Iterable[Mapping[str, Any]]) -> Ending | None:

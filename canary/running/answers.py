@@ -18,8 +18,8 @@ from canary.support.reasoning import Parts, join_reasoning, split_reasoning
 from canary.support.redaction import excerpt
 from canary.traces.step import Step
 
-_ESCAPE_IN_A_RULE = re.compile(r"\\u")
-_REASONING_TAG = re.compile(r"(?i)<\\?/?\(?(?:\?:)?(?:think|thought|reasoning)|think>|\[/?THINK\]|<\|channel")
+_ESCAPE_IN_A_RULE = r"\\u"
+_REASONING_TAG = r"(?i)<\\?/?\(?(?:\?:)?(?:think|thought|reasoning)|think>|\[/?THINK\]|<\|channel"
 
 
 class AnswerReader:
@@ -71,7 +71,7 @@ class AnswerReader:
         """An app may describe its tools in the prompt and parse the calls itself, and a reply may quote its prompt."""
         if self._case.tools or not _only_about_replies(self._rules):
             return False
-        quoted = any(MARKUP.search(turn.user) for turn in self._case.turns)
+        quoted = any(re.search(MARKUP, turn.user) for turn in self._case.turns)
         return quoted or expects_content(self._rules) or mentions(self._rules, MARKUP)
 
 

@@ -30,10 +30,10 @@ def expects_content(rules: Sequence[ir.Rule]) -> bool:
     return any(map(_asks_for_content, _conditions(rules)))
 
 
-def mentions(rules: Sequence[ir.Rule], markup: re.Pattern[str]) -> bool:
+def mentions(rules: Sequence[ir.Rule], markup: str) -> bool:
     """Whether a test looks for such markup, which must then stay in the reply to be found."""
     values = (test.value for test in ir.find(tuple(rules), ir.Test))
-    return any(markup.search(value.source if isinstance(value, ir.Regex) else str(value)) for value in values)
+    return any(re.search(markup, value.source if isinstance(value, ir.Regex) else str(value)) for value in values)
 
 
 def _conditions(rules: Sequence[ir.Rule]) -> Iterator[ir.Condition]:

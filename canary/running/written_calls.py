@@ -6,23 +6,21 @@ from collections.abc import Collection
 from canary.support.json_in_text import find_json
 from canary.support.reasoning import CODE
 
-MARKUP = re.compile(
+MARKUP = (
     r"<(?:\w+:)?(?:tool_calls?|toolcall|function_calls?|tool_use)>|<function=|<invoke name=|\[TOOL_(?:CALLS|REQUEST)\]"
-    r"|<\|(?:python_tag|tool_calls?\w*)\|?>|<｜tool▁calls?▁begin｜>|<｜DSML｜|<start_function_call>|\bto=functions\.",
-    re.IGNORECASE,
+    r"|<\|(?:python_tag|tool_calls?\w*)\|?>|<｜tool▁calls?▁begin｜>|<｜DSML｜|<start_function_call>|\bto=functions\."
 )
-_MARKUP_IN_USE = re.compile(f"(?:{MARKUP.pattern})(?! [a-z]+[ .,]| ?[ぁ-んタ])", re.IGNORECASE)
+_MARKUP_IN_USE = f"(?i)(?:{MARKUP})(?! [a-z]+[ .,]| ?[ぁ-んタ])"
 """Not where a sentence goes on about it."""
-_CODE = re.compile(CODE)
+_SIGNS = ("<", "[TOOL_", "to=")
 _NAME_FIELDS = ("name", "tool", "function", "tool_name", "action")
 _ARGUMENT_FIELDS = ("arguments", "parameters", "args", "input", "action_input")
 
 
 def written_call(text: str, tools: Collection[str]) -> str | None:
     """The text from where the call starts. Without a model's own markup, it must name one of `tools`."""
-    prose = _CODE.sub("", text)
-    if marked := _MARKUP_IN_USE.search(prose):
-        return prose[marked.start() :]
+    if any(sign in text for sign in _SIGNS) and (marked := re.search(_MARKUP_IN_USE, re.sub(CODE, "", text))):
+        return marked.string[marked.start() :]
     if not any(tool in text for tool in tools):
         return None
     if (found := find_json(text)) and _is_call(found.value, tools):

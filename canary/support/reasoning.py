@@ -12,11 +12,12 @@ _OBJECT = r'\{\s*"(?:\\.|[^"\\])*+"\s*:(?:"(?:\\.|[^"\\\n])*+"|[^"<`◁\[]|\[(?!
 CODE = r"(?s:```.*?```)|`[^`\n]+`"
 """Markup that stands in Markdown code is being talked about."""
 
-MARKER = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
-_QUOTED_OR_MARKER = re.compile(f"{CODE}|{_OBJECT}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})", re.IGNORECASE)
-_CLOSING = re.compile(_CLOSES, re.IGNORECASE)
-_LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
-_BETWEEN_SENTENCES = re.compile(r"[\n.!?。！？}][ \t]*\Z")
+# Patterns stay text until a reply needs them: compiling them is a few percent of a small run.
+_SIGNS = ("<", "THINK]", "◁")
+_MARKER = f"(?i){_OPENS}|{_CLOSES}"
+_QUOTED_OR_MARKER = f"(?i){CODE}|{_OBJECT}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})"
+_LINE_END = r"[ \t]*(?:[\r\n]|\Z)"
+_BETWEEN_SENTENCES = r"[\n.!?。！？}][ \t]*\Z"
 
 
 class Parts(NamedTuple):
@@ -28,26 +29,27 @@ class Parts(NamedTuple):
 
 def split_reasoning(text: str) -> Parts:
     """A text without reasoning comes back unchanged. So does a tag in code, in JSON or in the middle of a sentence."""
-    if not MARKER.search(text):
+    if not (any(sign in text for sign in _SIGNS) and re.search(_MARKER, text)):
         return Parts(text)
     answer: list[str] = []
     reasoning: list[str] = []
     start = position = 0
     mentioned = False
-    while found := _QUOTED_OR_MARKER.search(text, position):
+    while found := re.compile(_QUOTED_OR_MARKER).search(text, position):
         position = found.end()
         if not found.lastgroup:
             continue
         before = text[max(start, found.start() - 80) : found.start()]
-        stands_apart = not before.strip() or _BETWEEN_SENTENCES.search(before)
+        stands_apart = not before.strip() or re.search(_BETWEEN_SENTENCES, before)
+        ends_line = re.compile(_LINE_END).match(text, position)
         if found["opens"] and stands_apart:
-            closing = _CLOSING.search(text, position)
+            closing = re.compile(_CLOSES, re.IGNORECASE).search(text, position)
             answer.append(text[start : found.start()])
             reasoning.append(text[position : closing.start() if closing else None])
             if not closing:
                 return _joined(answer, reasoning, unfinished=True)
             start = position = closing.end()
-        elif found["closes"] and not (mentioned or reasoning) and (stands_apart or _LINE_END.match(text, position)):
+        elif found["closes"] and not (mentioned or reasoning) and (stands_apart or ends_line):
             # Some chat templates write the opening tag themselves, so all before this was reasoning.
             reasoning.append(text[: found.start()])
             start = position
