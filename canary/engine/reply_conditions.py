@@ -1,12 +1,15 @@
 """Conditions on a reply, and what to say when they do not hold."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from json import loads
 from typing import Any, assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from canary.diagnostics import nearest
 from canary.engine.conditions import Conditions
@@ -14,7 +17,7 @@ from canary.engine.observed import Observed
 from canary.language import ir
 from canary.language.spelling import nfc
 from canary.language.values import Logged, masked, with_unit
-from canary.language.verdicts import Undecided, Verdict
+from canary.language.verdicts import Undecided, Verdict, combine
 from canary.support.json_in_text import find_json
 from canary.support.paths import MISSING, JsonPath, value_at
 from canary.support.patterns import PatternTimeoutError, compile_pattern
@@ -22,6 +25,8 @@ from canary.support.redaction import Excerpt, excerpt
 from canary.wording import Phrase, phrase
 
 UNKNOWN_COST = Undecided(phrase("reply.unavailable.cost"), unavailable=True)
+_ESCAPE = re.compile(r'\\["\\/bfnrt]')
+_SEARCHES = ("contains", "matches")
 _NO_JSON = Undecided(phrase("reply.no_json"))
 _NOT_TIMED = Undecided(phrase("reply.unavailable.latency"), unavailable=True)
 
@@ -46,6 +51,14 @@ class CheckedReply:
     def json(self) -> Any:
         found = find_json(self.observed.output)
         return found.value if found else MISSING
+
+    @cached_property
+    def unescaped(self) -> "CheckedReply | None":
+        """A reply that is JSON, with `\\"` and `\\n` as the characters that they stand for."""
+        text = self.observed.output
+        if "\\" not in text or not (found := find_json(text)) or found.form != "whole":
+            return None
+        return CheckedReply(replace(self.observed, output=_ESCAPE.sub(lambda escape: loads(f'"{escape[0]}"'), text)))
 
 
 def _counted(tokens: int | None, root: ir.ReplyRoot) -> int | Undecided:
@@ -72,6 +85,18 @@ class ReplyConditions(Conditions[CheckedReply]):
             return lambda reply: _NO_JSON if reply.json is MISSING else value_at(reply.json, source.path)
         read = _READERS[source.root]
         return lambda reply: read(reply.observed)
+
+    def compile(self, condition: ir.Condition) -> Callable[[CheckedReply], Verdict]:
+        holds = super().compile(condition)
+        if not (isinstance(condition, ir.Test) and condition.operator in _SEARCHES and condition.quantity == "output"):
+            return holds
+
+        def in_either_spelling(reply: CheckedReply) -> Verdict:
+            if reply.unescaped is None:
+                return holds(reply)
+            return combine(map(holds, (reply, reply.unescaped)), decisive=True)
+
+        return in_either_spelling
 
     def when_missing(self, test: ir.Test, subject: CheckedReply) -> Verdict:
         if test.operator == "exists":

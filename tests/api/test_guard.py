@@ -143,3 +143,10 @@ def test_it_refuses_exactly_the_calls_that_would_break_the_rule(rule, seed):
             if allowed:
                 guard.tool_call(line["tool"], line["args"], timestamp=line["timestamp"])
                 made.append(asked)
+
+
+def test_the_reply_that_a_rule_demands_may_take_the_last_place(project):
+    guard = canary.Guard(project.write("p.policy", 'after refund, must say "refunded" within 1 step'))
+    guard.tool_call("refund")
+    assert guard.check_reply("It is refunded.")
+    assert not guard.check_reply("Anything else?")

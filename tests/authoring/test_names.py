@@ -79,25 +79,6 @@ def test_what_may_exist_is_accepted(rule):
     assert lint(rule) == ()
 
 
-@pytest.mark.parametrize(
-    ("rule", "severity", "says"),
-    [
-        ("never call shell", "error", "use one of refund, get_order"),
-        ('never call "delete_*"', "error", "matches none"),
-        ("never call ping where host is 1", "error", "no argument of ping"),
-        ("never call refund where status is 1", "error", "write result.status"),
-        ("call refund only after ping with the same order_id", "error", "no argument of ping"),
-        ("call refund or ping only after get_order with the same order_id", "warning", "every such call breaks"),
-        ('never call refund where reason is "damagd"', "warning", 'did you mean "damaged"'),
-        ('never call refund where items[*].sku is "x"', "warning", "every item of"),
-    ],
-)
-def test_other_faults_say_what_to_do(rule, severity, says):
-    (found,) = lint(rule)
-    assert found.severity == severity
-    assert says in str(found)
-
-
 def test_a_slip_in_a_group_is_reported_once_where_it_stands():
     (found,) = lint("define writes as refnd or ping", "call writes at most once", "call writes only after get_order")
     assert fixed(found) == "define writes as refund or ping"

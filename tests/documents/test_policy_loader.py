@@ -45,22 +45,3 @@ def test_includes_are_read_once_and_share_their_groups(project):
     project.write("shared/team.yaml", "include: groups.policy\nmax_steps: 5")
     path = project.write("p.yaml", "rules: [never call writes]\ninclude: [shared/team.yaml, shared/groups.policy]")
     assert sentences(path) == ["must call log", "total steps is at most 5", "never call pay or wipe"]
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("include: p.yaml", "includes itself"),
-        ("include: gone.policy\nmax_steps: 1", "gone.policy"),
-        ("include: empty.policy\nmax_steps: 1", "holds no rules"),
-        ("rules: [define a1 as b1, define b1 as a1, never call a1]", "a1 → b1 → a1"),
-        ("rules: [{name: x, rule: must call a1}, {name: x, rule: must call b1}]", "also named `x`"),
-        ("max_steps: 1\nmax_steps: 100", "max_steps"),
-        ("max_cost_usd: .nan", "p.yaml:1"),
-        ("rules: [{rule: must call a1, allows: [[{tool: a1, reslt: 1}]]}]", "result"),
-        ("never call a1", "ends in .policy"),
-    ],
-)
-def test_faults_are_named(project, text, said):
-    project.write("empty.policy", "")
-    assert said in refusal(project.write("p.yaml", text))

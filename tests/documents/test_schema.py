@@ -1,7 +1,6 @@
 import copy
 import json
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
@@ -84,27 +83,6 @@ def test_the_schema_names_what_the_code_provides():
     assert definitions["provider"]["properties"]["name"]["enum"] == list(PROVIDERS)
     assert set(definitions["ignore"]["items"]["enum"]) == {*FINDINGS, "cost", "tools"}
     assert SCHEMA["properties"]["drift"]["properties"]["engine"]["enum"] == list(ENGINES)
-
-
-@pytest.mark.parametrize(
-    ("written", "message", "hint"),
-    [
-        ("providers: [{name: opnai}]", "cannot be `opnai`", "did you mean `openai`?"),
-        ("providers: [{name: openai, temperature: 0}]", "unknown key `temperature`", "move it under `options:`"),
-        ("providers: [{name: echo, options: {timeout: soon}}]", "must be a number", "30"),
-        ("providers: [{name: http}]", "has no `options`", "url"),
-        ("providers: []", "is empty", "echo"),
-        ("defaults: {assertions: [{contains: x}]}", "unknown key `contains`", "`type: contains`"),
-        ("defaults: {assertions: [{type: contains, value: a, b c}]}", "unknown key `b c`", "a comma ends a value"),
-        ("defaults: {assertions: [{type: judge, value: x, threshold: .nan}]}", "must be a number", "0.7"),
-        ("name: {x}", "must be text", "quotes"),
-    ],
-)
-def test_one_slip_gives_one_problem_with_a_way_out(written, message, hint):
-    (problem,) = check_schema(parse_document(f"cases: [{{name: a, prompt: x}}]\n{written}", "s"), "suite")
-    assert problem.place.line == 2
-    assert message in problem.message
-    assert hint in problem.hint
 
 
 def test_a_misspelt_key_is_offered_as_a_fix_and_not_also_missing():

@@ -74,29 +74,12 @@ def test_json_is_read_as_json_does(value, indent, escaped):
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
-        ("a:\n\t- b\n", 2, "a tab"),
-        ("a:\n\u3000- b: 1\n    c: 2\n", 2, "full-width space"),
-        ("a:\n  \u3000b: 1\n", 2, "full-width space"),
-        ("a:\n\xa0\xa0b: 1\n", 2, "non-breaking"),
-        ("a：1\nb: 2\n", 1, "full-width colon"),
-        ("a: 1\nb:2\nc: 3\n", 2, "space after"),
-        ("a:\xa01\n\n# note\nb: 2\n", 1, "non-breaking"),
-        ("a:\n  b: |\n    text\n    \u3000字下げ\n c: 1\n", 5, "indentation"),
-        ("```yaml\na: 1\n```\n", 1, "code fence"),
-        ("a: 1\n---\nb: 2\n", 2, "second YAML document"),
-        ('a: 1\nb: "x\nc: 3\n', 2, "never closed"),
-        ('a: "\\d+"', 1, "backslash"),
-        ("a: !important\n", 1, "tag"),
-        ("a: *b\n", 1, "no such anchor"),
-        ("a: &a [*a]\n", 1, "no such anchor"),
-        ("a: {{x}}\n", 1, "brackets"),
         ("a: 1\nb: \x1b[0m\n", 2, "U+001B"),
         ("<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> other\n", 1, "merge conflict"),
-        ('{\n\t"a": 1\n\t"b": 2\n}', 3, "not valid JSON"),
-        ('["\\ud83d"]', 1, "surrogate"),
     ],
 )
 def test_a_syntax_error_names_its_cause(text, line, cause):
+    """Those that cannot be kept as files in tests/messages."""
     problem = refusal(text)
     assert cause in problem.message
     assert problem.place.line == line

@@ -1,44 +1,17 @@
-import pytest
+import json
+import random
+
+import msgspec
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from canary.documents.policy_loader import parse_policy
-from canary.engine.checker import Checker
+from canary.engine.checker import Checker, check_example
 from canary.engine.coverage import Coverage
+from canary.language import ir
+from canary.wording import Phrase, say
 from tests.engine.helpers import call, native, steps_of, violations
-
-
-@pytest.mark.parametrize(
-    ("rule", "steps", "evidence"),
-    [
-        (
-            "call refund only after get_order with the same order_id",
-            [call("get_order", order_id="A2"), call("get_order", order_id="W71"), call("refund", order_id="W17")],
-            'no earlier successful get_order had order_id "W17"; the nearest had "W71"',
-        ),
-        ("call post only after query", [{"tool": "query", "error": True}, "post"], "the call at step 1 failed"),
-        ('call pay only after user says "yes" each time', [{"user": "yes"}, "pay", "pay"], "step 2 had used up"),
-        ("call pay only after quote within 1 step", ["quote", "x", "pay"], "was 2 steps earlier"),
-        (
-            "never call commit after edit unless test in between",
-            ["edit", "commit"],
-            "at step 1, with no successful test",
-        ),
-        ("after deploy, must call notify within 1 step", ["deploy", "x", "notify"], "step 3 came 2 steps later"),
-        (
-            "call pay only where amount <= 100 and to exists",
-            [call("pay", amount=150, to="a")],
-            "although amount was 150",
-        ),
-        ("never call pay where amount > 100", [call("pay", amount="lots")], '"lots", which is not a number'),
-        ("call pay only where n <= total of the latest quote", [call("pay", n=1)], "no earlier successful quote"),
-        ("call pay only with id from find", [call("find", {"id": "AB-12"}), call("pay", id="AB-21")], '"AB-12"'),
-        ("call each tool at most once", ["a1", "b1", "a1"], "this is call 2 of a1; the limit is 1"),
-        ("must call a1 then b1", ["a1"], "ended with no call of b1 after a1"),
-        ("total amount of pay is at most 0.3", [call("pay", amount=0.1)] * 4, "to 0.4; the limit is 0.3"),
-        ("call a1 at most once per minute", ["a1"], "has no timestamp"),
-    ],
-)
-def test_a_violation_gives_its_evidence(rule, steps, evidence):
-    assert evidence in violations(rule, *steps)[0].message
+from tests.language.strategies import random_trace, rule_bodies
 
 
 def test_a_violation_has_the_steps_around_it():
@@ -69,25 +42,44 @@ def warnings(sentences, *traces):
     return [str(found) for found in coverage.warnings()]
 
 
-@pytest.mark.parametrize(
-    ("rule", "steps", "said"),
-    [
-        ("never call delete_record", ["delete_records"], "did you mean delete_records?"),
-        ("never call deleteUser", ["delete_user"], "did you mean delete_user?"),
-        ("never call pay where amonut > 5", [call("pay", amount=9)], "did you mean amount?"),
-        ('never call get where status is "x"', [call("get", {"status": "x"})], "did you mean result.status?"),
-        ("never call a1 after b1 with the same orderId", [call("b1", order_id=1)], "did you mean order_id?"),
-        ("total cost is at most $1", ["a1"], "nothing to add up"),
-        ("total amount of pay is at most 5", [call("pay", sum=9)], "no call of pay has `amount`"),
-        ('never say "sorry"', ["a1"], "nothing to read"),
-    ],
-)
-def test_a_rule_that_could_not_have_fired_is_a_warning(rule, steps, said):
-    (only,) = warnings(rule, steps)
-    assert said in only
-
-
 def test_warnings_are_judged_over_all_the_input():
     assert warnings("never call pay where amount > 5", [call("pay")], [call("pay", amount=1)]) == []
     assert warnings("call post_a only after search", ["post_b"], ["post_a"]) == []
     assert warnings("never call drop_table", ["search"]) == []
+
+
+def test_no_evidence_shows_the_value_of_a_credential():
+    """With no redactor at work, so the name of the field alone must do it."""
+    fields = st.sampled_from(["password", "api_key"]).map(lambda name: ir.Field("args", (name,)))
+    masked = set()
+
+    def with_secrets(line, chance):
+        secrets = ["SECRET", "a SECRET", 31337, ["SECRET"], {"new": "SECRET"}]
+        return line | {"args": {name: chance.choice(secrets) for name in ("password", "api_key")}}
+
+    @settings(max_examples=400, phases=[Phase.generate])
+    @given(rule_bodies(fields=fields), st.integers())
+    def check(body, seed):
+        chance = random.Random(seed)
+        for trace in (random_trace(chance) for _ in range(10)):
+            lines = [with_secrets(line, chance) if "tool" in line else line for line in trace]
+            for found in check_example(ir.Rule(body), (), lines)[1]:
+                said = msgspec.json.encode([found.message, found.hint, found.values]).decode()
+                assert "SECRET" not in said and "31337" not in said, said
+                masked.update([type(body)] * ("[redacted]" in said))
+
+    check()
+    assert masked == set(ir.TraceBody.__args__) - {ir.Order}
+
+
+def test_a_stored_violation_can_be_worded_again(project):
+    def phrases(fields):
+        return Phrase(**fields) if fields.keys() == {"code", "values"} else fields
+
+    project.write("p.yaml", {"rules": ["call refund only after get_order with the same id"], "redact": ["W\\d+|event"]})
+    project.write("t.jsonl", {"type": "tool_call", "tool": "refund", "args": {"id": "W17"}})
+    printed = project.run("trace", "t.jsonl", "--policy", "p.yaml", "--json").out
+    (found,) = json.loads(printed, object_hook=phrases)["traces"][0]["violations"]
+    assert found["code"] == "violation.no_matching_event"
+    assert say(Phrase(found["code"], found["values"])) == found["message"]
+    assert "W17" not in printed

@@ -45,10 +45,6 @@ def test_the_caret_is_under_the_word(file, text, word):
     assert text.splitlines()[place.line - 1][place.column - 1 :][: place.length] == word
 
 
-def test_it_says_what_could_come_there():
-    assert "`after`, `where` or `with`" in refusal("call a1 only zzzzzz b1 qq").hint
-
-
 @pytest.mark.parametrize("sentence", ['never say "note: secret"', 'never call post where channel is "a #b"'])
 def test_what_yaml_took_for_its_own_is_read_or_named(sentence):
     try:
@@ -58,20 +54,3 @@ def test_what_yaml_took_for_its_own_is_read_or_named(sentence):
         assert f"'{sentence}'" in str(error)
     else:
         assert rule.text == sentence
-
-
-@pytest.mark.parametrize(
-    ("typed", "form"),
-    [
-        ("refunds must be at most $100", "where amount is more than $100"),
-        ("call refund at most $100 times", "where amount is more than $100"),
-        ("total refunds is at most $200", "total amount of refund"),
-        ("Always look up the order before you give the money back", "only after get_order"),
-        ("返金の前に必ず注文を確認する", "only after get_order"),
-        ("Do not promise a delivery date to anyone (ever", "never say"),
-    ],
-)
-def test_where_no_rewording_is_safe_the_form_of_its_kind_is_shown(typed, form):
-    found = refusal(typed)
-    assert form in found.hint
-    assert not found.fixes

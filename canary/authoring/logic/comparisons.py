@@ -96,11 +96,12 @@ def _span(test: ir.Test) -> Span | None:
 
 
 def _text(test: ir.Test) -> str | None:
-    """The text that a passing value holds. "7" is also 7.0, and a reply is trimmed, so neither can be relied on."""
+    """The text that a passing value holds. "7" is also 7.0, and a reply is trimmed and unescaped."""
     value = test.value
     if test.of_length or test.operator not in _TEXT_TESTS or not isinstance(value, str):
         return None
-    return None if test.operator == "is" and (as_number(value) is not None or value != value.strip()) else value
+    unreliable = as_number(value) is not None or value != value.strip() or "\\" in value
+    return None if test.operator == "is" and unreliable else value
 
 
 def _identity(constant: object, fold: bool) -> object:

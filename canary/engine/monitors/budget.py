@@ -10,7 +10,7 @@ from canary.engine.fields import step_reader
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.values import Logged, Number, as_number, with_unit
+from canary.language.values import Logged, Number, as_number, masked, with_unit
 from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING
 from canary.traces.step import Step
@@ -148,6 +148,6 @@ class BudgetMonitor(Monitor[ir.Budget, Total]):
             code,
             quantity=phrase(f"violation.quantity.{quantity}") if isinstance(quantity, str) else quantity,
             scope=phrase("violation.scope.turn") if self.body.per_turn else None,
-            total=with_unit(quantity, reached),
+            total=masked(with_unit(quantity, reached), None if isinstance(quantity, str) else quantity.key),
             limit=with_unit(quantity, self.body.limit),
         )

@@ -1,0 +1,140 @@
+"""What a new test, function, operator or syntax gets without asking."""
+
+import sys
+import types
+from decimal import Decimal
+from typing import get_args
+
+import pytest
+
+from canary.authoring.consistency import find_flaws
+from canary.authoring.explain import explain
+from canary.authoring.explain.ir_json import ir_document
+from canary.authoring.logic import known
+from canary.diagnostics import InputError
+from canary.documents.policy_loader import parse_policy
+from canary.engine.checker import check_example
+from canary.language import ir, syntax
+from canary.language.builder.rules import Event, RuleBuilder
+from canary.language.english import English
+from canary.language.source import SourceText
+from canary.language.syntax import parse_gate, sentence
+from canary.language.tests import FUNCTIONS, TESTS, Definition
+from canary.wording import catalogue, speaking
+from tests.engine.helpers import call, native, violations
+from tests.language.test_round_trip import parse
+
+A, B = ir.Field("args", ("a",)), ir.Field("args", ("b",))
+
+
+def never(condition):
+    return ir.Rule(ir.Never(ir.Call(ir.Tools.named("pay"), where=condition)))
+
+
+def messages(rule, **args):
+    return [found.message for found in check_example(rule, (), native(call("pay", **args)))[1]]
+
+
+def test_every_node_is_printable_or_part_of_one_that_is():
+    nodes = {kind for kind in vars(ir).values() if isinstance(kind, type) and issubclass(kind, ir.Node)}
+    assert nodes - set(get_args(ir.Printable)) == {ir.Node, ir.Placed, ir.ToolName, ir.RuleSet}
+
+
+@pytest.mark.parametrize("name", TESTS)
+@pytest.mark.parametrize("negated", [False, True])
+def test_every_test_of_the_table_is_parsed_printed_and_explained(name, negated):
+    values = {"nothing": None, "values": ("x", "y"), "number": Decimal(5), "regex": ir.Regex("x")}
+    test = ir.Test(A, name, values.get(TESTS[name].takes, "2030-01-15"))
+    rule = never(ir.And((ir.Not(test) if negated else test, ir.Test(B, "exists"))))
+    assert parse(sentence(rule)) == rule
+    assert explain(rule, language="en").meaning != explain(rule, language="ja").meaning
+
+
+@pytest.mark.parametrize(
+    "text", ['warn: pass rate of "a b" > 85.5% because "x"', "median latency < 1.5 s", "total cost is at most $2"]
+)
+def test_a_gate_survives_being_printed(text):
+    gate = parse_gate(SourceText.standalone(text))
+    assert parse_gate(SourceText.standalone(sentence(gate))) == gate
+
+
+@pytest.fixture
+def is_inside(monkeypatch):
+    monkeypatch.setitem(TESTS, "is inside", Definition("text", lambda test: lambda value, wanted: value in wanted))
+    monkeypatch.setitem(catalogue("en", "condition"), "condition.test.is inside.yes", "{subject} is inside {value}")
+    return lambda text: ir.Test(A, "is inside", text)
+
+
+def test_a_new_test_is_decided_and_printed(is_inside):
+    rule = never(is_inside("xyz"))
+    assert (messages(rule, a="y"), messages(rule, a="q")) == (['pay was called although a was "y"'], [])
+    assert "a list, not one value" in messages(rule, a=["y"])[0]
+    assert sentence(ir.Not(is_inside("xyz"))) == 'a is not inside "xyz"'
+
+
+def test_the_prover_relates_a_new_test_only_to_itself(is_inside):
+    assert find_flaws([never(is_inside("xy")), never(is_inside("xyz")), never(ir.Test(A, "is", "x"))], False) == []
+    demanded = ir.Rule(ir.Count(never(is_inside("xy")).body.act, minimum=1))
+    assert [flaw.kind for flaw in find_flaws([never(is_inside("xy")), demanded], False)] == ["contradiction"]
+
+
+def test_the_example_maker_tries_a_new_test_and_casts_no_doubt_if_it_fails(is_inside):
+    assert explain(never(is_inside("xyz"))).failing.steps[0]["args"] == {"a": "xyz"}
+    told = explain(never(ir.And((is_inside("xyz"), ir.Test(A, "is", "q")))))
+    assert (told.failing, told.remark) == (None, None)
+
+
+def test_the_prover_leaves_out_a_rule_with_a_field_that_it_does_not_know(monkeypatch):
+    rules = [parse("total steps is at most 5 per turn"), parse("total steps is at most 4")]
+    assert find_flaws(rules, False)
+    monkeypatch.setitem(known._FIELDS, ir.Budget, ("quantity", "limit"))
+    assert not find_flaws(rules, False)
+
+
+def test_a_value_may_be_computed_on_either_side(monkeypatch):
+    monkeypatch.setitem(FUNCTIONS, "sum", lambda node, *values: sum(values))
+    rule = never(ir.Test(ir.Computed("sum", (A, Decimal(1))), ">", ir.Computed("length", (B,))))
+    assert messages(rule, a=1, b="xy") == []
+    assert messages(rule, a=2, b="xy") == [
+        "pay was called although the sum of a and 1 was 3, and the length of b was 2"
+    ]
+    assert "nothing to compare with" in messages(rule, a=2)[0]
+    assert (find_flaws([rule], False), explain(rule).remark) == ([], None)
+    test = ir_document(ir.RuleSet((rule,)))["rules"][0]["body"]["act"]["where"]
+    assert (test["subject"]["kind"], test["of_length"]) == ("computed", False)
+
+
+class Arrows(English):
+    """`a → b` is `call b only after a`."""
+
+    language = "ja"
+
+    def claims(self, text):
+        return "→" in text
+
+    def parse(self, source):
+        build = RuleBuilder(source, self.language)
+        first, then = (ir.Call(ir.Tools((build.name(name.strip(), None),))) for name in source.text.split("→"))
+        body = build.precedence(then, Event(first, is_bare=True), build.modifiers())
+        return build.statement(build.rule(body, False, None))
+
+    def print(self, node):
+        return f"「{super().print(node)}」"
+
+
+@pytest.fixture
+def arrows(monkeypatch):
+    monkeypatch.setitem(sys.modules, "arrows", types.SimpleNamespace(SYNTAX=Arrows()))
+    monkeypatch.setattr(syntax, "SYNTAXES", {"ja": "arrows", **syntax.SYNTAXES})
+    syntax._syntax.cache_clear()
+    yield
+    syntax._syntax.cache_clear()
+
+
+def test_a_second_syntax_shares_the_defaults_and_checks_and_prints_for_its_readers(arrows):
+    first, second = parse_policy("quote → pay\ncall pay only after quote", "p.policy").ruleset.rules
+    assert first == second
+    with pytest.raises(InputError, match="this name is empty"):
+        parse_policy("→ pay", "p.policy")
+    with speaking("ja"):
+        assert "「quote」" in violations("quote → pay", "pay")[0].message

@@ -1,0 +1,2 @@
+include: [nothing.policy, gone.policy, .]
+max_steps: 1

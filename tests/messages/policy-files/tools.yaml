@@ -1,0 +1,2 @@
+tools: [{description: x}]
+max_steps: 1
