@@ -79,7 +79,7 @@ def logs(bench: Bench) -> Iterator[Target]:
         )
         # Spans hold their messages as JSON text, which is parsed once more than the floor parses.
         yield Target(
-            "times the CPU time of parsing", ours.cpu_seconds / floor.cpu_seconds, 20 if format == "span" else 10
+            "times the CPU time of parsing", ours.cpu_seconds / floor.cpu_seconds, 15 if format == "span" else 10
         )
         yield Target("MiB", ours.peak_mib, MEMORY_MIB)
 

@@ -172,11 +172,13 @@ class Messages:
             return self._less_plain(node, role)
         content = fields.get(key) or fields.get("refusal")
         is_one_block = type(content) is list and len(content) == 1
-        if type(text := _text(content[0]) if content and is_one_block else content) is str:
+        if not content:
+            events: Message = []
+        elif type(text := _text(content[0]) if is_one_block else content) is str:
             events = self.text(node, role, text)
         else:
             only = self._block(node[key][0]) if is_one_block else None
-            events = only or (self.content(node, node[key], role) if content else [])
+            events = only or self.content(node, node[key], role)
         if "tool_calls" in fields or "function_call" in fields:
             self._add_calls(events, openai_chat.read_calls(node))
         return events

@@ -1,6 +1,5 @@
 """Handing the records of a log to their formats, and reading the conversations of those that no format claims."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -118,7 +117,7 @@ def _unread_keys(record: Node, items: list[Node]) -> list[str]:
     if items[-1] is record:
         return []
     start = len(record.pointer) + bool(record.pointer)
-    read = {re.split(r"[.\[]", item.pointer[start:], maxsplit=1)[0] for item in (items[0], items[-1])}
+    read = {item.pointer[start:].partition("[")[0].partition(".")[0] for item in (items[0], items[-1])}
     return [key for key in filter(record.value.get, RUN_KEYS) if key not in read]
 
 
