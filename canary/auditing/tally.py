@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, count
 
 from canary.diagnostics import Diagnostic, Place, counted, warning
 from canary.documents.policy import Policy
@@ -41,7 +41,8 @@ class Tally:
         self.add(run, result)
 
     def add(self, run: TraceRun, result: TraceResult) -> None:
-        self.exercised.update(compress(range(len(run.exercised)), run.exercised))
+        for number in compress(count(), run.exercised):
+            self.exercised[number] += 1
         result.steps, result.omitted = run.steps, run.omitted
         if broken := run.broken_rules():
             self.broken.update(broken)

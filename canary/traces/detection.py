@@ -33,6 +33,8 @@ def take_sample(nodes: Iterator[Node]) -> list[Node]:
 def format_of_run(sample: Sequence[Node], log: Log) -> Format | None:
     """The format that reads all of the records that start with these. None where each stands for itself."""
     values = [value for node in sample if type(value := node.value) is dict and not _KEYS.isdisjoint(value)]
+    if not values and log.options.format != "native":
+        return None
     claims = Counter((claim, format) for value in values for claim, format in _claims(value))
     if log.options.format == "native":
         claims[Claim.POSSIBLE, native_log.FORMAT] += any(type(node.value) is dict for node in sample)

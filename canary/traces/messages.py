@@ -6,7 +6,7 @@ from typing import Any
 
 from canary.traces.dialects import DIALECTS, NAMED_DIALECTS, openai_chat, written_calls
 from canary.traces.events import Message, Result, not_among, result, said, stamp, steps_in
-from canary.traces.failure import TEXT_TYPES, logged_error
+from canary.traces.failure import TEXT_TYPES
 from canary.traces.format import Dialect
 from canary.traces.harness import OPENINGS, users_words
 from canary.traces.log import Account, Log
@@ -36,6 +36,7 @@ _DETAIL_KEYS = frozenset((*_TIME_KEYS, *_DURATION_KEYS, *USAGE_KEYS))
 _PLAIN_KEYS = frozenset(
     ("role", "content", "name", "id", "type", "status", "model", "usage", "stop_reason", "timestamp", "refusal")
 ) | {"tool_calls", "function_call", "tool_call_id", *SESSION_KEYS}
+_PLAIN_RESULT = frozenset(("role", "content", "name", "tool_call_id"))
 _PRINTED_CALL = re.compile(r"tool_?calls?['\"]?\s*[=:]\s*\[\s*[^\s\]]|tool_?use|function_?call['\"(]", re.IGNORECASE)
 _NO_WORDS = re.compile(
     r"(?i)think|thought|reason|image|audio|video|file|document|media|binary|blob|uri|url|source|search_result|citation"
@@ -100,9 +101,12 @@ class Messages:
             return self._read_other(item)
         if self._format:
             self._check_format(item)
-        role = fields.get("role")
-        if len(fields) == 2 and role in ("user", "assistant") and type(text := fields.get("content")) is str:
+        role, text = fields.get("role"), fields.get("content")
+        # The two shapes that most of a chat log has.
+        if len(fields) == 2 and role in ("user", "assistant", "system") and type(text) is str:
             return self.text(item, role, text)
+        if role == "tool" and "tool_call_id" in fields and _PLAIN_RESULT.issuperset(fields) and type(text) is str:
+            return [result(item, fields["tool_call_id"], text, None, fields.get("name"))]
         if type(role) is str and fields.get("type") in (None, "message"):
             events = self.message(item, role)
         elif (known := self._read_dialect(item)) is not None:
@@ -211,8 +215,6 @@ class Messages:
     def _results(self, node: Node) -> Message:
         fields = node.value
         if type(fields.get("content")) is str and _PLAIN_KEYS.issuperset(fields) and not fields.get("tool_calls"):
-            if call_id := fields.get("tool_call_id"):
-                return [result(node, call_id, fields["content"], logged_error(fields), fields.get("name"))]
             return written_calls.results(node, fields["content"]) or [openai_chat.read_result(node)]
         if first_of(fields, ("args", "arguments")) is not None and fields.get("tool_call_id") is None:
             raise unreadable_call(node, "it has arguments, but the role of a result")

@@ -92,6 +92,8 @@ class Node(Struct, gc=False, eq=False):
         if self._text:
             return map(self.__getitem__, range(len(self.value)))
         file, line, pointer = self.file, self.line, self.pointer
+        if len(self.value) == 1:
+            return iter((Node(self.value[0], file, line, pointer + "[0]"),))
         return iter([Node(item, file, line, f"{pointer}[{index}]") for index, item in enumerate(self.value)])
 
     def children(self) -> Iterator["Node"]:

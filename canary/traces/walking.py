@@ -47,6 +47,8 @@ def read_run(nodes: Iterable[Node], log: Log, name: str | None = None, depth: in
     for node in nodes:
         if format := whole_format(node):
             yield from accepted(format, node, log).read([node], log, name)
+        elif not has_items and node.get("role") is None and (found := conversation_in(node, is_step)) and found.asked:
+            yield from _conversation(node, found, log, record_id(node) or name)
         elif (has_items or is_item(node.value)) and not _stands_alone(node):
             # Messages that no record wraps make one conversation, or one for each session that they name.
             first_item = first_item or _as_message(node, log)

@@ -41,7 +41,8 @@ def read_item(item: Node, messages: "Messages") -> Message | None:
 
 
 def read_calls(message: Node) -> list[Step]:
-    calls = list(map(read_call, message["tool_calls"].unquoted())) if message.get("tool_calls") else []
+    listed = message["tool_calls"]
+    calls = list(map(read_call, listed if type(listed.value) is list else listed.unquoted())) if listed.value else []
     if message.get("function_call"):
         # Some gateways repeat the first of `tool_calls` in the older field.
         calls += not_among(list(map(read_call, message["function_call"].unquoted())), calls)

@@ -58,7 +58,7 @@ def pieces(block: Node, text: str, role: str) -> list[Node]:
 
 def results(node: Node, text: str) -> Message:
     """Those that a tool's message wraps in tags."""
-    if "<tool_response>" not in text:
+    if "<tool_response>" not in text or node.get("tool_call_id"):
         return []
     return [result(node, None, given["response"], None, given["name"]) for given in _responses(text)]
 
