@@ -5,6 +5,9 @@ It is the same in the agent's own transcript and in a log of its requests, so it
 
 import re
 
+HARNESS_TEXT = "text from the agent's harness"
+"""What a summary calls it."""
+
 _TAGS = {
     "Claude Code": "system-reminder task-notification local-command-stdout local-command-stderr local-command-caveat"
     " bash-input bash-stdout bash-stderr user-prompt-submit-hook session-start-hook ide_opened_file ide_selection"

@@ -8,7 +8,7 @@ from canary.traces.dialects import DIALECTS, NAMED_DIALECTS, openai_chat, writte
 from canary.traces.events import Message, Result, not_among, result, said, stamp, steps_in
 from canary.traces.failure import TEXT_TYPES
 from canary.traces.format import Dialect
-from canary.traces.harness import OPENINGS, users_words
+from canary.traces.harness import HARNESS_TEXT, OPENINGS, users_words
 from canary.traces.log import Account, Log
 from canary.traces.native import ROLES
 from canary.traces.nodes import Node, first_of, shown, type_of
@@ -254,7 +254,7 @@ class Messages:
             self.account.pass_over("system prompts")
             return []
         if role == "user" and (words := list(map(users_words, texts))) != texts:
-            self.account.pass_over("text from the agent's harness")
+            self.account.pass_over(HARNESS_TEXT)
             texts = list(filter(None, words))
         text = joint.join(texts)
         return [said(node, role, text)] if text and not text.isspace() else []

@@ -10,6 +10,7 @@ import msgspec
 from canary.support.token_usage import TokenUsage
 from canary.traces.events import Message, call, stamp, steps_in, without_user
 from canary.traces.format import Claim, Format
+from canary.traces.harness import HARNESS_TEXT
 from canary.traces.log import Log
 from canary.traces.messages import SESSION_KEYS, Messages
 from canary.traces.nodes import Node, first_of, identifier, object_in, type_of
@@ -111,7 +112,7 @@ class _Transcript:
                 self._output_tokens[event.model, event.response_id] = event.used.output_tokens or 0
         self._calls.update(step.id for step in steps_in([events]))
         if fields["type"] == "user" and not _is_from_user(fields) and (kept := without_user(events)) != events:
-            self._log.pass_over("text from the agent's harness")
+            self._log.pass_over(HARNESS_TEXT)
             events = kept
         return self._messages.with_details(events, record)
 

@@ -8,6 +8,7 @@ from typing import Any
 from canary.traces.events import Message, Result, stamp, steps_in, without_user
 from canary.traces.format import Claim, Format
 from canary.traces.formats import codex_tools
+from canary.traces.harness import HARNESS_TEXT
 from canary.traces.log import Log
 from canary.traces.messages import Messages
 from canary.traces.nodes import Node, first_of, identifier, object_in, type_of
@@ -160,7 +161,7 @@ class _Thread:
             if type_of(first_of(origin, ("provenance",))) in ("", "user", "unknown")
         ]
         if len(kept) < len(parts):
-            self._log.pass_over("text from the agent's harness")
+            self._log.pass_over(HARNESS_TEXT)
         return item.holding({"role": "user", "content": kept})
 
     def _note_spawned(self, result: Result) -> None:

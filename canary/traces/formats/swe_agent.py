@@ -5,6 +5,7 @@ from typing import Any
 
 from canary.traces.events import Message, Result, steps_in
 from canary.traces.format import Claim, Format
+from canary.traces.harness import HARNESS_TEXT
 from canary.traces.log import Log
 from canary.traces.messages import Messages
 from canary.traces.nodes import Node, first_of, identifier, object_in
@@ -47,7 +48,7 @@ def _history(record: Node, messages: Messages) -> Iterator[Message]:
         fields, extra = object_in(item.value), object_in(item.value, "extra")
         # After the task, it is the harness that speaks in the user's role.
         if fields.get("is_demo") or (has_task and fields.get("role") == "user"):
-            messages.log.pass_over("text from the agent's harness")
+            messages.log.pass_over(HARNESS_TEXT)
             continue
         has_task = has_task or fields.get("role") == "user"
         if fields.get("action") and not fields.get("tool_calls"):
