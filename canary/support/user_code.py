@@ -25,6 +25,7 @@ from canary.support.stray_output import divert_other_threads, diverted_output
 
 _FORM = "write it as file.py:function or package.module:function"
 
+_real_exit, _process = os._exit, os.getpid()
 _pool = DaemonPool()
 _loading = threading.RLock()
 _import_roots: dict[str, Path] = {}
@@ -37,7 +38,7 @@ class FunctionTimeoutError(TimeoutError):
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     """`file.py:name` or `package.module:name`, from `folder` or else the working directory."""
-    _intercept_exit()
+    os._exit = _guarded_exit
     source, _, name = reference.strip().rpartition(":")
     if not source or not name:
         raise InputError(f"{reference!r} does not name a function", hint=_FORM)
@@ -53,22 +54,16 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
-@cache
-def _intercept_exit() -> None:
-    """`os._exit(0)` in the user's code would end the whole run with a pass."""
-    real_exit, process = os._exit, os.getpid()
-
-    def exit_(status: int) -> NoReturn:
-        ours = (frame.f_globals is globals() for frame, _ in traceback.walk_stack(sys._getframe(1)))
-        if os.getpid() == process and any(ours):
+def _guarded_exit(status: int) -> NoReturn:
+    """Stands in for `os._exit`, with which the user's code would end the whole run with a pass."""
+    if os.getpid() == _process:
+        if any(frame.f_globals is globals() for frame, _ in traceback.walk_stack(sys._getframe(1))):
             raise SystemExit(status)
         # From a thread or a timer of the user's own, there is no call to fail.
-        if os.getpid() == process and not status and threading.current_thread() is not threading.main_thread():
+        if not status and threading.current_thread() is not threading.main_thread():
             print("error: the user's code ended the process with os._exit(0)", file=sys.stderr, flush=True)
             status = UnavailableError.exit_code
-        real_exit(status)
-
-    os._exit = exit_
+    _real_exit(status)
 
 
 def _load_module(source: str, roots: list[Path]) -> ModuleType:
