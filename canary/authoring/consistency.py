@@ -5,8 +5,8 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
+from canary.authoring.known import is_known_rule
 from canary.authoring.logic.formulas import Effort
-from canary.authoring.logic.known import is_known_rule
 from canary.authoring.logic.prover import EFFORT_IN_ALL, Prover
 from canary.authoring.logic.replies import ReplyProver
 from canary.language import ir

@@ -55,7 +55,7 @@ def _pairing_hint(rules: Sequence[ir.Rule]) -> Phrase | None:
 def _doing(step: ir.StepPattern) -> Phrase:
     if isinstance(step, ir.Message):
         return phrase(f"lint.step.message.{step.role}", texts=Excerpt(phrase("lint.texts", texts=step.quoted_texts)))
-    return phrase("lint.step.call", failed=step.outcome == "failed", act=Excerpt(step))
+    return phrase("lint.step.call", failed=isinstance(step, ir.Call) and step.outcome == "failed", act=Excerpt(step))
 
 
 def _lines(rules: Sequence[ir.Rule]) -> list[str]:

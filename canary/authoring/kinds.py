@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from canary.diagnostics import nearest
 from canary.documents.schema import load_schema
+from canary.language.syntax import syntax_of
 from canary.language.typed import POLICY_KEYS
 
 Kind: TypeAlias = Literal["suite", "policy", "waivers"]
@@ -20,7 +21,6 @@ _SIGNS: tuple[tuple[Kind, tuple[str, ...]], ...] = (
 )
 _ONLY_OURS = ("forbidden_tools", "required_tools", "required_order", "max_tool_repeats")
 _CASE_KEYS = ("prompt", "turns", "assertions")
-_SENTENCE = re.compile(r"\s*(warn\s*:\s*)?(never|must|call|say|after|total|define)\s", re.IGNORECASE)
 _TOP_KEY = re.compile(r"""^(?:\{\s*)?["']?([\w$-]+)["']?\s*[:：]""", re.MULTILINE)
 MAX_KEYS = 100
 
@@ -40,7 +40,7 @@ def kind_of_broken(text: str) -> Kind | None:
 
 
 def is_ours(data: Any) -> bool:
-    """Whether data that nobody named was meant for us, however badly it is spelt."""
+    """Whether a file that was found in a folder is a suite, a policy or waivers, however badly it is spelt."""
     if not isinstance(data, dict) or not (kind := kind_of(data)):
         return False
     if kind == "waivers":
@@ -79,7 +79,7 @@ def _is_bare(data: dict[str, Any], key: str) -> bool:
 
 
 def _kind_by_keys(keys: Collection[str]) -> Kind | None:
-    # A typo in a sure key says more than a lesser key that is spelt right.
+    # A misspelt `cases` or `rules` is better evidence than a rightly spelt key that several kinds have.
     for signs in (_SIGNS[:3], _SIGNS[3:]):
         exact = (kind for kind, names in signs if any(name in keys for name in names))
         near = (kind for kind, names in signs if _spelt_like(keys, names))
@@ -92,7 +92,7 @@ def _kind_by_items(values: Iterable[Any]) -> Kind | None:
     for item in _items(values):
         if _has_key(item, _CASE_KEYS):
             return "suite"
-        if any(_SENTENCE.match(line) for text in _texts_of(item) for line in text.split("\n")):
+        if any(syntax_of(line).starts_like_a_rule(line) for text in _texts_of(item) for line in text.split("\n")):
             return "policy"
     return None
 

@@ -22,7 +22,7 @@ _QUOTES = "\"'“‘「『"
 class UnknownTool(Struct, frozen=True):
     name: ir.ToolName
     typo_for: str | None
-    """A name that it so nearly spells that it is hardly another tool's."""
+    """A known name that it almost certainly misspells."""
     known: Collection[str]
 
     def diagnostic(self, whose: Literal["policy", "case"], severity: Severity) -> Diagnostic:

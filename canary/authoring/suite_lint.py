@@ -19,7 +19,7 @@ from canary.running.cautions import idle_pass_rates
 from canary.running.selection import jobs_of
 from canary.support.redaction import excerpt
 
-# Setting a case up for the prover is work too.
+# Charged for each rule of a case, since translating it takes time even if no question is asked.
 _EFFORT_PER_RULE = 20
 
 

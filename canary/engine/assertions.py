@@ -86,7 +86,7 @@ def _check_reply(
 
 
 def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: AssertionResult, coverage: Coverage) -> None:
-    """A text that is only nearly there explains a failure, and makes a pass suspicious."""
+    """Where the reply nearly has the text sought, a failure gets a hint and a pass gets a warning."""
     if result.status not in ("pass", "fail") or (result.passed and isinstance(condition, ir.Test)):
         return
     for test in ir.tests_in(condition):
@@ -126,12 +126,8 @@ def _check_trace(
         limits_cost = isinstance(rule.body, ir.Budget) and rule.body.quantity == "cost"
         if violations:
             result, first = _result(rule, False), violations[0]
-            result.violations, result.code, result.message, result.hint = (
-                violations,
-                first.code,
-                first.message,
-                first.hint,
-            )
+            result.code, result.message, result.hint = first.code, first.message, first.hint
+            result.violations = violations
         else:
             result = _result(rule, UNKNOWN_COST if limits_cost and observed.cost_usd is None else True)
         results.append(result)

@@ -54,8 +54,8 @@ class Conditions(Generic[Subject]):
         assert_never(value)
 
     def _test(self, test: ir.Test) -> Callable[[Subject], Verdict]:
-        definition, source = TESTS[test.operator], test.source
-        compare, of_collections = definition.comparison(test), definition.of_collections
+        entry, source = TESTS[test.operator], test.source
+        compare, of_collections = entry.comparison(test), entry.of_collections
         read, read_wanted = self.evaluator(source), self.evaluator(test.value)
         is_computed = test.subject is not source
 
@@ -112,7 +112,7 @@ class Conditions(Generic[Subject]):
 
 
 def _computed(node: ir.Computed, values: list[Any]) -> Any:
-    """What is computed from an undecided, missing or null value is that too."""
+    """If an operand is undecided, missing or null, so is the result."""
     lacking: list[Any] = [value for value in values if type(value) is Undecided]
     lacking += [value for value in values if value is MISSING or value is None]
     return lacking[0] if lacking else FUNCTIONS[node.function](node, *values)

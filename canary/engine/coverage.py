@@ -97,7 +97,7 @@ class Coverage:
                 yield warning(typo, name.place)
 
     def _is_unmet(self, need: Need) -> bool:
-        # A field of a tool that was never called says nothing.
+        # A field is not reported as missing if its tool was never called.
         return need not in self.met and (isinstance(need, str) or need in self.seen_instead or need in self.lookalikes)
 
     def _unmet(self, need: Need, statement: ir.Node) -> Diagnostic:

@@ -65,7 +65,7 @@ def may_look_alike(wanted: str | ir.Regex) -> bool:
 
 
 def sought_by(test: ir.Condition) -> str | ir.Regex | None:
-    """The text that a test looks for, where a near miss would be worth a word."""
+    """The text that a test looks for, where a near miss deserves a warning."""
     if isinstance(test, ir.Test) and test.operator in ("is", "contains", "matches") and test.subject is test.source:
         return test.value if isinstance(test.value, str | ir.Regex) and may_look_alike(test.value) else None
     return None

@@ -33,7 +33,9 @@ class Probe:
             self.selector, read = need[0], step_reader(need[1])
             self._finds = lambda step: read(step) is not MISSING
         elif need in MEASURED_BY:
-            self._finds = lambda step: any(getattr(step, name) is not None for name in MEASURED_BY[need])
+            measure = attrgetter(*MEASURED_BY[need])
+            unmeasured = measure(Step("any"))
+            self._finds = lambda step: measure(step) != unmeasured
         else:
             self.selector, self._finds = "assistant", lambda step: bool(step.content)
 
@@ -62,7 +64,7 @@ class TextProbe:
             self._read, self._has_it = step_reader(test.subject), StepConditions(Wiring(coverage)).compile(test)
 
     def _says_it(self, subject: StepInTrace) -> Verdict:
-        """Inside a longer word too: that is no matter of spelling."""
+        """Also inside a longer word, since finding it there shows that it is spelt right."""
         text, said = self._need.text, nfc(subject[0].content)
         if isinstance(text, ir.Regex):
             return searcher(text)(said)

@@ -135,7 +135,7 @@ class TraceRun:
         return trial.violations()
 
     def forget_recent_steps(self) -> None:
-        """They serve only as context, which a trace that has gone quiet can do without."""
+        """Frees the steps that are kept to show around a violation, for a trace that has had none for long."""
         self._tail = []
 
     # --- violations

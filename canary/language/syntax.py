@@ -15,7 +15,7 @@ from canary.wording import Language, phrase
 MAX_SENTENCE_LENGTH = 50_000
 
 SYNTAXES: dict[Language, str] = {"en": "canary.language.english"}
-"""The package whose `SYNTAX` spells each language. The first that claims a sentence reads it."""
+"""The package whose `SYNTAX` spells each language. The first that claims a sentence reads it; English claims all."""
 
 
 class Continuations(Struct, frozen=True):
@@ -35,6 +35,10 @@ class Syntax(ABC):
     @abstractmethod
     def claims(self, text: str) -> bool:
         """Whether the text is meant to be in this syntax, rightly written or not."""
+
+    @abstractmethod
+    def starts_like_a_rule(self, text: str) -> bool:
+        """A quick look, by which a policy is told from another tool's file."""
 
     @abstractmethod
     def parse(self, source: SourceText) -> ir.Statement | None:

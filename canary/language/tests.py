@@ -19,7 +19,7 @@ Comparison: TypeAlias = Callable[[Any, Any], Verdict]
 """Takes the subject's value, which is neither missing nor null, and the value that it is tested against."""
 
 
-class Definition(Struct, frozen=True):
+class ValueTest(Struct, frozen=True):
     takes: Literal["nothing", "value", "values", "number", "text", "regex"]
     """What stands after the test. The builder refuses what cannot be that."""
     comparison: Callable[[ir.Test], Comparison]
@@ -93,18 +93,18 @@ def _matches(test: ir.Test) -> Comparison:
     return lambda value, wanted: find(as_text(value))
 
 
-TESTS: dict[str, Definition] = {
-    "is": Definition("value", _is),
-    "one of": Definition("values", _one_of),
-    ">": Definition("number", partial(_ordering, operator.gt)),
-    "<": Definition("number", partial(_ordering, operator.lt)),
-    ">=": Definition("number", partial(_ordering, operator.ge)),
-    "<=": Definition("number", partial(_ordering, operator.le)),
-    "contains": Definition("text", _contains, of_collections=True),
-    "starts with": Definition("text", partial(_at_edge, str.startswith)),
-    "ends with": Definition("text", partial(_at_edge, str.endswith)),
-    "matches": Definition("regex", _matches),
-    "exists": Definition("nothing", lambda test: lambda value, wanted: True, of_collections=True),
+TESTS: dict[str, ValueTest] = {
+    "is": ValueTest("value", _is),
+    "one of": ValueTest("values", _one_of),
+    ">": ValueTest("number", partial(_ordering, operator.gt)),
+    "<": ValueTest("number", partial(_ordering, operator.lt)),
+    ">=": ValueTest("number", partial(_ordering, operator.ge)),
+    "<=": ValueTest("number", partial(_ordering, operator.le)),
+    "contains": ValueTest("text", _contains, of_collections=True),
+    "starts with": ValueTest("text", partial(_at_edge, str.startswith)),
+    "ends with": ValueTest("text", partial(_at_edge, str.endswith)),
+    "matches": ValueTest("regex", _matches),
+    "exists": ValueTest("nothing", lambda test: lambda value, wanted: True, of_collections=True),
 }
 """By `ir.Test.operator`. A new test is named by its English words, such as `starts with` or `is before`."""
 

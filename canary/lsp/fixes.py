@@ -11,6 +11,7 @@ from canary.lsp.buffer import Buffer
 from canary.lsp.diagnostics import ShownProblem, is_here
 from canary.lsp.outline import Slot
 from canary.support.redaction import excerpt
+from canary.wording import phrase, say
 
 
 def quick_fixes(buffer: Buffer, found: list[ShownProblem], asked: types.Range) -> list[types.CodeAction]:
@@ -43,12 +44,13 @@ def _edits(buffer: Buffer, problem: Diagnostic) -> Iterator[tuple[str, types.Tex
         return
     for fix in problem.fixes:
         if is_here(fix.place, buffer):
-            title = _title(fix.text) if fix.text.strip() else "Use ordinary spaces" if fix.text else "Delete it"
-            yield title, types.TextEdit(buffer.range(fix.place), fix.text)
+            yield _title(fix.text), types.TextEdit(buffer.range(fix.place), fix.text)
 
 
 def _title(text: str) -> str:
-    return f"Write: {excerpt(text.strip(), 200)}"
+    if text.strip():
+        return say(phrase("report.fix.write", text=excerpt(text.strip(), 200)))
+    return say(phrase("report.fix.spaces") if text else phrase("report.fix.delete"))
 
 
 def _corrected(slot: Slot, problem: Diagnostic, in_suite: bool) -> list[str]:

@@ -10,9 +10,8 @@ from canary.language.syntax import without_warning_mark
 from canary.reports.differences import Span, compare
 from canary.reports.figures import duration, money
 from canary.reports.items import Item, ItemStatus, unmet_warnings
-from canary.reports.room import BRIEF, TIGHT, Room
 from canary.reports.steps import ShownStep, show_steps
-from canary.reports.text import one_line, shorten, visible
+from canary.reports.text import BRIEF, TIGHT, Room, one_line, shorten, visible
 from canary.results.check import Drift, Rewording
 from canary.results.common import Violation
 from canary.results.run import AssertionResult, CaseResult
@@ -40,7 +39,7 @@ class Problem(Struct, kw_only=True):
     drift: Drift | None = None
 
 
-class Explanation(Struct, kw_only=True):
+class ItemExplanation(Struct, kw_only=True):
     """Texts are `visible` and cut to the room given. Places and drifts are as they came."""
 
     problems: list[Problem]
@@ -49,7 +48,7 @@ class Explanation(Struct, kw_only=True):
     facts: list[Fact] = []
 
 
-def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> Explanation:
+def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> ItemExplanation:
     if item.trace:
         return _explain_trace(item.trace, room)
     case = item.case
@@ -57,7 +56,7 @@ def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> Exp
     if with_passes:
         problems += (_rewording(rewording, room) for rewording in item.reworded)
     problems.sort(key=lambda problem: ("fail", "error", "warn", "xfail", "pass").index(problem.status))
-    explanation = Explanation(problems=problems[: room.problems], unlisted=max(len(problems) - room.problems, 0))
+    explanation = ItemExplanation(problems=problems[: room.problems], unlisted=max(len(problems) - room.problems, 0))
     if case:
         offending = {v.step for assertion in case.assertions for v in assertion.violations if v.step}
         explanation.conversation = show_steps(case.conversation, offending, room)
@@ -210,7 +209,7 @@ def _fit_change(spans: list[Span], room: Room) -> list[Span]:
     return kept
 
 
-def _explain_trace(trace: TraceResult, room: Room) -> Explanation:
+def _explain_trace(trace: TraceResult, room: Room) -> ItemExplanation:
     # Each rule's first violation comes before any rule's second, so the cap hides no rule behind another.
     turns: dict[str, int] = {}
     ranks = []
@@ -219,7 +218,7 @@ def _explain_trace(trace: TraceResult, room: Room) -> Explanation:
         ranks.append((turns[violation.rule], violation_status(violation) != "fail", index))
     chosen = sorted(rank[1:] for rank in sorted(ranks)[: room.problems])
     problems = [_violation(trace.violations[index], trace, room) for _, index in chosen]
-    return Explanation(problems=problems, unlisted=len(trace.violations) - len(problems) + trace.omitted)
+    return ItemExplanation(problems=problems, unlisted=len(trace.violations) - len(problems) + trace.omitted)
 
 
 def violation_status(violation: Violation) -> ItemStatus:
@@ -259,5 +258,5 @@ def _step_name(violation: Violation) -> str:
     return f"step {violation.step}" if violation.step else "the end of the trace"
 
 
-def more_problems(explanation: Explanation) -> str:
+def more_problems(explanation: ItemExplanation) -> str:
     return f"and {counted(explanation.unlisted, 'more finding')}"

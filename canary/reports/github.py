@@ -8,9 +8,8 @@ from canary.diagnostics import Diagnostic, InputError, Place
 from canary.reports.explanation import explain
 from canary.reports.items import FAILING, pick_for_detail
 from canary.reports.outline import outline
-from canary.reports.room import BRIEF
 from canary.reports.terminal import fact_lines, problem_lines
-from canary.reports.text import defuse, one_line, shorten, visible
+from canary.reports.text import BRIEF, defuse, one_line, shorten, visible
 from canary.results.stored import AnyResult
 from canary.support.redaction import Redactor
 

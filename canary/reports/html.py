@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from canary.diagnostics import counted
 from canary.reports.diagnostics import source_window
-from canary.reports.explanation import Explanation, explain, more_problems, violation_status
+from canary.reports.explanation import ItemExplanation, explain, more_problems, violation_status
 from canary.reports.figures import duration, money
 from canary.reports.items import (
     FAILING,
@@ -29,9 +29,8 @@ from canary.reports.items import (
     pick_for_detail,
 )
 from canary.reports.outline import Outline, outline
-from canary.reports.room import AMPLE, BRIEF
 from canary.reports.steps import ShownStep, show_steps
-from canary.reports.text import one_line, shorten, visible
+from canary.reports.text import AMPLE, BRIEF, one_line, shorten, visible
 from canary.results.check import Drift
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceResult
@@ -59,7 +58,7 @@ class Timeline(Struct):
 class Row(Struct):
     id: str
     item: Item
-    explanation: Explanation
+    explanation: ItemExplanation
     timeline: Timeline | None
     open: bool
 

@@ -8,11 +8,10 @@ from canary.reports.diagnostics import format_diagnostics
 from canary.reports.explanation import explain, headline
 from canary.reports.items import FAILING, Item
 from canary.reports.outline import Outline, outline
-from canary.reports.room import BRIEF
 from canary.reports.strict import all_warnings
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.terminal import explanation_lines
-from canary.reports.text import one_line, shorten
+from canary.reports.text import BRIEF, one_line, shorten
 from canary.results.stored import AnyResult
 
 MAX_EXPLAINED_BYTES = 15_000_000

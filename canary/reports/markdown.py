@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from canary.diagnostics import Diagnostic, counted
 from canary.reports.diagnostics import format_diagnostics, source_window
 from canary.reports.differences import marked
-from canary.reports.explanation import Explanation, Fact, Problem, explain, headline, more_problems
+from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
 from canary.reports.items import (
     LEVEL_WORDS,
     NEEDS_EXPLAINING,
@@ -20,11 +20,10 @@ from canary.reports.items import (
     pick_for_detail,
 )
 from canary.reports.outline import Outline, outline
-from canary.reports.room import BRIEF, TIGHT
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
 from canary.reports.terminal import step_lines
-from canary.reports.text import one_line
+from canary.reports.text import BRIEF, TIGHT, one_line
 from canary.results.stored import AnyResult
 from canary.support.markdown import block, code
 
@@ -98,7 +97,7 @@ def _item(item: Item) -> str:
     return text if _size([text]) <= MAX_ITEM_BYTES else _explained(item, explain(item, TIGHT))
 
 
-def _explained(item: Item, explanation: Explanation) -> str:
+def _explained(item: Item, explanation: ItemExplanation) -> str:
     blocks = [f"### {_title(item)}", *map(_problem, explanation.problems)]
     if explanation.unlisted:
         blocks.append(more_problems(explanation))

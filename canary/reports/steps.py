@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from canary.reports.room import Room
-from canary.reports.text import one_line, visible
+from canary.reports.text import Room, one_line, visible
 from canary.results.common import StepView
 
 

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from canary.diagnostics import counted
 from canary.reports.diagnostics import source_lines
 from canary.reports.differences import Span, marked
-from canary.reports.explanation import Explanation, Fact, Problem, explain, headline, more_problems
+from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
 from canary.reports.items import FAILING, LEVEL_WORDS, NEEDS_EXPLAINING, Item, alike_together, pick_for_detail
 from canary.reports.outline import Outline, outline
 from canary.reports.paint import Paint, plain
-from canary.reports.room import AMPLE, BRIEF
 from canary.reports.steps import ShownStep
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
-from canary.reports.text import defuse, one_line, width
+from canary.reports.text import AMPLE, BRIEF, defuse, one_line, width
 from canary.results.stored import AnyResult
 
 MAX_DETAILED = 20
@@ -92,7 +91,7 @@ def _indent(lines: list[str], prefix: str = "  ") -> list[str]:
     return [prefix + line if line else "" for line in lines]
 
 
-def explanation_lines(explanation: Explanation, paint: Paint = plain) -> list[str]:
+def explanation_lines(explanation: ItemExplanation, paint: Paint = plain) -> list[str]:
     lines = [line for problem in explanation.problems for line in problem_lines(problem, paint)]
     if explanation.unlisted:
         lines.append(more_problems(explanation))

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from msgspec import Struct
+
 # Controls, bidirectional overrides, line separators, lone surrogates and the characters that XML forbids.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # GitHub obeys `::name` at the start of a line. It, Azure and TeamCity obey `##[`, `##vso[` and the like anywhere.
@@ -50,3 +52,18 @@ def _character_width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0
     return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
+
+
+class Room(Struct, frozen=True):
+    """How much of one item a format can hold."""
+
+    characters: int
+    lines: int
+    problems: int
+    steps: int
+    step_characters: int
+
+
+TIGHT = Room(characters=200, lines=8, problems=2, steps=6, step_characters=80)
+BRIEF = Room(characters=1000, lines=20, problems=10, steps=24, step_characters=200)
+AMPLE = Room(characters=20_000, lines=400, problems=100, steps=400, step_characters=2000)

@@ -91,7 +91,7 @@ class Violation(Struct, kw_only=True):
     message: str
     code: str | None = None
     values: dict[str, Any] = {}
-    """With `code`, the phrase that `message` words. Results of release 1.0 have neither."""
+    """With `code`, the phrase that `message` words. Older results have neither."""
     sentence: str
     reason: str | None = None
     rule_place: Place | None = None

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from canary.diagnostics import InputError, Place, UnreadableFileError, nearest
+from canary.wording import Phrase, phrase
 
 MAX_TEXT_BYTES = 64 * 2**20
 
@@ -36,18 +37,16 @@ def sniff_encoding(head: bytes) -> str:
 
 def encoding_error(data: bytes, place: Place) -> UnreadableFileError:
     """Says what `data`, which is not Unicode text, seems to be instead."""
-    cause = "not text" if b"\0" in data else f"saved as {_legacy_encoding(data)}"
-    return UnreadableFileError(
-        f"this file is not UTF-8; it seems to be {cause}", place, "save it again with the encoding UTF-8"
-    )
+    problem = phrase("file.not_text") if b"\0" in data else phrase("file.encoding", encoding=_legacy_encoding(data))
+    return UnreadableFileError(problem, place)
 
 
-def _legacy_encoding(data: bytes) -> str:
+def _legacy_encoding(data: bytes) -> str | Phrase:
     for codec, name in (("euc_jp", "EUC-JP"), ("cp932", "Shift_JIS")):
         with suppress(UnicodeDecodeError):
             if any("ぁ" <= character <= "ヿ" for character in data.decode(codec)):
                 return name
-    return "Shift_JIS, Windows-1252 or another older encoding"
+    return phrase("file.older_encoding")
 
 
 def decode_text(data: bytes, file: str) -> str:
@@ -65,19 +64,16 @@ def unreadable(path: Path, error: OSError | ValueError) -> UnreadableFileError:
     place = Place(str(path))
     if isinstance(error, FileNotFoundError):
         if "\u3000" in str(path) and os.path.exists(str(path).partition("\u3000")[0]):
-            return UnreadableFileError(
-                "no such file", place, "a full-width space joins two names; type an ordinary one"
-            )
+            return UnreadableFileError(phrase("file.missing"), place, phrase("file.joined_names"))
         close = None
         with suppress(OSError):
             close = nearest(path.name, os.listdir(path.parent))
-        return UnreadableFileError(
-            "no such file", place, f"did you mean {path.with_name(close)}?" if close else "check the path"
-        )
+        hint = phrase("common.did_you_mean", close=path.with_name(close)) if close else None
+        return UnreadableFileError(phrase("file.missing"), place, hint)
     if isinstance(error, IsADirectoryError):
-        return UnreadableFileError("this is a folder", place, "name a file in it")
+        return UnreadableFileError(phrase("file.is_a_folder"), place)
     cause = getattr(error, "strerror", None) or error
-    return UnreadableFileError(f"cannot read this file: {cause}", place, "check its path and permissions")
+    return UnreadableFileError(phrase("file.unreadable", reason=cause), place)
 
 
 @contextmanager
@@ -92,9 +88,7 @@ def reserved_for_output(paths: Iterable[Path]) -> Iterator[None]:
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     if _outputs.get() and os.path.isfile(path) and os.path.realpath(path) in _outputs.get():
-        raise InputError(
-            "this file is an input, and a report would overwrite it", Place(str(path)), "write the report elsewhere"
-        )
+        raise InputError(phrase("file.is_an_input"), Place(str(path)))
     chunks, size = [], 0
     try:
         with path.open("rb") as file:
@@ -104,9 +98,7 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from None
     if size > limit:
-        raise UnreadableFileError(
-            f"this file is larger than the limit of {limit // 2**20} MiB", Place(str(path)), "split it into several"
-        )
+        raise UnreadableFileError(phrase("file.too_large", limit=limit // 2**20), Place(str(path)))
     return b"".join(chunks)
 
 
@@ -124,9 +116,7 @@ def write_atomically(path: Path, content: str | bytes, *, private: bool = False)
         else:
             _replace(Path(os.path.realpath(path)), data, private)
     except OSError as error:
-        raise InputError(
-            f"cannot write this file: {error.strerror}", Place(str(path)), "choose a path that you may write to"
-        ) from None
+        raise InputError(phrase("file.unwritable", reason=error.strerror), Place(str(path))) from None
 
 
 def _replace(target: Path, data: bytes, private: bool) -> None:

@@ -7,10 +7,10 @@ from typing import get_args
 
 import pytest
 
+from canary.authoring import known
 from canary.authoring.consistency import find_flaws
 from canary.authoring.explain import explain
 from canary.authoring.explain.ir_json import ir_document
-from canary.authoring.logic import known
 from canary.diagnostics import InputError
 from canary.documents.policy_loader import parse_policy
 from canary.engine.checker import check_example
@@ -19,7 +19,7 @@ from canary.language.builder.rules import Event, RuleBuilder
 from canary.language.english import English
 from canary.language.source import SourceText
 from canary.language.syntax import parse_gate, sentence
-from canary.language.tests import FUNCTIONS, TESTS, Definition
+from canary.language.tests import FUNCTIONS, TESTS, ValueTest
 from canary.wording import catalogue, speaking
 from tests.engine.helpers import call, native, violations
 from tests.language.test_round_trip import parse
@@ -60,7 +60,7 @@ def test_a_gate_survives_being_printed(text):
 
 @pytest.fixture
 def is_inside(monkeypatch):
-    monkeypatch.setitem(TESTS, "is inside", Definition("text", lambda test: lambda value, wanted: value in wanted))
+    monkeypatch.setitem(TESTS, "is inside", ValueTest("text", lambda test: lambda value, wanted: value in wanted))
     monkeypatch.setitem(catalogue("en", "condition"), "condition.test.is inside.yes", "{subject} is inside {value}")
     return lambda text: ir.Test(A, "is inside", text)
 

@@ -10,8 +10,8 @@ from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
 from canary.authoring.explain.lines import lines_of
 from canary.authoring.explain.model import Example
 from canary.authoring.explain.step_maker import StepMaker
-from canary.authoring.explain.value_search import is_aimed_at
 from canary.authoring.explain.wording import Wording
+from canary.authoring.known import is_known_rule, is_known_test
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
 from canary.engine.checker import check_example
@@ -37,13 +37,13 @@ class Examples:
     failing: Example | None = None
     too_long: bool = False
     thorough: bool = True
-    """False if the rule has a part that the search does not know, so that finding nothing says nothing."""
+    """False if the rule has a part that the search does not know, so that it may have missed an example."""
 
 
 def find_examples(
     subject: ir.Rule | ir.Failure, failures: Sequence[ir.Failure], tools: Mapping[str, ToolDefinition], say: Wording
 ) -> Examples:
-    """The first pair of which both halves hold; failing that, whichever halves held on their own."""
+    """The first pair whose two traces the engine confirms; failing that, whichever single traces it confirmed."""
     body: ir.Node
     if isinstance(subject, ir.Failure):
         body, rule, titles = subject, ir.Rule(ir.Never(ir.Call(subject.tools, "failed"))), "title.failure"
@@ -54,7 +54,7 @@ def find_examples(
         maker = StepMaker(body, failures, tools, say)
 
     def confirmed(drafts: list[Draft], passes: bool) -> Example | None:
-        # A run of like steps is one draft many times over.
+        # A run of equal steps repeats one draft, which is converted only once.
         written = {id(draft): draft for draft in drafts}
         native = {key: draft.native() for key, draft in written.items()}
         lines = tuple(native[id(draft)] for draft in drafts)
@@ -65,7 +65,8 @@ def find_examples(
         title = say(f"{titles}.{'passes' if passes else 'at' if broken_at else 'end'}", step=f"{broken_at or 0:,}")
         return Example(lines, lines_of(lines, steps, broken_at, say), title)
 
-    found = Examples(thorough=type(body) in _IDEAS and all(map(is_aimed_at, ir.find(body, ir.Test))))
+    known = not isinstance(body, ir.TraceBody) or is_known_rule(body)
+    found = Examples(thorough=known and all(map(is_known_test, ir.find(body, ir.Test))))
     for passing, failing in _pairs(body, maker, found):
         try:
             pair = Examples(confirmed(passing, True), confirmed(failing, False))

@@ -90,7 +90,7 @@ def _are_several(tools: ir.Tools) -> bool:
 
 
 def _outcome(pattern: ir.StepPattern, role: str, words: PlainWords) -> Iterator[str]:
-    # "A failed call" says all that there is to say.
+    # A rule about failed calls needs no note on whether they count.
     if isinstance(pattern, ir.Call) and pattern.outcome != "failed":
         call = words.say("note.failed_call.any")
         if not _are_several(pattern.tools):

@@ -58,7 +58,7 @@ def never(body: ir.Never, maker: StepMaker) -> Iterator[Idea]:
 
 
 class _Linked:
-    """An EVENT and a later ACT. Each way to part them gives the trace where they are linked, then one where not."""
+    """An EVENT and a later ACT. Each method gives a trace where the rule links them, and one where it does not."""
 
     def __init__(self, body: ir.Precedence | ir.Ban | ir.Response, maker: StepMaker) -> None:
         self._body, self._maker = body, maker
@@ -108,14 +108,14 @@ def _alone(pattern: ir.StepPattern, body: ir.Precedence | ir.Ban | ir.Response, 
 
 
 def _failing(pattern: ir.StepPattern, step: Draft) -> Draft:
-    """Where both steps are of one tool, a failed call may be the only one that does not need the other in turn."""
+    """Where a rule links a tool to itself, only a failed call may be able to match one side without the other."""
     if not isinstance(pattern, ir.Call) or pattern.outcome != "attempted":
         raise NoExampleError
     return replace(step, failed=True)
 
 
 def _is_narrowed(pattern: ir.StepPattern) -> bool:
-    return isinstance(pattern, ir.Message) or pattern.where is not None or pattern.outcome == "failed"
+    return not isinstance(pattern, ir.Call) or pattern.where is not None or pattern.outcome == "failed"
 
 
 def precedence(body: ir.Precedence, maker: StepMaker) -> Iterator[Idea]:

@@ -67,6 +67,8 @@ class StepMaker:
     def step(self, pattern: ir.StepPattern, liked: Values | None = None, tool: str | None = None) -> Draft:
         if isinstance(pattern, ir.Message):
             return self._message(pattern)
+        if not isinstance(pattern, ir.Call):
+            raise NoExampleError
         for name in [tool] if tool else self.names(pattern.tools):
             if (values := self._values(pattern, name, liked or {})) is not None:
                 return Draft("call", name, values, pattern.outcome == "failed")
@@ -127,7 +129,7 @@ class StepMaker:
         if same == ir.Same() and isinstance(first, ir.Call) and isinstance(second, ir.Call):
             both = self.names(first.tools) + self.names(second.tools)
             tool = next((name for name in both if includes(first.tools, name) and includes(second.tools, name)), None)
-        # There and back, so that the key suits the conditions of both.
+        # Each step is made again with the key of the other, so that the key suits the conditions of both.
         later = self.with_same_key(second, self.keyed(first, same, tool), same)
         return self.with_same_key(first, later, same), later
 
@@ -164,9 +166,11 @@ class StepMaker:
         """A step that matches and one that does not, as alike as they can be. `step` matches."""
         if isinstance(pattern, ir.Message):
             return step, self.other_message(pattern.role)
+        if not isinstance(pattern, ir.Call):
+            raise NoExampleError
         if pattern.where:
             miss = self.step(replace(pattern, where=ir.Not(pattern.where)), step.values, step.text)
-            # Once more, so that both have the fields that either needed.
+            # The matching step is made again, so that both have the same fields.
             return self.step(pattern, miss.values, step.text), miss
         if pattern.outcome == "attempted":
             raise NoExampleError

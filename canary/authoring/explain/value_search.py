@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from canary.authoring.explain.regex_samples import regex_samples
 from canary.authoring.explain.samples import EMAILS, Samples
+from canary.authoring.known import KNOWN_TESTS
 from canary.engine.conditions import Conditions
 from canary.language import ir
 from canary.language.tests import takes_numbers
@@ -19,9 +20,6 @@ from canary.support.paths import MISSING
 
 MAX_LENGTH = 100_000
 MAX_OPTIONS = 10
-
-_AIMED_AT = ("is", "one of", ">", "<", ">=", "<=", "contains", "starts with", "ends with", "matches", "exists")
-"""For any other test, its own operand and everyday values are tried."""
 
 Source: TypeAlias = ir.Field | ir.Latest
 Values: TypeAlias = Mapping[Source, Any]
@@ -38,12 +36,6 @@ class _OnValues(Conditions[Values]):
 def decider(condition: ir.Condition) -> Callable[[Values], Verdict]:
     """The engine's own verdict, on values that are not yet part of a step."""
     return _OnValues().compile(condition)
-
-
-def is_aimed_at(test: ir.Test) -> bool:
-    """Whether finding no value for it suggests that there is none."""
-    plain = test.of_length or not isinstance(test.subject, ir.Computed)
-    return test.operator in _AIMED_AT and plain and not isinstance(test.value, ir.Computed)
 
 
 def field_of(source: Source) -> ir.Field:
@@ -101,7 +93,7 @@ class ValueSearch:
         if any(isinstance(operand, str) and "@" in operand for operand in operands):
             everyday = [*EMAILS, *everyday]
         for test, wanted in plain:
-            if wanted and (test.operator in ("is", "one of") or test.operator not in _AIMED_AT):
+            if wanted and (test.operator in ("is", "one of") or test.operator not in KNOWN_TESTS):
                 yield from self._operands(test)
         yield from (not operand for operand in operands if isinstance(operand, bool))
         numeric = any(takes_numbers(test) for test, _ in plain)

@@ -4,13 +4,13 @@ from decimal import Decimal
 from math import inf
 from typing import TypeAlias
 
-from canary.authoring.logic.known import ORDERINGS
+from canary.authoring.known import ORDERINGS
 from canary.language import ir
 from canary.language.spelling import nfc
 from canary.language.values import Number, as_number, native_number
 
 Span: TypeAlias = tuple[tuple[Number, int], tuple[Number, int]]
-"""The least and the greatest number that pass. The second part nudges a bound that is itself left out."""
+"""The least and the greatest number that pass, each with 0 if it passes itself, else 1 or -1 towards the inside."""
 
 _OF_ONE_TEXT = ("is", "starts with", "ends with")
 _TEXT_TESTS = (*_OF_ONE_TEXT, "contains")

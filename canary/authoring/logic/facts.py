@@ -5,8 +5,8 @@ from typing import TypeAlias, get_args
 
 from msgspec import Struct
 
+from canary.authoring.known import is_known_test
 from canary.authoring.logic import comparisons
-from canary.authoring.logic.known import is_known_test
 from canary.language import ir
 from canary.language.names import name_matches
 from canary.language.values import whole_words

@@ -186,7 +186,7 @@ class Logic:
                     )
 
     def verdict(self, formula: Formula, situation: Situation) -> int:
-        """On the step of this kind of which the fewest other facts hold."""
+        """Taking each fact that the situation does not force as false."""
         if (verdict := self._verdicts.get(key := (formula, situation))) is None:
             known = {
                 fact: max((min(self.verdicts_left(*holding, fact)) for holding in situation), default=FALSE)

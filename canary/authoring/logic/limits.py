@@ -27,7 +27,7 @@ def is_as_strict(rule: ir.TraceBody, other: ir.TraceBody, defines_failures: bool
             return replace(link, window=longer.window) == longer and _spans(longer.window, link.window)
         case ir.Provenance() as origin, ir.Provenance() as wider:
             sources = _is_among(origin.sources, wider.sources) and origin.from_user <= wider.from_user
-            # A source of which it is unknown whether it failed breaks the rule, so one more is not only looser.
+            # With `define failure`, an extra source can also break the rule: its outcome may be undecided.
             sources &= not defines_failures or origin.sources == wider.sources
             return origin.key == wider.key and sources and _is_among(wider.tools, origin.tools)
     return False

@@ -68,7 +68,7 @@ class Prover:
             return
         rejecting: list[_Premise] = []
         with self._effort.question(EFFORT_PER_QUESTION) as effort:
-            # A rule that implies this one rejects every trace that breaks it, so one such trace sifts them.
+            # A rule that implies this one rejects every trace that breaks it, so one such trace rules out most.
             if (trace := find_trace(self._logic, [goal], effort)) is not None:
                 rejecting = self._rejecting(trace, among, effort)
         named = self._kinds_in(goal.watched or goal.signals)
@@ -170,7 +170,7 @@ def minimal_core(refute: Refute, among: Collection[int]) -> list[int] | None:
 
 
 def smallest_core(refute: Refute, among: Collection[int], max_tries: int = 60) -> list[int] | None:
-    """A smaller set lacks some rule of each set that is known, so each is left out in turn."""
+    """A smaller core must lack a rule of the one found, so the search is repeated without each in turn."""
     best: list[int] | None = None
     tries: list[frozenset[int]] = [frozenset()]
     for left_out in tries:

@@ -64,6 +64,7 @@ class Translation:
         fact = self._logic.fact
         if isinstance(pattern, ir.Message):
             return all_of(fact(Spoken(pattern.role)), any_of(*(fact(Says(text)) for text in pattern.texts)))
+        assert isinstance(pattern, ir.Call), "a rule with any other pattern is not known"
         named = any_of(*(fact(Named(name.text)) for name in pattern.tools.names))
         return all_of(
             all_of(self._call, negated(named)) if pattern.tools.inverted else named,

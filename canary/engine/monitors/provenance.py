@@ -97,7 +97,7 @@ class SeenValues(State):
 
     def __contains__(self, value: Any) -> bool:
         if type(value) is str and value not in self._texts:
-            # The first text that spells it is likely to settle it.
+            # Indexing only the first text that holds the value is usually enough.
             for at, step in enumerate(self._unread):
                 if value in str(step.result if step.tool else step.content):
                     self._read(self._unread.pop(at))

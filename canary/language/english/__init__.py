@@ -1,5 +1,7 @@
 """The English syntax, whose grammar is grammar/rules.lark."""
 
+import re
+
 from canary.diagnostics import Diagnostic
 from canary.language import ir
 from canary.language.english import printer
@@ -13,6 +15,9 @@ class English(Syntax):
 
     def claims(self, text: str) -> bool:
         return True
+
+    def starts_like_a_rule(self, text: str) -> bool:
+        return bool(re.match(r"\s*(warn\s*:\s*)?(never|must|call|say|after|total|define)\s", text, re.IGNORECASE))
 
     def parse(self, source: SourceText) -> ir.Statement | None:
         from lark import UnexpectedInput

@@ -89,7 +89,7 @@ def _offered(before: str, in_suite: bool) -> list[str]:
 
 
 def _rests_of_phrases(before: str, in_suite: bool) -> Iterator[str]:
-    """After `any`, `tool`: to the parser the two are one word."""
+    """The rest of a terminal of several words, such as `tool` after `any`."""
     for word in list(re.finditer(r"[^\s(]+", before))[-2:]:
         earlier, typed = before[: word.start()], " ".join(before[word.start() :].casefold().split()) + " "
         for phrase in phrases(_accepted(earlier)):

@@ -140,6 +140,6 @@ def _completed(text: str, position: int) -> Iterator[str]:
         yield f"{text})"
     for word in _FORGOTTEN_WORDS:
         mended = f"{before} {word} {after}".replace("  ", " ").strip()
-        # Where any word would do, this one was taken for a name.
+        # If a nonsense word fits there too, the added word was read as a name.
         if is_sentence(mended, in_suite=True) and not is_sentence(f"{before} zzz {after}", in_suite=True):
             yield mended

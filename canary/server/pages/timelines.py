@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
-from canary.reports.explanation import Explanation, explain, violation_status
+from canary.reports.explanation import ItemExplanation, explain, violation_status
 from canary.reports.html import Timeline
 from canary.reports.items import Item, ItemStatus
-from canary.reports.room import AMPLE
 from canary.reports.steps import show_steps
-from canary.reports.text import one_line
+from canary.reports.text import AMPLE, one_line
 
 
 class ShownTrace(NamedTuple):
     item: Item
-    explanation: Explanation
+    explanation: ItemExplanation
     timeline: Timeline
 
 

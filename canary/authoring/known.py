@@ -1,4 +1,8 @@
-"""What the prover knows of the IR. It says nothing of a rule with more, and relates no other test to any."""
+"""What the prover and the example maker know of the IR. Where a rule holds anything else, they say less.
+
+The prover leaves such a rule out, and relates such a test to no other. The example maker still tries, since the engine
+confirms its examples, but casts no doubt on the rule if it finds none.
+"""
 
 from msgspec.structs import replace
 
@@ -26,7 +30,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {
 """A field that is added to a node later is unknown here, unless it has its default."""
 
 ORDERINGS = (">", "<", ">=", "<=")
-_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")
+KNOWN_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")
 
 
 def is_known_rule(body: ir.TraceBody) -> bool:
@@ -45,4 +49,4 @@ def _is_known(node: ir.Node) -> bool:
 def is_known_test(test: ir.Test) -> bool:
     of_one_field = isinstance(test.subject, ir.Field | ir.Latest) or test.of_length
     fixed = not isinstance(test.source, ir.Computed) and not isinstance(test.value, ir.Field | ir.Computed)
-    return test.operator in _TESTS and of_one_field and fixed
+    return test.operator in KNOWN_TESTS and of_one_field and fixed
