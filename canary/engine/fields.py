@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from canary.language import ir
-from canary.language.values import Logged, canonical
+from canary.language.values import AFTER_NUMBERS, Logged, canonical
 from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING, PathPart, value_at
 from canary.traces.step import Step
@@ -89,9 +89,10 @@ def _key_part(field: ir.Field) -> KeyReader:
     read, name = step_reader(field), _argument_name(field)
 
     def read_key(step: Step) -> Hashable:
-        # Most keys are an argument whose text is ASCII and starts with a letter, and so is canonical already.
-        value = step.args.get(name) if type(step.args) is dict else None
-        if type(value) is str and value.isascii() and value[:1].isalpha():
+        # Most keys are an argument whose ASCII text spells no number, and so is canonical already.
+        args = step.args
+        value = args.get(name) if type(args) is dict else None
+        if type(value) is str and value >= AFTER_NUMBERS and value.isascii():
             return value
         return MISSING if (value := read(step)) is None else canonical(value)
 

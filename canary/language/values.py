@@ -25,7 +25,8 @@ PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")
 NUMBER_IN_TEXT = re.compile(r"\s*([-+]?)\$?(\d{1,3}(?:,\d{3})+(?:\.\d*)?|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*")
 # No leading zeros and no exponent: "007" and "12e4" are identifiers that must stay apart from 7 and 120000.
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_NUMBER_STARTS = frozenset("-0123456789")
+AFTER_NUMBERS = "A"
+"""Digits and the minus sign sort before this, so no text from here on spells a number."""
 _TIME_UNITS = (("hour", 3600), ("minute", 60), ("second", 1))
 
 
@@ -51,12 +52,15 @@ def canonical(value: Any) -> Hashable:
     """A key that is equal for values that the language holds to be one, such as 7, 7.0 and "7"."""
     kind = type(value)
     if kind is str:
-        if value[:1] in _NUMBER_STARTS and len(value) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(value):
+        if value < AFTER_NUMBERS and len(value) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(value):
             return int(value) if value.isdigit() else native_number(Decimal(value))
         text: str = value if value.isascii() else unicodedata.normalize("NFC", value)
         return text
     if kind is dict:
-        return frozenset([(name if name.isascii() else nfc(name), canonical(item)) for name, item in value.items()])
+        for name, item in value.items():
+            if not (type(item) is str and item >= AFTER_NUMBERS and item.isascii() and name.isascii()):
+                return frozenset([(nfc(name), canonical(item)) for name, item in value.items()])
+        return frozenset(value.items())
     if kind is list:
         return tuple(map(canonical, value))
     key: Hashable = ir.Truth(value) if kind is bool else value

@@ -48,7 +48,7 @@ class CountMonitor(_Counting[Counts]):
             self.batch_handler = self._count_each_tool
         super().wire()
         if self.unit == "turn":
-            self.watch("user", lambda counts, *_: counts.by_key.clear())
+            self.watch("user", lambda counts, step, key, run: counts.by_key.clear())
 
     def count(self, counts: Counts, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:
