@@ -3,7 +3,8 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -76,7 +77,9 @@ def tally_logs(
     tally, done = reading.tally([]), 0
     pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
-        for batch, part in zip(batches, pool.map(reading.tally, batches), strict=True):
+        with _holding_signals():
+            parts = pool.map(reading.tally, batches)
+        for batch, part in zip(batches, parts, strict=True):
             tally.merge(part)
             done += sum(log.size for log in batch)
             progress(done, total)
@@ -90,6 +93,23 @@ def tally_logs(
     finally:
         pool.shutdown(cancel_futures=True)
     return tally
+
+
+@contextmanager
+def _holding_signals() -> Iterator[None]:
+    """Python drops an interrupt that arrives while it forks."""
+    held: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda arrived, _: held.append(arrived))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if held:
+        signal.raise_signal(held[0])
 
 
 def _follow_parent() -> None:
