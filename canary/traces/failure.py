@@ -23,8 +23,6 @@ _FAILURE_ENDS = (
     " is_error=True",
 )
 _FLAGS = ("is_error", "isError")
-FAILURE_KEYS = frozenset(("error", "type", *_FLAGS))
-"""An object without any of these is no failure."""
 _MARKS = frozenset(("error", "status", *_FLAGS))
 
 

@@ -10,7 +10,7 @@ from msgspec import Meta, field
 
 from canary.diagnostics import InputError, Place
 from canary.traces.events import Message, Result
-from canary.traces.failure import FAILURE_KEYS, call_failed
+from canary.traces.failure import call_failed
 from canary.traces.format import Claim, Format
 from canary.traces.lenient_json import load_line
 from canary.traces.limits import MAX_DEPTH, RESULT_REACH, is_too_deep, too_deep
@@ -182,9 +182,12 @@ class _LineReader:
             step.original = line
             if step.type == "tool_call" and step.tool in tools and step.role is None:
                 result = step.result
-                if step.error is not None or (
-                    result and (type(result) is not dict or not FAILURE_KEYS.isdisjoint(result))
-                ):
+                # Only these keys can make an object a failure, and asking for each is the quickest test.
+                if type(result) is dict:
+                    may_fail = "error" in result or "isError" in result or "is_error" in result or "type" in result
+                else:
+                    may_fail = result is not None
+                if may_fail or step.error is not None:
                     step.failed = call_failed(step.error, result)
                 if type(step.args) is str:
                     step.args = parse_arguments(step.args, Place(self._name, number))
