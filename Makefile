@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test accuracy lint bench
 
 demo: .venv/installed
 	$(BIN)/llm-canary run examples/quickstart/canary.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -ra
+
+# Downloads 2.4 GB of models, and fails if one cannot be had.
+LLM_CANARY_MODELS ?= .venv/models
+accuracy: .venv/installed-dev
+	LLM_CANARY_MODELS=$(LLM_CANARY_MODELS) $(BIN)/llm-canary models pull --engine entailment
+	LLM_CANARY_MODELS=$(LLM_CANARY_MODELS) $(BIN)/pytest -ra tests/drift/test_accuracy.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,7 +14,9 @@ from pathlib import Path
 
 import yaml
 
-from canary.drift.compare import AnswerPair, compare_answers
+from canary.documents.suite import DriftSettings
+from canary.drift.compare import compare
+from canary.drift.engines import Reviewer
 
 PAIRS = Path(__file__).resolve().parent.parent / "tests/drift/pairs"
 
@@ -41,26 +43,27 @@ def read_pairs(path: Path) -> list[Pair]:
 
 def score(engine: str, pairs: list[Pair]) -> tuple[float, float]:
     """The shares of changes caught and of rewordings flagged. Raises UnavailableError if a model is missing."""
-    comparison = compare_answers([AnswerPair("", [pair.recorded], pair.current) for pair in pairs], engine)
-    for error in comparison.errors.values():
-        raise error
+    settings, reviewer = DriftSettings(engine=engine), Reviewer()
     flagged: dict[bool, list[bool]] = {True: [], False: []}
-    for pair, findings in zip(pairs, comparison.findings, strict=True):
-        flagged[pair.changed].append(bool(findings))
+    for pair in pairs:
+        compared = compare([pair.recorded], pair.current, settings, reviewer)
+        if compared.error:
+            raise compared.error
+        flagged[pair.changed].append(bool(compared.findings))
     return sum(flagged[True]) / len(flagged[True]), sum(flagged[False]) / len(flagged[False])
 
 
 def main(engine: str, *files: str) -> None:
-    paths = [Path(file) for file in files] or sorted(PAIRS.glob("*.yaml"))
+    paths = [Path(file) for file in files] or sorted(PAIRS.glob("*/*"))
     started = time.process_time()
-    score(engine, read_pairs(PAIRS / "held_out.yaml")[::5])
+    score(engine, read_pairs(PAIRS / "development/bot_answers.yaml")[::5])
     print(f"loading: {time.process_time() - started:.1f} s of processor time")
     for path in paths:
         pairs, started = read_pairs(path), time.process_time()
         caught, alarms = score(engine, pairs)
         each = (time.process_time() - started) / len(pairs) * 1000
         print(
-            f"{path.stem}: {len(pairs)} pairs, caught {caught:.0%}, false alarms {alarms:.0%}, "
+            f"{path.parent.name}/{path.stem}: {len(pairs)} pairs, caught {caught:.0%}, false alarms {alarms:.0%}, "
             f"balanced {(caught + 1 - alarms) / 2:.0%}, {each:.0f} ms of processor time a pair",
             flush=True,
         )

@@ -30,6 +30,18 @@ jobs:
           cache: pip
       - run: .ci/run
 
+  accuracy:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: make accuracy
+
   action:
     runs-on: ubuntu-latest
     timeout-minutes: 15

@@ -1,19 +1,28 @@
 """`llm-canary check`"""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from canary.cli.console import progress_bar
-from canary.cli.options import PATH, Amount, Share, max_workers_option, selection_options, shard_option, spend_options
+from canary.cli.options import (
+    PATH,
+    Amount,
+    Share,
+    max_workers_option,
+    resume_option,
+    selection_options,
+    shard_option,
+    spend_options,
+)
 from canary.cli.remote import baseline_option, baseline_source, server_option
 from canary.cli.report_paths import same_file
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import InputError, Place
-from canary.drift.kinds import DEFAULT_ENGINE, ENGINES
+from canary.drift.kinds import DEFAULT_ENGINE, DEFAULT_FALSE_ALARM_RATE, ENGINES
 from canary.running.options import RunOptions
 
 
@@ -29,6 +38,18 @@ class Ratio(Amount):
             self.fail(f"'{value}' is not a rise of 0 or more, such as 0.2 or 20%.", param, ctx)
 
 
+class FalseAlarmRate(Ratio):
+    name = "rate"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        rate = 0.0
+        with suppress(click.BadParameter):
+            rate = super().convert(value, param, ctx)
+        if not 0.0001 <= rate <= 0.5:
+            self.fail(f"'{value}' is not a rate from 0.0001 to 0.5; one build in twenty is 0.05 or 5%.", param, ctx)
+        return rate
+
+
 @click.command("check")
 @click.argument("file", metavar="SUITE", type=PATH)
 @baseline_option
@@ -39,11 +60,17 @@ class Ratio(Amount):
     help="Fail a whole answer that scores below this. Default: the engine's own.",
 )
 @click.option("--cost-drift", type=Ratio(), help="The rise in cost that is allowed, as 0.2 or 20%. Default: 0.2.")
+@click.option(
+    "--false-alarm-rate",
+    type=FalseAlarmRate(),
+    help=f"Where recorded answers vary, how often the check may fail by chance. Default: {DEFAULT_FALSE_ALARM_RATE}.",
+)
 @click.option("--no-assertions", is_flag=True, help="Only compare with the baseline.")
 @selection_options
 @shard_option
 @max_workers_option
 @spend_options
+@resume_option
 @report_options
 @server_option
 def command(
@@ -52,6 +79,7 @@ def command(
     engine: str | None,
     similarity_threshold: float | None,
     cost_drift: float | None,
+    false_alarm_rate: float | None,
     no_assertions: bool,
     reports: ReportOptions,
     **options: Any,
@@ -67,7 +95,13 @@ def command(
         if isinstance(source, BaselineFile) and same_file(path, source.path):
             raise InputError(f"{flag} would overwrite the baseline", Place(str(path)), "name another file")
     snapshot = source.read(file)
-    overrides = Overrides(engine=engine, similarity_threshold=similarity_threshold, cost_drift=cost_drift)
+    overrides = Overrides(
+        engine=engine,
+        similarity_threshold=similarity_threshold,
+        cost_drift=cost_drift,
+        false_alarm_rate=false_alarm_rate,
+    )
+    chosen = RunOptions(assertions=not no_assertions, keep_state=True, **options)
     with progress_bar("Checking") as progress, redirect_stdout(sys.stderr):
-        result = check_suite(suite, snapshot, RunOptions(assertions=not no_assertions, **options), overrides, progress)
+        result = check_suite(suite, snapshot, chosen, overrides, progress)
     deliver(result, reports)

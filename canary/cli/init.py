@@ -34,7 +34,7 @@ providers:
 
   # To test the real thing, put one of these in its place.
   # - name: openai                # or anthropic; reads OPENAI_API_KEY or ANTHROPIC_API_KEY
-  #   model: gpt-4o-mini
+  #   model: gpt-6-luna
   #   options:
   #     system_prompt_file: prompts/support.txt
   # - name: command               # the prompt goes to standard input, and standard output is the reply
@@ -45,6 +45,10 @@ providers:
   #     url: http://localhost:8000/chat
   #     body: {{message: "{{prompt}}"}}
   #     response_path: reply
+
+# For `record` and `check`. A model words its answers anew each time: `auto` records several where they differ.
+drift:
+  samples: auto
 
 # Each case sends a prompt and says what must hold for the reply.
 cases:

@@ -35,7 +35,7 @@ def pull(files: tuple[Path, ...], engine: str | None, to: Path | None) -> None:
     """
     from canary.documents.suite_loader import load_suite
     from canary.drift.needs import default_needs, needs_of
-    from canary.models.catalogue import LICENCES
+    from canary.models.catalogue import KNOWN
     from canary.models.export import export_model
 
     needs = [need for file in files for need in needs_of(load_suite(file), engine)] if files else default_needs(engine)
@@ -51,7 +51,7 @@ def pull(files: tuple[Path, ...], engine: str | None, to: Path | None) -> None:
             say(f"[{number}/{len(distinct)}] {need.name} could not be fetched")
         else:
             folder = export_model(name, folder, to) if to else folder
-            licence = f" ({LICENCES[name]})" if name in LICENCES else ""
+            licence = f" ({KNOWN[name].licence})" if name in KNOWN else ""
             say(f"[{number}/{len(distinct)}] {name}{licence} is ready in {folder}")
     if problems:
         raise UnavailableError(problems)

@@ -95,6 +95,13 @@ def spend_options(command: F) -> F:
     return cache(budget(command))
 
 
+def resume_option(command: F) -> F:
+    """Passes `resume`."""
+    return click.option(
+        "--resume", is_flag=True, help="Continue after a stop, without asking again what was answered."
+    )(command)
+
+
 def shard_option(command: F) -> F:
     """Passes `shard`: the index from 1 and the count, or None."""
     return click.option(

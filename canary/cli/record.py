@@ -4,12 +4,12 @@ import sys
 from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from canary.cli.console import progress_bar, say, show_diagnostics, show_error
-from canary.cli.options import MAX_REPEAT, PATH, max_workers_option, selection_options, spend_options
+from canary.cli.options import MAX_REPEAT, PATH, max_workers_option, resume_option, selection_options, spend_options
 from canary.cli.remote import baseline_option, baseline_source, server_option
 from canary.cli.reporting import strict_option
 from canary.diagnostics import CanaryError, Diagnostic, counted
@@ -21,21 +21,35 @@ if TYPE_CHECKING:
     from canary.drift.updating import Update
 
 
+class SampleCount(click.ParamType[int | str]):
+    name = "samples"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
+        text = str(value).strip().lower()
+        if text != "auto" and not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= MAX_REPEAT):
+            self.fail(f"{value!r} is neither auto nor a whole number from 1 to {MAX_REPEAT}.", param, ctx)
+        return text if text == "auto" else int(text)
+
+
 @click.command("record")
 @click.argument("file", metavar="SUITE", type=PATH)
 @baseline_option
 @selection_options
 @click.option(
     "--repeat",
-    type=click.IntRange(1, MAX_REPEAT),
-    metavar="N",
-    help="Keep N samples of each answer; `check` then enforces only what they agree on.",
+    type=SampleCount(),
+    metavar="auto|N",
+    help="Keep N samples of each answer; `check` enforces only what they agree on. "
+    "For a real model use auto, which asks twice and keeps five where the answers differ.",
 )
 @max_workers_option
 @spend_options
+@resume_option
 @strict_option
 @server_option
-def command(file: Path, baseline: str | None, strict: bool, **options: Any) -> None:
+def command(
+    file: Path, baseline: str | None, repeat: int | Literal["auto"] | None, strict: bool, **options: Any
+) -> None:
     """Keep the current answers as the baseline for `check`."""
     from canary.documents.suite_loader import load_suite
     from canary.drift.recording import record_suite
@@ -47,7 +61,7 @@ def command(file: Path, baseline: str | None, strict: bool, **options: Any) -> N
     if isinstance(source, BaselineFile):
         source.check_writable()
     with progress_bar("Recording") as progress, redirect_stdout(sys.stderr):
-        recording = record_suite(suite, snapshot, RunOptions(**options), progress)
+        recording = record_suite(suite, snapshot, RunOptions(keep_state=True, **options), repeat, progress)
     if recording.update is None:
         show_error(CanaryError(recording.diagnostics))
         sys.exit(recording.exit_code)

@@ -8,7 +8,15 @@ from typing import Any
 import click
 
 from canary.cli.console import progress_bar
-from canary.cli.options import MAX_REPEAT, PATH, max_workers_option, selection_options, shard_option, spend_options
+from canary.cli.options import (
+    MAX_REPEAT,
+    PATH,
+    max_workers_option,
+    resume_option,
+    selection_options,
+    shard_option,
+    spend_options,
+)
 from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import InputError, Place, Problems
@@ -25,7 +33,7 @@ from canary.running.options import RunOptions
 @shard_option
 @max_workers_option
 @spend_options
-@click.option("--resume", is_flag=True, help="Continue a run that was stopped, without repeating what it finished.")
+@resume_option
 @click.option(
     "--against",
     type=click.Path(readable=False),

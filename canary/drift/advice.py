@@ -1,14 +1,15 @@
 """The warnings and notes of a check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from canary.diagnostics import Diagnostic, warning
+from canary.documents.suite import MODEL_PROVIDERS
 from canary.drift.answers import CaseCheck
 from canary.drift.baseline import DEFAULT_SUITE_NAME
 from canary.drift.costs import Gap
 from canary.drift.matching import Match
+from canary.running.selection import Job
 
-SUGGESTED_SAMPLES = 3
 LIKELY_A_PERCENTAGE = 5
 
 # What a bot with several right answers sets off, as against one changed fact.
@@ -36,25 +37,44 @@ def warnings_of(match: Match, checks: Sequence[CaseCheck]) -> Iterator[Diagnosti
         if ratio >= LIKELY_A_PERCENTAGE:
             hint = f"for {ratio:g}%, write {ratio / 100:g}, or --cost-drift {ratio:g}%"
             yield warning(f"a cost drift of {ratio:g} lets the cost rise by {ratio:,.0%}", hint=hint)
-    if any(check.has_unrecorded_calls for check in checks):
+    if any(map(_has_unrecorded_calls, checks)):
         yield warning("some tool calls are not compared: none were recorded", place, _RECORD_AGAIN)
 
 
-def notes_of(match: Match, checks: Sequence[CaseCheck]) -> Iterator[str]:
-    if any(map(_may_be_variation, checks)):
-        command = match.command("record", flags=[f"--repeat {SUGGESTED_SAMPLES}"]) or "set `repeat` in the suite"
+def notes_of(match: Match, jobs: Mapping[str, Job], checks: Sequence[CaseCheck], *, resumable: bool) -> Iterator[str]:
+    if any(_may_be_variation(check, jobs[check.result.key]) for check in checks):
+        command = match.command("record", flags=["--repeat auto"]) or "set `drift.samples` to auto in the suite"
         yield (
-            "If an answer may vary from run to run, record several samples of the good version, "
-            f"and only what they agree on is enforced: {command}"
+            "A model seldom answers the same way twice, and one recorded sample makes every detail binding. "
+            f"Record several of the good version, and only what they agree on is enforced: {command}"
         )
-    if any(check.reworded_under == "semantic" and not check.drifts for check in checks):
+    reworded = (turn.compared for check in checks if not check.drifts for turn in check.turns)
+    if any(each.differs and not each.error and each.engine == "semantic" for each in reworded):
         yield (
             "The entailment engine is stricter about rewordings, "
             "since it checks that each recorded claim still holds: --engine entailment"
         )
+    if any(map(_has_unrecorded_outcomes, checks)):
+        yield f"Some tool calls failed, and the baseline does not say whether they did before: {_RECORD_AGAIN}."
+    if resumable and any(check.result.status == "error" for check in checks) and any(check.tries for check in checks):
+        yield "To ask only for the answers that are missing, run the same command with --resume."
 
 
-def _may_be_variation(check: CaseCheck) -> bool:
+def _may_be_variation(check: CaseCheck, job: Job) -> bool:
     if len(check.recorded.samples) > 1:
         return False
-    return any(drift.finding in _VARIATION or drift.kind == "tools" for drift in check.drifts)
+    is_model = job.provider.name in MODEL_PROVIDERS
+    return any(is_model or drift.finding in _VARIATION or drift.kind == "tools" for drift in check.drifts)
+
+
+def _has_unrecorded_calls(check: CaseCheck) -> bool:
+    unrecorded = all(sample.tool_calls is None for sample in check.recorded.samples)
+    return unrecorded and any(each.sample.tool_calls for each in check.tries) and "tools" not in check.settings.ignore
+
+
+def _has_unrecorded_outcomes(check: CaseCheck) -> bool:
+    failed = {call.tool for each in check.tries for call in each.sample.tool_calls or () if call.failed}
+    recorded = (call for sample in check.recorded.samples for call in sample.tool_calls or ())
+    return "tools" not in check.settings.ignore and any(
+        call.failed is None and call.tool in failed for call in recorded
+    )

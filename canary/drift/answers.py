@@ -1,115 +1,175 @@
-"""One case under comparison: its answers, and what has been found in each."""
+"""One case under comparison: its tries, and what has been found in each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from canary.diagnostics import CanaryError
 from canary.documents.suite import Case, DriftSettings
-from canary.drift.baseline import NOT_COMPARED, RecordedCase, is_answered, recorded_sample
-from canary.drift.compare import AnswerPair, Finding
+from canary.drift.baseline import NOT_COMPARED, RecordedCase, is_answered, recorded_sample, withheld
+from canary.drift.compare import Compared, Finding
 from canary.drift.costs import Gap, cost_drift, cost_gap
+from canary.drift.samples import Conflict
 from canary.drift.tool_calls import tool_changes
 from canary.models.similarity import character_overlap
-from canary.results.check import Drift, Rewording
+from canary.results.check import Drift, Rewording, VaryingCase, score_of
+from canary.results.common import Status
 from canary.results.run import CaseResult, Sample
 from canary.results.stored import encode_json
-from canary.running.verdicts import Outcome, decide
+from canary.running.verdicts import decide
+
+MAX_EVIDENCE = 5
 
 
 @dataclass(eq=False)
-class Answer:
-    """One reply, of one turn of one try."""
+class Turn:
+    """One reply of one try."""
 
-    check: "CaseCheck"
-    attempt: int
-    turn: int | None
-    pair: AnswerPair
-    findings: list[Finding] = field(default_factory=list)
-    differs: bool = False
-    error: CanaryError | None = None
-    """Why it could not be compared."""
+    number: int | None
+    """None for a single prompt."""
+    question: str
+    recorded: Sequence[str]
+    current: str
+    settings: DriftSettings
+    sample: Sample
+    bot_varies: bool
+    doubts: Sequence[Conflict] | None = None
+    """For a try that only has to confirm these."""
+    compared: Compared = field(init=False)
 
-    def as_rewording(self) -> Rewording:
-        current = self.pair.current
-        recorded = max(self.pair.recorded, key=lambda sample: character_overlap(sample, current))
-        return Rewording(key=self.check.result.key, recorded=recorded, current=current, turn=self.turn)
+
+@dataclass(eq=False)
+class Try:
+    sample: Sample
+    turns: list[Turn]
+
+    @property
+    def error(self) -> CanaryError | None:
+        """Why it could not be compared."""
+        return withheld(self.sample) or next((turn.compared.error for turn in self.turns if turn.compared.error), None)
 
 
 class CaseCheck:
-    def __init__(self, case: Case, result: CaseResult, recorded: RecordedCase, settings: DriftSettings) -> None:
+    def __init__(
+        self, case: Case, result: CaseResult, recorded: RecordedCase, settings: DriftSettings, *, bot_varies: bool
+    ) -> None:
+        self.bot_varies = bot_varies and len(recorded.samples) > 1
+        """Then a drift must be confirmed. One sample tells nothing of how a case varies, so it is taken as it is."""
         self.case, self.result, self.recorded, self.settings = case, result, recorded, settings
-        self.answered = {index: each for index, each in enumerate(result.samples) if is_answered(each)}
-        self.answers = [answer for index, each in self.answered.items() for answer in self._answers(index, each)]
+        self.tries = [self._try(sample) for sample in result.samples if is_answered(sample)]
         self.drifts: list[Drift] = []
         self.cost_gap: Gap | None = None
-        self.reworded_under: str | None = None
-        """The engine that compared it, if any of its answers differs from the recorded ones."""
 
-    @property
-    def has_unrecorded_calls(self) -> bool:
-        unrecorded = all(sample.tool_calls is None for sample in self.recorded.samples)
-        calls = any(sample.tool_calls for sample in self.answered.values())
-        return unrecorded and calls and "tools" not in self.settings.ignore
-
-    @property
-    def rewordings(self) -> list[Rewording]:
-        passed = (answer for answer in self.answers if answer.differs and not answer.findings and not answer.error)
-        return list(dict.fromkeys(answer.as_rewording() for answer in passed))
-
-    def _answers(self, attempt: int, sample: Sample) -> Iterator[Answer]:
-        replies = sample.replies or [sample.output]
+    def _try(self, sample: Sample) -> Try:
+        replies, turns = sample.replies or [sample.output], []
         for index, (turn, reply) in enumerate(zip(self.case.turns, replies, strict=False)):
-            if recorded := [each.replies[index] for each in self.recorded.samples if index < len(each.replies)]:
-                pair = AnswerPair(turn.user, recorded, reply, self.settings)
-                yield Answer(self, attempt, index + 1 if len(replies) > 1 else None, pair)
+            recorded = [each.replies[index] for each in self.recorded.samples if index < len(each.replies)]
+            if recorded and not withheld(sample):
+                number = index + 1 if len(replies) > 1 else None
+                turns.append(Turn(number, turn.user, recorded, reply, self.settings, sample, self.bot_varies))
+        return Try(sample, turns)
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [turn for each in self.tries for turn in each.turns]
 
     def conclude(self) -> None:
         """With repeats, a case drifts when too few of its tries are free of drift for its `min_pass_rate`."""
-        found = {index: list(self._drifts_of(index, sample)) for index, sample in self.answered.items()}
-        errors = {answer.attempt: answer.error for answer in self.answers if answer.error}
-        outcomes: list[Outcome] = [
-            "fail" if found.get(index) else "pass" if index in found and index not in errors else "error"
-            for index in range(len(self.result.samples))
-        ]
+        found = [list(self._drifts_of(each)) for each in self.tries]
+        outcomes: list[Status] = ["error"] * (len(self.result.samples) - len(self.tries))
+        for each, drifts in zip(self.tries, found, strict=True):
+            outcomes.append("fail" if drifts else "error" if each.error else "pass")
         verdict = decide(outcomes, self.case.min_pass_rate)
         if verdict == "fail":
-            self.drifts = list({encode_json(drift): drift for each in found.values() for drift in each}.values())
-        elif verdict == "error" and self.result.passed:
-            self._mark_unevaluated(next(iter(errors.values()), None))
-        self._compare_costs()
+            self.drifts = list({encode_json(drift): drift for each in found for drift in each}.values())
+        elif verdict == "error":
+            error = next((each.error for each in self.tries if each.error), None)
+            self._mark_unevaluated(error, self.result.samples)
+        if self.tries and "cost" not in self.settings.ignore:
+            self.cost_gap = cost_gap(self.recorded, [each.sample for each in self.tries])
+            self.drifts += self._cost_drifts(self.tries)
 
-    def _drifts_of(self, attempt: int, sample: Sample) -> Iterator[Drift]:
+    def further_try(self, sample: Sample) -> Try:
+        further = self._try(sample) if is_answered(sample) else Try(sample, [])
+        for turn in further.turns:
+            turn.doubts = [each for old in self.turns if old.number == turn.number for each in old.compared.conflicts]
+        return further
+
+    def keep_confirmed(self, further: Try) -> None:
+        """Drops the drifts that a further try does not show. One that gave no answer leaves the case undecided."""
+        shown = {(each.kind, each.turn) for each in (*self._drifts_of(further), *self._cost_drifts([further]))}
+        if further.error or not is_answered(further.sample):
+            self._mark_unevaluated(further.error, [further.sample])
+            shown = set()
+        self.drifts = [drift for drift in self.drifts if (drift.kind, drift.turn) in shown]
+
+    def _drifts_of(self, attempt: Try) -> Iterator[Drift]:
         key, turns, recorded_turns = self.result.key, len(self.case.turns), len(self.recorded.samples[0].replies)
         if turns != recorded_turns:
             message = f"the number of turns went from {recorded_turns} to {turns} since it was recorded"
             yield Drift(key=key, kind="output", message=message)
-        for answer in self.answers:
-            for finding in answer.findings if answer.attempt == attempt else ():
-                yield Drift(
-                    key=key,
-                    kind="output",
-                    message=finding.message,
-                    finding=finding.kind,
-                    recorded=finding.recorded,
-                    current=finding.current,
-                    turn=answer.turn,
-                )
-        if "tools" not in self.settings.ignore:
+        for turn in attempt.turns:
+            yield from (self._drift(finding, turn) for finding in turn.compared.findings)
+        if "tools" not in self.settings.ignore and not withheld(attempt.sample):
             recorded = [each.tool_calls for each in self.recorded.samples]
-            for change in tool_changes(recorded, recorded_sample(sample).tool_calls, self.settings):
+            for change in tool_changes(recorded, recorded_sample(attempt.sample).tool_calls, self.settings):
                 yield Drift(key=key, kind="tools", **change._asdict())
 
-    def _compare_costs(self) -> None:
-        samples = list(self.answered.values())
-        if samples and "cost" not in self.settings.ignore:
-            self.cost_gap = cost_gap(self.recorded, samples)
-            if not self.cost_gap and (drift := cost_drift(self.result.key, self.recorded, samples, self.settings)):
-                self.drifts.append(drift)
+    def _drift(self, finding: Finding, turn: Turn, *, evidence: bool = False) -> Drift:
+        return Drift(
+            key=self.result.key,
+            kind="output",
+            message=finding.message,
+            finding=finding.kind,
+            severity="warning" if evidence else "error",
+            recorded=finding.recorded,
+            current=finding.current,
+            turn=turn.number,
+            evidence=evidence,
+        )
 
-    def _mark_unevaluated(self, error: CanaryError | None) -> None:
+    def _cost_drifts(self, tries: Sequence[Try]) -> list[Drift]:
+        samples = [each.sample for each in tries]
+        if "cost" in self.settings.ignore or cost_gap(self.recorded, samples):
+            return []
+        return list(filter(None, [cost_drift(self.result.key, self.recorded, samples, self.settings)]))
+
+    def _mark_unevaluated(self, error: CanaryError | None, samples: Sequence[Sample]) -> None:
         result = self.result
+        if not result.passed:
+            return
         if error:
             result.error, result.hint = f"{NOT_COMPARED}{error.diagnostics[0].message}", error.diagnostics[0].hint
         else:
-            result.error, result.hint = next((each.error, each.hint) for each in result.samples if each.error)
+            result.error, result.hint = next((each.error, each.hint) for each in samples if each.error)
         result.status, result.passed = "error", False
+
+    @property
+    def evidence(self) -> VaryingCase | None:
+        """What it adds to the test of the suite. Only the first try counts, since each sample is one try too."""
+        turns = [turn for each in self.tries[:1] for turn in each.turns if turn.compared.unusual]
+        if not turns:
+            return None
+        counts = zip(*(map(len, reversed(turn.compared.unusual)) for turn in turns), strict=False)
+        findings = [self._drift(each, turn, evidence=True) for turn in turns for each in turn.compared.unusual[-1]]
+        return VaryingCase(
+            key=self.result.key,
+            scores=[score_of(sum(each)) for each in counts][::-1],
+            findings=[] if self.drifts else findings[:MAX_EVIDENCE],
+        )
+
+    @property
+    def rewordings(self) -> list[Rewording]:
+        """The replies that differ from the recorded ones, and passed."""
+        failed = {drift.turn for drift in self.drifts if drift.kind == "output"}
+        passed = (
+            Rewording(
+                key=self.result.key,
+                recorded=max(turn.recorded, key=lambda sample: character_overlap(sample, turn.current)),
+                current=turn.current,
+                turn=turn.number,
+            )
+            for turn in self.turns
+            if turn.compared.differs and not turn.compared.error
+            if not (turn.compared.findings and turn.number in failed)
+        )
+        return list(dict.fromkeys(passed))

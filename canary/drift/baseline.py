@@ -1,15 +1,16 @@
 """What a baseline holds, and its JSON form (schemas/baseline.schema.json)."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from canary.diagnostics import InputError, Place
-from canary.results.run import CaseResult, Sample, ToolCall
+from canary.diagnostics import InputError, Place, UnavailableError
+from canary.results.run import Sample, ToolCall
 from canary.results.stored import decode_json, encode_json
+from canary.support.redaction import WITHHELD
 
 BASELINE_VERSION = 1
 DEFAULT_SUITE_NAME = "canary"
@@ -85,6 +86,14 @@ def is_answered(sample: Sample) -> bool:
     return any(each.message == sample.error for each in sample.assertions)
 
 
+def withheld(sample: Sample) -> UnavailableError | None:
+    """Two answers that were masked whole would look the same."""
+    if any(WITHHELD in text for text in (sample.output, *sample.replies, repr(sample.tool_calls))):
+        hint = "simplify the suite's `redact` patterns; nested repeats such as (a+)+ are the usual cause"
+        return UnavailableError("a `redact` pattern took too long on this answer, so all of it was masked", hint=hint)
+    return None
+
+
 def recorded_sample(sample: Sample) -> RecordedSample:
     # Through JSON and back, so that it equals what a later read of the file gives.
     calls = msgspec.convert(decode_json(encode_json(sample.tool_calls)), list[ToolCall] | None)
@@ -98,9 +107,9 @@ def recorded_sample(sample: Sample) -> RecordedSample:
     )
 
 
-def recorded_case(result: CaseResult) -> RecordedCase:
+def recorded_case(answers: Sequence[Sample]) -> RecordedCase:
     """Samples are sorted, so that the order in which they came changes nothing."""
-    samples = map(recorded_sample, result.samples)
+    samples = map(recorded_sample, answers)
     return RecordedCase(samples=sorted(samples, key=lambda sample: (sample.replies, repr(sample))))
 
 

@@ -1,70 +1,76 @@
-"""Running the models for many reviews at once, so that each model is loaded once and works in batches."""
+"""Reviewing one answer against another with the models of an engine."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
 from canary.diagnostics import Diagnostic, UnavailableError
+from canary.documents.suite import DriftSettings
 from canary.drift.kinds import INFERRING_ENGINES
-from canary.drift.text.claims import Question
-from canary.drift.text.review import Review
+from canary.drift.text.answer import Answer
 from canary.models.embedding import Embedder, load_embedder
-from canary.models.entailment import EntailmentModel, Inference, load_entailment_model
+from canary.models.entailment import load_entailment_model
 from canary.models.similarity import stepped_down
+
+if TYPE_CHECKING:
+    from canary.drift.text.review import Review
+    from canary.models.embedding import Vectors
+
+MAX_VECTORS_KEPT = 50_000
+
+Inferring = Literal["all", "conflicts", "nothing"]
+"""What the inference model is asked about, if the engine has one."""
 
 _TO_LEXICAL = "the semantic engine stepped down to lexical, which catches less"
 _JUDGE_ALONE = "the judge engine works without one of its local models"
 
 
-def run_engines(reviews: Sequence[Review], *, may_step_down: bool) -> list[Diagnostic]:
-    """Finishes the reviews. One that lacks a model gets an error, or steps down with a warning that says why."""
-    warnings = _compare_sentences(reviews, may_step_down)
-    inferring = [each for each in reviews if each.engine in INFERRING_ENGINES and not each.error and each.claims]
-    return warnings + _infer(inferring)
+class Reviewer:
+    """It embeds each text once, however many reviews need it."""
 
+    def __init__(self) -> None:
+        self.warnings: dict[Diagnostic, None] = {}
+        self._vectors: dict[tuple[Embedder, str], Vectors] = {}
 
-def _compare_sentences(reviews: Sequence[Review], may_step_down: bool) -> list[Diagnostic]:
-    warnings = []
-    by_embedder: dict[Embedder | None, list[Review]] = defaultdict(list)
-    for review in reviews:
+    def review(self, recorded: Answer, current: Answer, settings: DriftSettings, infer: Inferring = "all") -> "Review":
+        """Without a model that it needs, it has an error, or steps down with a warning that says why."""
+        from canary.drift.text.review import Review
+
+        review = Review(recorded, current, settings)
+        try:
+            self._compare_sentences(review)
+            if infer != "nothing" and review.engine in INFERRING_ENGINES and review.has_claims:
+                self._infer(review, infer)
+        except UnavailableError as error:
+            review.error = error
+        return review
+
+    def _compare_sentences(self, review: "Review") -> None:
         named, embedder = review.settings.embedding_model, None
         try:
-            if review.engine != "lexical" and review.texts:
+            if review.engine != "lexical" and review.needs_vectors:
                 embedder = load_embedder(named, english=review.is_english)
         except UnavailableError as error:
-            if review.engine == "judge" and not named:
-                warnings.append(stepped_down(_JUDGE_ALONE, error))
-            elif may_step_down and not review.settings.engine and not named:
-                warnings.append(stepped_down(_TO_LEXICAL, error))
-                review.engine = "lexical"
-            else:
-                review.error = error
-                continue
-        by_embedder[embedder].append(review)
-    for embedder, group in by_embedder.items():
-        texts = sorted({text for review in group for text in review.texts}) if embedder else []
-        vectors = dict(zip(texts, embedder.embed(texts), strict=True)) if embedder else {}
-        for review in group:
-            review.compare_sentences(vectors)
-    return warnings
+            if named or review.settings.engine not in (None, "judge"):
+                raise
+            self.warnings[stepped_down(_JUDGE_ALONE if review.settings.engine else _TO_LEXICAL, error)] = None
+            review.engine = review.settings.engine or "lexical"
+        review.compare_sentences(partial(self._embed, embedder) if embedder else None)
 
-
-def _infer(reviews: Sequence[Review]) -> list[Diagnostic]:
-    warnings = []
-    by_model: dict[EntailmentModel, list[Review]] = defaultdict(list)
-    for review in reviews:
+    def _infer(self, review: "Review", infer: Inferring) -> None:
         named = review.settings.entailment_model
         try:
-            by_model[load_entailment_model(named, english=review.is_english)].append(review)
+            model = load_entailment_model(named, english=review.is_english)
         except UnavailableError as error:
-            if review.engine == "judge" and not named:
-                warnings.append(stepped_down(_JUDGE_ALONE, error))
-            else:
-                review.error = error
-    for model, group in by_model.items():
-        claims = [claim for review in group for _, claim in review.claims]
-        answers: dict[Question, Inference] = {}
-        while questions := [question for claim in claims if (question := claim.next_question(answers))]:
-            answers.update(zip(questions, model.infer(questions), strict=True))
-        for review in group:
-            review.judge_claims(answers)
-    return warnings
+            if named or review.engine != "judge":
+                raise
+            self.warnings[stepped_down(_JUDGE_ALONE, error)] = None
+        else:
+            review.judge_claims(model.infer, only_conflicts=infer == "conflicts")
+
+    def _embed(self, embedder: Embedder, texts: Sequence[str]) -> "list[Vectors]":
+        if len(self._vectors) > MAX_VECTORS_KEPT:
+            self._vectors.clear()
+        if new := [text for text in texts if (embedder, text) not in self._vectors]:
+            self._vectors.update(zip(((embedder, text) for text in new), embedder.embed(new), strict=True))
+        return [self._vectors[embedder, text] for text in texts]

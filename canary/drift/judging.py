@@ -4,22 +4,23 @@ import asyncio
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from canary.diagnostics import Diagnostic, InputError, UnavailableError, warning
 from canary.documents.suite import DriftSettings, Suite
 from canary.documents.suite_providers import borrow_judge
-from canary.drift.compare import AnswerPair, Finding
+from canary.drift.answers import Turn
+from canary.drift.compare import Finding
 from canary.drift.text.masks import mask_json, mask_text
 from canary.providers.cache import ResponseCache
 from canary.providers.context import ProviderContext
 from canary.providers.judge import ModelJudge
 from canary.providers.registry import open_provider
 from canary.providers.spend import Spend
-from canary.results.run import RunResult
-from canary.running.blocking import run_blocking
+from canary.results.common import total
 from canary.running.options import RunOptions
+from canary.running.runner import Run
 from canary.running.state import CACHE_FOLDER
+from canary.support.reasoning import split_reasoning
 from canary.support.redaction import Redactor, excerpt, redacting
 
 PASSING_SCORE = 0.7
@@ -32,13 +33,8 @@ A fact, amount, date, name, decision or instruction that is changed, missing or 
 _SEVERAL = " They are samples of one bot: require only what all of them agree on."
 
 
-@dataclass
-class Ruling:
-    """What the judge said of one answer."""
-
-    finding: Finding | None = None
-    error: UnavailableError | None = None
-    cost_usd: float | None = 0
+def wants_judge(settings: DriftSettings) -> bool:
+    return settings.engine == "judge" and "judge" not in settings.ignore
 
 
 class DriftJudge:
@@ -58,43 +54,40 @@ class DriftJudge:
         self._provider = open_provider(spec, ProviderContext(suite.access, cache, self._spend, options.max_workers))
         self._redactor = Redactor(self._provider.secrets, suite.redact)
 
-    def rule(self, pairs: Sequence[AnswerPair], run: RunResult) -> list[Ruling]:
-        """The run's spending counts towards the same budget."""
-        self._spend.spent += sum((each.cost_usd or 0) + (each.judge_cost_usd or 0) for each in run.providers)
-        rulings = [Ruling() for _ in pairs]
-        waiting = zip(pairs, rulings, strict=True)
+    async def rule(self, turns: Sequence[Turn], run: Run) -> None:
+        """Adds to each turn's findings. The judge and the run spend from one budget."""
+        waiting = iter(turns)
 
         async def take_turns() -> None:
-            for pair, ruling in waiting:
-                await self._ask(pair, ruling)
+            for turn in waiting:
+                await self._ask(turn)
 
-        async def work() -> None:
-            try:
-                await asyncio.gather(*(take_turns() for _ in range(self._provider.max_workers)))
-            finally:
-                await self._provider.close()
-
+        self._spend.spent = run.spend.spent
         with redacting(self._redactor):
-            if not run_blocking(work):
-                raise KeyboardInterrupt
-        return rulings
+            await asyncio.gather(*(take_turns() for _ in range(self._provider.max_workers)))
+        run.spend.spent = self._spend.spent
 
-    async def _ask(self, pair: AnswerPair, ruling: Ruling) -> None:
-        judge = ModelJudge(self._provider)
+    async def close(self) -> None:
+        await self._provider.close()
+
+    async def _ask(self, turn: Turn) -> None:
+        judge, compared, sample = ModelJudge(self._provider), turn.compared, turn.sample
         try:
-            judgement = await judge.score(pair.question, _masked(pair.current, pair.settings), _criteria(pair))
+            judgement = await judge.score(turn.question, _masked(turn.current, turn.settings), _criteria(turn))
         except UnavailableError as error:
-            ruling.error = UnavailableError(self._redactor.apply(error.diagnostics))
+            compared.error = compared.error or UnavailableError(self._redactor.apply(error.diagnostics))
         else:
             if judgement.score < PASSING_SCORE:
                 message = f"the judge scored it {judgement.score:g}, below {PASSING_SCORE}"
                 reason = f": {excerpt(judgement.reason, 500)}" if judgement.reason else ""
-                ruling.finding = Finding("judge", message + reason, pair.recorded[0], pair.current)
-        ruling.cost_usd = judge.cost_usd
+                compared.findings.append(Finding("judge", message + reason, turn.recorded[0], turn.current))
+        sample.judge_cost_usd = total([sample.judge_cost_usd, judge.cost_usd])
+        sample.judge_input_tokens += judge.input_tokens
+        sample.judge_output_tokens += judge.output_tokens
 
 
-def _criteria(pair: AnswerPair) -> str:
-    answers = list(dict.fromkeys(_masked(answer, pair.settings) for answer in pair.recorded))
+def _criteria(turn: Turn) -> str:
+    answers = list(dict.fromkeys(_masked(answer, turn.settings) for answer in turn.recorded))
     return _CRITERIA.format(
         answers="answers" if len(answers) > 1 else "answer",
         several=_SEVERAL if len(answers) > 1 else "",
@@ -103,6 +96,7 @@ def _criteria(pair: AnswerPair) -> str:
 
 
 def _masked(answer: str, settings: DriftSettings) -> str:
+    answer = split_reasoning(answer).answer
     if settings.mask_paths:
         with suppress(ValueError, RecursionError):
             masked = mask_json(json.loads(answer), settings.mask_patterns, settings.mask_paths)

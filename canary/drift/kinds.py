@@ -1,9 +1,10 @@
 """The names of the engines, and of what they can find."""
 
 ENGINES = ("lexical", "semantic", "entailment", "judge")
-"""Each does the work of the one before it, and more."""
+"""Each builds on the one before it."""
 
 DEFAULT_ENGINE = "semantic"
+DEFAULT_FALSE_ALARM_RATE = 0.05
 INFERRING_ENGINES = ("entailment", "judge")
 
 FINDINGS = {

@@ -13,6 +13,7 @@ from canary.models.catalogue import EMBEDDING, ENTAILMENT
 from canary.models.embedding import load_embedder
 from canary.models.entailment import load_entailment_model
 from canary.models.languages import is_english
+from canary.models.store import default_names
 
 
 class Need(Struct, frozen=True):
@@ -22,7 +23,7 @@ class Need(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.named or (ENTAILMENT if self.entailment else EMBEDDING).names(english=self.english)[0]
+        return self.named or default_names(ENTAILMENT if self.entailment else EMBEDDING, english=self.english)[0]
 
     def fetch(self) -> tuple[str, Path]:
         """The name and folder of the model that will be used. It is loaded too, which shows a damaged file now."""

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from canary.diagnostics import Diagnostic, InputError, warning
 from canary.documents.suite import Suite
-from canary.drift.baseline import RecordedCase, is_answered, recorded_case
+from canary.drift.baseline import RecordedCase, is_answered, recorded_case, withheld
 from canary.drift.matching import Match
+from canary.drift.sampling import Samples, gather, with_samples
 from canary.drift.sources import Snapshot
 from canary.drift.updating import Update
 from canary.results.common import PASSED, UNEVALUATED
-from canary.results.run import RunResult
+from canary.results.run import CaseResult, Sample
 from canary.results.summaries import summarize
 from canary.running.options import RunOptions
 from canary.running.runner import Progress, run_suites
@@ -31,22 +32,34 @@ class Recording(Struct, frozen=True):
     """To be said once it is written. Unlike warnings, they fail nothing under --strict."""
 
 
-def record_suite(suite: Suite, snapshot: Snapshot, options: RunOptions, progress: Progress | None = None) -> Recording:
+def record_suite(
+    suite: Suite,
+    snapshot: Snapshot,
+    options: RunOptions,
+    samples: Samples | None = None,
+    progress: Progress | None = None,
+) -> Recording:
     """Gathers the answers and writes nothing. Raises InputError before any call."""
+    suite = with_samples(suite, samples)
     match = Match.of(suite, snapshot)
     selective = bool(options.keywords or options.tags)
     # No case of the suite stands for a vanished one, so naming it exactly is how it is removed alone.
     removed = [key for key in match.vanished if not selective or EXACTLY + key in options.keywords]
     keywords = [each for each in options.keywords if not (each.startswith(EXACTLY) and each[1:] in removed)]
+    asked: dict[str, list[Sample]] = {}
     if options.keywords and not keywords:
         run = summarize(suite.name, [])
     else:
-        options = replace(options, keywords=keywords, assertions=False)
+        options = replace(options, keywords=keywords, assertions=False, command="record")
         refuse_all_skipped(suite, options, "recorded")
-        run = run_suites([suite], options, progress)
-    if run.exit_code != PASSED or not all(is_answered(each) for case in run.results for each in case.samples):
-        return Recording(run.exit_code or UNEVALUATED, [*run.warnings, *_errors(run, snapshot)])
-    answers = {case.key: recorded_case(case) for case in run.results if case.status != "skip"}
+        run = run_suites([suite], options, progress, lambda run: gather(run, asked))
+    faults = [fault for case in run.results if (fault := _fault(case, asked.get(case.key, case.samples)))]
+    if run.exit_code != PASSED or faults:
+        cause = f"{len(faults)} of {len(run.results)} cases gave no answer" if faults else "the run was cut short"
+        hint = "to keep the answers that did come, run the same command with --resume" if options.keep_state else None
+        unchanged = Diagnostic(f"{cause}, so {snapshot.title} was not changed", hint=hint)
+        return Recording(run.exit_code or UNEVALUATED, [*run.warnings, *faults[:MAX_ERRORS_SHOWN], unchanged])
+    answers = {key: recorded_case(each) for key, each in asked.items()}
     update = _update(match, answers, removed)
     warnings, notes = [*run.warnings, *_cautions(match, answers)], []
     if gone := [key for key, case in update.changes.items() if case is None]:
@@ -102,16 +115,14 @@ def _update(match: Match, answers: dict[str, RecordedCase], removed: list[str]) 
     return Update(name, file, None, answers, {key: case for key, case in borrowed.items() if key in match.keys})
 
 
-def _errors(run: RunResult, snapshot: Snapshot) -> Iterator[Diagnostic]:
-    faults = [
-        (case, sample)
-        for case in run.results
-        if (sample := next((each for each in case.samples if not is_answered(each)), None))
-    ]
-    for case, sample in faults[:MAX_ERRORS_SHOWN]:
-        yield Diagnostic(f"{case.key}: {sample.error}", case.row or case.place, sample.hint)
-    cause = f"{len(faults)} of {len(run.results)} cases gave no answer" if faults else "the run was cut short"
-    yield Diagnostic(f"{cause}, so {snapshot.title} was not changed")
+def _fault(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
+    for sample in samples:
+        if not is_answered(sample):
+            return Diagnostic(f"{case.key}: {sample.error}", case.row or case.place, sample.hint)
+        if error := withheld(sample):
+            (why,) = error.diagnostics
+            return Diagnostic(f"{case.key}: {why.message}", case.row or case.place, why.hint)
+    return None
 
 
 def _cautions(match: Match, answers: dict[str, RecordedCase]) -> Iterator[Diagnostic]:
@@ -127,7 +138,8 @@ def _cautions(match: Match, answers: dict[str, RecordedCase]) -> Iterator[Diagno
     elif not match.is_own and recording.name == match.suite.name:
         other = match.other_file or "another suite"
         yield warning(f"{other} is also named '{recording.name}'; the answers of both are kept", hint=own_name)
-    before = {key: len(case.samples) for key, case in recording.cases.items()} if match.is_own else {}
+    chosen = {job.key for job in jobs_of(match.suite) if job.case.drift.samples != "auto"} if match.is_own else set()
+    before = {key: len(case.samples) for key, case in recording.cases.items() if key in chosen}
     if lost := [before[key] for key, case in answers.items() if len(case.samples) < before.get(key, 0)]:
         yield warning(
             f"{len(lost)} of the cases now have fewer samples than before, so `check` allows them less variation",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from canary.diagnostics import counted
 from canary.documents.suite import DriftSettings
 from canary.drift.text.masks import mask_json
 from canary.results.run import ToolCall
@@ -39,6 +40,7 @@ def tool_changes(
         return [ToolChange(message, _sequence(samples[0]), "(no trace)")] if all(samples) else []
     before, now = [_by_tool(calls, settings) for calls in samples], _by_tool(current, settings)
     messages = list(_count_changes(before, now)) or _order_change(samples, current)
+    messages += _outcome_changes(samples, current)
     changes = [ToolChange(message, _sequence(samples[0]), _sequence(current)) for message in messages]
     for tool, calls in now.items():
         changes += _argument_changes(tool, [sample[tool] for sample in before if tool in sample], calls)
@@ -46,7 +48,7 @@ def tool_changes(
 
 
 def _sequence(calls: list[ToolCall]) -> str:
-    return excerpt(", ".join(call.tool for call in calls), 500) or "(no calls)"
+    return excerpt(", ".join(call.tool + " (failed)" * bool(call.failed) for call in calls), 500) or "(no calls)"
 
 
 def _count_changes(before: list[Calls], now: Calls) -> Iterator[str]:
@@ -58,6 +60,18 @@ def _count_changes(before: list[Calls], now: Calls) -> Iterator[str]:
             yield f"{tool} is no longer called"
         elif len(counts) == 1 and count not in counts:
             yield f"the number of calls to {tool} went from {counts.pop()} to {count}"
+
+
+def _outcome_changes(samples: list[list[ToolCall]], current: list[ToolCall]) -> Iterator[str]:
+    """A baseline that has no outcomes says nothing about them."""
+    for tool in dict.fromkeys(call.tool for call in current):
+        before = [[call.failed for call in calls if call.tool == tool] for calls in samples]
+        failures = {sum(map(bool, outcomes)) for outcomes in before if outcomes}
+        now = sum(bool(call.failed) for call in current if call.tool == tool)
+        if len(failures) == 1 and now not in failures and not any(None in outcomes for outcomes in before):
+            was = failures.pop()
+            how = f"fails {counted(now, 'time')}, not {was}" if was else "fails now, and did not before"
+            yield f"{tool} {how if now else 'no longer fails'}"
 
 
 def _order_change(samples: list[list[ToolCall]], current: list[ToolCall]) -> list[str]:
@@ -114,6 +128,13 @@ def _aligned(calls: list[Arguments], models: list[Arguments]) -> list[Arguments]
         if fit is not None:
             places[index] = left.pop(fit)
     return [places[index] if index in places else left.pop(0) for index in range(len(models))]
+
+
+def masked_calls(calls: list[ToolCall] | None, settings: DriftSettings) -> object:
+    """Equal for calls that no comparison could tell apart."""
+    if not calls or "tools" in settings.ignore:
+        return None
+    return [(call.tool, call.failed) for call in calls], _by_tool(calls, settings)
 
 
 def _by_tool(calls: list[ToolCall], settings: DriftSettings) -> Calls:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from canary.models.catalogue import EMBEDDING
 from canary.models.loading import Loader
-from canary.models.store import POOLING, weights_in
+from canary.models.store import POOLING, default_names, weights_in
 from canary.traces.lenient_json import whole_characters
 
 if TYPE_CHECKING:
@@ -87,4 +87,4 @@ _loader = Loader(Embedder)
 
 def load_embedder(named: str | None, *, english: bool) -> Embedder:
     """The named model, else a default one that can read the text. Raises UnavailableError."""
-    return _loader.first_of([named] if named else EMBEDDING.names(english=english))
+    return _loader.first_of([named] if named else default_names(EMBEDDING, english=english))

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from canary.models.catalogue import ENTAILMENT
 from canary.models.loading import Loader
-from canary.models.store import weights_in
+from canary.models.store import default_names, weights_in
 from canary.traces.lenient_json import whole_characters
 
 MAX_TOKENS = 512
@@ -77,4 +77,4 @@ _loader = Loader(EntailmentModel)
 
 def load_entailment_model(named: str | None, *, english: bool) -> EntailmentModel:
     """The named model, else a default one that can read the text. Raises UnavailableError."""
-    return _loader.first_of([named] if named else ENTAILMENT.names(english=english))
+    return _loader.first_of([named] if named else default_names(ENTAILMENT, english=english))

@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -57,6 +58,7 @@ def character_overlap(first: str, second: str) -> float:
     return as_score(sum(count * theirs[run] for run, count in ours.items()) / norms)
 
 
+@lru_cache(maxsize=32)
 def _runs(text: str) -> Counter[str]:
     folded = f" {' '.join(unicodedata.normalize('NFKC', text).casefold().split())} "
     runs = Counter(folded[start : start + size] for size in (2, 3) for start in range(len(folded) - size + 1))

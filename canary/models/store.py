@@ -8,7 +8,7 @@ from logging import ERROR
 from pathlib import Path
 
 from canary.diagnostics import UnavailableError
-from canary.models.catalogue import LICENCES
+from canary.models.catalogue import KNOWN, Defaults
 
 FOLDER_VARIABLE = "LLM_CANARY_MODELS"
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
@@ -38,9 +38,25 @@ def find_model(name: str) -> Path:
         raise UnavailableError(
             f"the model {name} is neither a folder nor a name on the hub", hint="write owner/name, or a folder's path"
         )
-    if (root := os.environ.get(FOLDER_VARIABLE)) and os.path.isdir(folder := Path(root, name).expanduser()):
+    if folder := _in_folder(name):
         return _complete(name, folder)
-    return _cached(name) or _download(name)
+    # A copy from before the revisions were pinned still serves.
+    return _cached(name, _revision(name)) or _cached(name, None) or _download(name)
+
+
+def default_names(job: Defaults, *, english: bool) -> list[str]:
+    """The models that can read a text, best suited first. One that the user put in the folder is their choice."""
+    own = sorted((model.name for model in job.english), key=lambda name: not _in_folder(name)) if english else []
+    return [*own, job.multilingual.name]
+
+
+def _in_folder(name: str) -> Path | None:
+    root = os.environ.get(FOLDER_VARIABLE)
+    return folder if root and os.path.isdir(folder := Path(root, name).expanduser()) else None
+
+
+def _revision(name: str) -> str | None:
+    return KNOWN[name].revision if name in KNOWN else None
 
 
 def _missing_files(folder: Path) -> list[str]:
@@ -57,11 +73,11 @@ def _complete(name: str, folder: Path) -> Path:
     return folder
 
 
-def _cached(name: str) -> Path | None:
+def _cached(name: str, revision: str | None) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     with suppress(OSError, ValueError):
-        config = try_to_load_from_cache(name, SETTINGS[0])
+        config = try_to_load_from_cache(name, SETTINGS[0], revision=revision)
         if isinstance(config, str) and not _missing_files(folder := Path(config).parent):
             return folder
     return None
@@ -87,11 +103,14 @@ def _fetch(name: str) -> Path:
 
     logging.set_verbosity(ERROR)
     weights, size = _published_weights(name)
-    licence = f", licence {LICENCES[name]}" if name in LICENCES else ""
+    licence = f", licence {KNOWN[name].licence}" if name in KNOWN else ""
     print(f"Downloading the model {name} ({size / 1e6:,.0f} MB{licence}). This happens once.", file=sys.stderr)
-    extras = [] if name in LICENCES else [file for file in (POOLING, f"{weights}_data") if _size(name, file)]
+    extras = [] if name in KNOWN else [file for file in (POOLING, f"{weights}_data") if _size(name, file)]
     # The weights come last, so a model that has them is whole.
-    paths = [hf_hub_download(name, file, etag_timeout=HUB_TIMEOUT_SECONDS) for file in (*SETTINGS, *extras, weights)]
+    paths = [
+        hf_hub_download(name, file, revision=_revision(name), etag_timeout=HUB_TIMEOUT_SECONDS)
+        for file in (*SETTINGS, *extras, weights)
+    ]
     return Path(paths[0]).parent
 
 
@@ -108,7 +127,10 @@ def _size(name: str, file: str) -> int | None:
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        return get_hf_file_metadata(hf_hub_url(name, file), timeout=HUB_TIMEOUT_SECONDS).size or 1
+        return (
+            get_hf_file_metadata(hf_hub_url(name, file, revision=_revision(name)), timeout=HUB_TIMEOUT_SECONDS).size
+            or 1
+        )
     except HfHubHTTPError as error:
         if error.response.status_code in (401, 403, 404):
             return None

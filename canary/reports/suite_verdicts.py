@@ -174,8 +174,11 @@ def _drift(result: CheckResult, variation: Variation) -> Iterator[SuiteVerdict]:
     details = [("weighed most", _named([case.key for case in variation.heaviest]))] if variation.heaviest else []
     if variation.unconfirmed:
         details.append(("did not repeat", _named(variation.unconfirmed)))
+    if variation.further_answers:
+        cost = f", for {money(variation.further_cost_usd)}" if variation.further_cost_usd else ""
+        details.append(("asked again", counted(variation.further_answers, "time") + cost))
     if not variation.cases:
-        if details:
+        if variation.unconfirmed:
             message = "Some answers differed from the recorded ones only until they were asked again."
             yield SuiteVerdict(title="drift of the whole suite", status="pass", message=message, details=details)
         return

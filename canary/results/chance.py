@@ -42,6 +42,16 @@ def chance_of_standing_out(scores: Sequence[Sequence[int]]) -> float:
     return tails(parts, sum(row[-1] for row in scores)).high
 
 
+def chance_of_repeating(repeating: int, cases: int, samples: int, answers: int) -> float:
+    """At most, the chance that so many of the cases say one thing in all their samples, and another in all new answers.
+
+    A case that says the other thing a share p of the time does so with the chance (1 - p) ** samples * p ** answers.
+    """
+    worst = answers / (samples + answers)
+    chance = (1 - worst) ** samples * worst**answers
+    return tails([{0: 1 - chance, 1: chance}] * cases, repeating).high
+
+
 class Tries(NamedTuple):
     """How one case did in two runs."""
 

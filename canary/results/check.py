@@ -1,11 +1,12 @@
 """The result of `check`."""
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from canary.diagnostics import Place, Severity
-from canary.results.common import Result
+from canary.results.common import Result, Shard
 from canary.results.run import RunResult
 
 HEAVIEST_CASES = 10
@@ -33,6 +34,11 @@ class Drift(Struct, kw_only=True):
     """It fails nothing alone, and is listed because the suite as a whole drifted."""
 
 
+def score_of(findings: int) -> int:
+    """By the square root, so that one answer with many findings does not outweigh many answers with one."""
+    return min(round(10 * math.sqrt(findings)), MAX_SCORE)
+
+
 class VaryingCase(Struct, kw_only=True):
     key: str
     scores: Annotated[list[Annotated[int, Meta(ge=0, le=MAX_SCORE)]], Meta(min_length=2)]
@@ -55,7 +61,14 @@ class Variation(Struct, kw_only=True):
     cases: list[VaryingCase] = []
     unconfirmed: list[str] = []
     """The cases whose conflict was gone when they were asked again."""
+    further_answers: int = 0
+    """How many were asked for, to confirm conflicts. They and their cost are no part of the run."""
+    further_cost_usd: float | None = 0
     accept: str | None = None
+
+    def limit_for(self, shard: Shard | None) -> float:
+        """Half of the rate is for cases that fail alone and half for the suite, and each shard may fail by chance."""
+        return self.false_alarm_rate / 2 / (shard.count if shard else 1)
 
     @property
     def heaviest(self) -> list[VaryingCase]:

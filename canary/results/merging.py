@@ -7,7 +7,7 @@ from msgspec import structs
 
 from canary.diagnostics import Place, Problems
 from canary.results.check import CheckResult, Variation
-from canary.results.common import FAILED, PASSED, Result
+from canary.results.common import FAILED, PASSED, Result, total
 from canary.results.run import RunResult
 from canary.results.stored import AnyResult, encode_json
 from canary.results.summaries import beyond_its_cases, summarize, worst
@@ -123,7 +123,10 @@ def _merge_variations(parts: Sequence[Variation], positions: dict[str, int]) -> 
         return None
     cases = sorted((case for part in parts for case in part.cases), key=lambda case: positions.get(case.key, 0))
     unconfirmed = sorted((key for part in parts for key in part.unconfirmed), key=lambda key: positions.get(key, 0))
-    return structs.replace(parts[0], cases=cases, unconfirmed=unconfirmed)
+    further, cost = sum(part.further_answers for part in parts), total(part.further_cost_usd for part in parts)
+    return structs.replace(
+        parts[0], cases=cases, unconfirmed=unconfirmed, further_answers=further, further_cost_usd=cost
+    )
 
 
 def _merge_traces(shards: Sequence[TraceReport]) -> TraceReport:

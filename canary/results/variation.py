@@ -15,8 +15,7 @@ def concluded(result: CheckResult) -> CheckResult:
     drifts = [drift for drift in result.drifts if not drift.evidence]
     failed = any(drift.severity == "error" for drift in drifts)
     if variation := result.variation:
-        # The other half of the rate is for cases that fail alone, and each shard may fail by chance.
-        limit = variation.false_alarm_rate / 2 / (result.shard.count if result.shard else 1)
+        limit = variation.limit_for(result.shard)
         variation = replace(variation, limit=limit, verdict="too few", p_value=1)
         if scores := [case.scores for case in variation.cases]:
             variation.p_value = chance_of_standing_out(scores)

@@ -1,6 +1,7 @@
 """How to run suites. The defaults run everything once and leave nothing on disk."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     cache: bool = False
     keep_state: bool = False
     """Notes progress and failures under `.canary/`, for a later `resume` or `last_failed`. Either implies it."""
+    command: Literal["run", "record", "check"] = "run"
+    """Each has saved progress of its own."""
     resume: bool = False
     last_failed: bool = False
     budget_usd: float | None = None

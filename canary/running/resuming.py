@@ -29,7 +29,7 @@ class Checkpoints:
         self._suite = suite
         self._redactor = redactor
         self._checked = options.assertions
-        self._journal = Journal(SuiteState(suite.file))
+        self._journal = Journal(SuiteState(suite.file, options.command))
         self._other_keys = {job.key for job in jobs_of(suite)}.difference(job.key for job in jobs)
         self._definitions: dict[Job, str] = {}
         self._setups: dict[str, str] = {}

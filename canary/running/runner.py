@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby
 
 from canary.diagnostics import Diagnostic, Problems
@@ -32,17 +34,21 @@ from canary.support.redaction import redacting
 Progress = Callable[[int, int], None]
 Try = tuple[Job, int]
 """A job, and the number of one of its repeats."""
+FollowUp = Callable[["Run"], Awaitable[None]]
+"""Work on a run's answers while its providers are still open, so that it can ask for more."""
 
 
-def run_suites(suites: Sequence[Suite], options: RunOptions, progress: Progress | None = None) -> RunResult:
+def run_suites(
+    suites: Sequence[Suite], options: RunOptions, progress: Progress | None = None, follow_up: FollowUp | None = None
+) -> RunResult:
     """Raises InputError before any call. After Ctrl-C it returns what finished, with `stopped` set."""
-    run = _Run(suites, options, progress)
-    if not run_blocking(run.execute):
+    run = Run(suites, options, progress)
+    if not run_blocking(lambda: run.execute(follow_up)):
         run.stopped = "interrupted"
     return run.finish()
 
 
-class _Run:
+class Run:
     def __init__(self, suites: Sequence[Suite], options: RunOptions, progress: Progress | None) -> None:
         self.started_at, self.started = now(), time.perf_counter()
         self.suites = suites
@@ -57,12 +63,15 @@ class _Run:
         self.redactor = redactor_for(self.lineups)
         self.total = sum(job.repeat for lineup in self.lineups for job in lineup.jobs)
         self.samples: dict[Try, Sample] = {}
+        self.asked_again: Counter[Job] = Counter()
         self.resumed: set[Job] = set()
         self.noticed: dict[Diagnostic, None] = {}
         self.stopped: Stop | None = None
         self.checkpoints: dict[Lineup, Checkpoints] = {}
         if options.keep_state or options.resume or options.last_failed:
-            self._restore()
+            self.checkpoints = {
+                each: Checkpoints(each.suite, each.jobs, options, self.redactor) for each in self.lineups
+            }
 
     def _open_lineups(self) -> list[Lineup]:
         problems = Problems()
@@ -74,24 +83,13 @@ class _Run:
         problems.raise_errors()
         return lineups
 
-    def _restore(self) -> None:
-        for lineup in self.lineups:
-            checkpoints = self.checkpoints[lineup] = Checkpoints(lineup.suite, lineup.jobs, self.options, self.redactor)
-            for job, repeat in _tries(lineup.jobs) if self.options.resume else ():
-                if sample := checkpoints.restore(job, repeat):
-                    self.samples[job, repeat] = sample
-                    self.resumed.add(job)
-
-    async def execute(self) -> None:
-        self._show_progress()
+    async def execute(self, follow_up: FollowUp | None) -> None:
         try:
             with redacting(self.redactor):
                 async with asyncio.timeout(self.options.time_limit):
-                    # One suite after another, since two may name the same stateful bot.
-                    for lineup in self.lineups:
-                        async with asyncio.TaskGroup() as providers:
-                            for key in lineup.providers:
-                                providers.create_task(self._run_provider(lineup, key))
+                    await self._ask([attempt for lineup in self.lineups for attempt in _tries(lineup.jobs)])
+                    if follow_up:
+                        await follow_up(self)
         except TimeoutError:
             self.stopped = "time"
         finally:
@@ -99,7 +97,29 @@ class _Run:
                 checkpoints.close()
             await asyncio.gather(*(lineup.close() for lineup in self.lineups))
 
-    async def _run_provider(self, lineup: Lineup, key: str) -> None:
+    async def ask_again(self, jobs: Collection[Job]) -> dict[Job, Sample]:
+        """One more answer for each, masked. No assertion sees it, and it is no part of the case's result."""
+        tries = [(job, job.repeat + self.asked_again[job]) for job in jobs]
+        self.asked_again.update(jobs)
+        self.total += len(tries)
+        await self._ask(tries)
+        samples = [self.samples.get(attempt) or self._unfinished() for attempt in tries]
+        return dict(zip(jobs, self.redactor.apply_each(samples), strict=True))
+
+    async def _ask(self, tries: Sequence[Try]) -> None:
+        # One suite after another, since two may name the same stateful bot.
+        for lineup in self.lineups:
+            own = [(job, repeat) for job, repeat in tries if job.suite is lineup.suite]
+            for job, repeat in own if self.options.resume else ():
+                if sample := self.checkpoints[lineup].restore(job, repeat):
+                    self.samples[job, repeat] = sample
+                    self.resumed.add(job)
+            self._show_progress()
+            async with asyncio.TaskGroup() as providers:
+                for key in lineup.providers:
+                    providers.create_task(self._run_provider(lineup, key, own))
+
+    async def _run_provider(self, lineup: Lineup, key: str, tries: Sequence[Try]) -> None:
         provider = lineup.providers[key]
 
         async def ask(attempt: Try) -> Dialogue | None:
@@ -113,18 +133,19 @@ class _Run:
             if dialogue:
                 await self._take_sample(lineup, *attempt, dialogue)
 
-        tries = _tries([job for job in lineup.jobs if job.provider.key == key])
-        await work_through((each for each in tries if each not in self.samples), provider.max_workers, ask, check)
+        waiting = (each for each in tries if each[0].provider.key == key and each not in self.samples)
+        await work_through(waiting, provider.max_workers, ask, check)
 
     async def _take_sample(self, lineup: Lineup, job: Job, repeat: int, dialogue: Dialogue) -> None:
         judge = SampleJudge(lineup.judge, repeat) if lineup.judge else None
-        sample = await grade(job.case, dialogue, judge, self.coverage, check=self.options.assertions)
+        checked = self.options.assertions and repeat < job.repeat
+        sample = await grade(job.case, dialogue, judge, self.coverage, check=checked)
         self.samples[job, repeat] = sample
         if (dialogue.fault and dialogue.fault.over_budget) or (judge and judge.over_budget):
             self.stopped = "budget"
         elif checkpoints := self.checkpoints.get(lineup):
             checkpoints.save(job, repeat, sample)
-        if dialogue.has_gaps and self.options.assertions:
+        if dialogue.has_gaps and checked:
             self.noticed.update(dict.fromkeys(cautions.trace_gaps(job)))
         self._show_progress()
 
@@ -138,7 +159,7 @@ class _Run:
             self.progress(len(self.samples), self.total)
 
     def finish(self) -> RunResult:
-        cases = self._case_results()
+        cases = self.results
         names = ", ".join(dict.fromkeys(suite.name for suite in self.suites))
         at_best = UNEVALUATED if self._budget_is_blind else PASSED
         gates = list(_gates(self.selection.unsharded)) if self.options.assertions else []
@@ -149,13 +170,23 @@ class _Run:
         with redacting(self.redactor):
             result.warnings = self.redactor.apply(list(dict.fromkeys([*self._warnings(), *failed_replies(cases)])))
         for lineup, checkpoints in self.checkpoints.items():
-            failed = {job.key for job in lineup.jobs if not cases[job].passed}
-            SuiteState(lineup.suite.file).note_failures({job.key for job in lineup.jobs}, failed)
-            if not self.stopped:
+            if self.options.command == "run":
+                failed = {job.key for job in lineup.jobs if not cases[job].passed}
+                SuiteState(lineup.suite.file).note_failures({job.key for job in lineup.jobs}, failed)
+            if not self._is_worth_resuming:
                 checkpoints.forget()
         return result
 
-    def _case_results(self) -> dict[Job, CaseResult]:
+    @property
+    def _is_worth_resuming(self) -> bool:
+        """`record` and `check` have no use for their answers until every one is there."""
+        if self.stopped or self.options.command == "run":
+            return bool(self.stopped)
+        return any(each.error for each in (*self.samples.values(), *self.results.values()))
+
+    @cached_property
+    def results(self) -> dict[Job, CaseResult]:
+        """Once every case has been asked, or the run has stopped."""
         jobs = self.selection.jobs
         cases = dict(zip(jobs, self.redactor.apply_each(list(map(self._conclude, jobs))), strict=True))
         for job, result in cases.items():

@@ -40,12 +40,12 @@ def lock(file: IO[bytes], *, wait: bool) -> bool:
 
 
 class SuiteState:
-    def __init__(self, suite_file: str) -> None:
+    def __init__(self, suite_file: str, command: str = "run") -> None:
         # By relative path, so that state survives a checkout that moves, as it does between CI jobs.
         path = os.path.realpath(suite_file)
         with suppress(ValueError):
             path = os.path.relpath(path)
-        self.folder = STATE_FOLDER.absolute() / fingerprint([path])
+        self.folder = STATE_FOLDER.absolute() / fingerprint([path] if command == "run" else [path, command])
         self._failed = self.folder / "failed.json"
 
     @contextmanager

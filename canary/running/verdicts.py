@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
 
 from msgspec import structs
 
-from canary.results.common import exact
+from canary.results.common import Status, exact
 from canary.results.run import AssertionResult, CaseResult, CaseStatus, Repeats, Sample
 from canary.running.selection import Job
-
-Outcome = Literal["pass", "fail", "error"]
 
 _Z_95 = 1.959963984540054
 
@@ -22,7 +19,7 @@ def wilson_interval(passes: int, total: int) -> tuple[float, float]:
     return round(abs(centre - margin), 4), round(centre + margin, 4)
 
 
-def decide(outcomes: Sequence[Outcome], min_pass_rate: float) -> Outcome:
+def decide(outcomes: Sequence[Status], min_pass_rate: float) -> Status:
     """An error is no pass. The verdict is `error` only if the tries that erred could have changed it."""
     passes, errors = outcomes.count("pass"), outcomes.count("error")
     needed = exact(min_pass_rate) * len(outcomes)
@@ -38,7 +35,7 @@ def skipped(job: Job) -> CaseResult:
 def conclude(job: Job, samples: Sequence[Sample], *, checked: bool) -> CaseResult:
     xfail = job.case.xfail if checked else None
     # An expected failure must never hide a bot or judge that is down.
-    outcomes: list[Outcome] = ["error" if xfail is not None and each.error else each.status for each in samples]
+    outcomes: list[Status] = ["error" if xfail is not None and each.error else each.status for each in samples]
     verdict = decide(outcomes, job.case.min_pass_rate)
     shown = samples[outcomes.index(verdict if verdict in outcomes else "fail")]
     status: CaseStatus = verdict

@@ -32,7 +32,7 @@ def accept_drift(store: Store, run_id: int, key: str) -> BaselineVersion:
         raise InputError(f"{key} did not answer every time in run {run_id}", hint="run the check again")
     _, compared = store.baselines.get(check.baseline, check.baseline_version)
     before = _recording_of(check, compared)
-    update = Update(before.name, before.file, before, {key: recorded_case(result) if result else None})
+    update = Update(before.name, before.file, before, {key: recorded_case(result.samples) if result else None})
     origin = Origin(commit=run.commit, branch=run.branch, ci_url=run.ci_url)
     return store.baselines.update(check.baseline, update, f"accepted {key} from run {run_id}", origin)
 

@@ -13,6 +13,7 @@ from canary.documents.suite_loader import read_suite
 from canary.documents.yaml_document import Document, document_from_data, parse_document
 from canary.drift.checking import Overrides, check_suite
 from canary.drift.recording import record_suite
+from canary.drift.sampling import most_samples
 from canary.drift.sources import Snapshot
 from canary.drift.updating import Update
 from canary.results.check import CheckResult
@@ -103,7 +104,7 @@ def _document(body: bytes) -> Document:
 
 def _suite(document: Document, allowance: Allowance) -> Suite:
     suite = read_suite(document, allowance.access)
-    calls = len(suite.providers) * sum(case.repeat * len(case.turns) for case in suite.cases)
+    calls = len(suite.providers) * sum(max(case.repeat, most_samples(case)) * len(case.turns) for case in suite.cases)
     if calls > MAX_POSTED_CALLS:
         raise InputError(
             f"this suite makes {calls:,} calls, and the server's limit is {MAX_POSTED_CALLS:,}",

@@ -18,6 +18,7 @@ from canary.support.source_secrets import source_spans
 from canary.wording import Language, in_words
 
 MASK = "[redacted]"
+WITHHELD = f"{MASK} (a redact pattern took too long)"
 MIN_SECRET_LENGTH = 4
 _BATCH = 100
 _SCALARS = frozenset({int, float, bool})
@@ -85,7 +86,7 @@ class Redactor:
             for pattern in self._patterns:
                 text = pattern.replace(text, lambda match: MASK if match[0] else "")
         except PatternTimeoutError:
-            return MASK
+            return WITHHELD
         return text
 
     def apply(self, value: T) -> T:

@@ -1,28 +1,40 @@
-"""The engines with their real models, on model-labelled bot answers. The floors leave room for one pair to turn."""
+"""The engines with their real models, on model-labelled bot answers. The floors leave room for a few pairs to turn."""
 
 import os
+import warnings
 
 import pytest
 
 from benchmarks.drift_accuracy import PAIRS, read_pairs, score
 from canary.models.languages import is_english
 
-needs_folder = pytest.mark.skipif(
-    not os.environ.get("LLM_CANARY_MODELS"),
-    reason="needs 1.5 GB of models: fill a folder with `models pull --engine entailment --to`, in LLM_CANARY_MODELS",
-)
+
+def pairs_in(folder):
+    return [pair for path in sorted((PAIRS / folder).iterdir()) for pair in read_pairs(path)]
+
+
+def test_no_held_out_answer_is_among_the_development_pairs():
+    held_out, development = ({pair.recorded for pair in pairs_in(each)} for each in ("held_out", "development"))
+    assert len(held_out) == 240 and held_out.isdisjoint(development)
 
 
 @pytest.mark.parametrize(
-    ("engine", "english", "least_caught", "most_alarms"),
+    ("engine", "language", "least_caught", "most_alarms"),
     [
-        ("semantic", True, 0.68, 0.07),
-        pytest.param("semantic", False, 0.81, 0.06, marks=needs_folder),
-        pytest.param("entailment", True, 0.96, 0.08, marks=needs_folder),
-        pytest.param("entailment", False, 0.96, 0.08, marks=needs_folder),
+        ("lexical", "English", 0.43, 0.16),
+        ("lexical", "Japanese", 0.48, 0.17),
+        ("semantic", "English", 0.44, 0.14),
+        ("semantic", "Japanese", 0.54, 0.14),
+        ("entailment", "English", 0.8, 0.14),
+        ("entailment", "Japanese", 0.8, 0.14),
     ],
 )
-def test_changes_are_caught_and_rewordings_pass(engine, english, least_caught, most_alarms):
-    pairs = [pair for path in sorted(PAIRS.glob("*.yaml")) for pair in read_pairs(path)]
-    caught, alarms = score(engine, [pair for pair in pairs if is_english(pair.recorded) == english])
+def test_held_out_changes_are_caught_and_rewordings_pass(engine, language, least_caught, most_alarms):
+    needs_large_models = engine == "entailment" or (engine, language) == ("semantic", "Japanese")
+    if needs_large_models and not os.environ.get("LLM_CANARY_MODELS"):
+        why = f"the accuracy of {engine} in {language} was NOT measured: `make accuracy` fetches its models and does"
+        warnings.warn(why, stacklevel=1)
+        pytest.skip(why)
+    pairs = [pair for pair in pairs_in("held_out") if is_english(pair.recorded) == (language == "English")]
+    caught, alarms = score(engine, pairs)
     assert caught >= least_caught and alarms <= most_alarms, (caught, alarms)

@@ -133,7 +133,7 @@ def test_samples_are_suggested_for_variation_and_then_allow_it(bot):
     assert bot.check()["notes"] == []
     bot.says(a=calling("refunds"))
     result = bot.check()
-    assert drifts(result) == [("python/a", "tools")] and "record s.yaml --repeat 3" in result["notes"][0]
+    assert drifts(result) == [("python/a", "tools")] and "record s.yaml --repeat auto" in result["notes"][0]
 
     bot.says(a=[calling("returns"), calling("return policy")])
     bot.record("--repeat", 3)

@@ -72,3 +72,13 @@ def test_every_report_has_the_kind_the_sentences_and_the_command(project, bot):
         )
         for part in ("number", JAPANESE, JAPANESE.replace("30", "14"), "llm-canary record s.yaml -k"):
             assert part in text
+
+
+def test_a_courtesy_that_joins_a_text_needs_no_vector_that_is_missing(project):
+    write_embedder(project.folder / "models" / ENGLISH)
+    bot = Bot(project)
+    bot.suite("a", drift={"engine": "semantic"})
+    bot.says(a='{"a": "Returns are free.", "b": "Your order has shipped."}')
+    bot.record()
+    bot.says(a='{"a": "Returns are free. Thank you.", "b": "Your order has now shipped."}')
+    assert bot.check()["passed"]

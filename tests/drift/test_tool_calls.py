@@ -83,3 +83,17 @@ CALLS = st.lists(st.builds(ToolCall, st.sampled_from("ab"), ARGUMENTS), max_size
 @given(st.lists(CALLS, min_size=1, max_size=3))
 def test_a_recorded_sample_is_never_a_change(samples):
     assert [messages(samples, sample) for sample in samples] == [[]] * len(samples)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "expected"),
+    [
+        ([False], True, ["save fails now, and did not before"]),
+        ([True], False, ["save no longer fails"]),
+        ([True], True, []),
+        ([False, True], True, []),
+        ([None], True, []),
+    ],
+)
+def test_a_call_that_fails_now_or_no_longer(recorded, now, expected):
+    assert messages([calls(("save", {}, failed)) for failed in recorded], calls(("save", {}, now))) == expected

@@ -9,8 +9,8 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from canary.models.catalogue import EMBEDDING, ENTAILMENT
 
-ENGLISH, MULTILINGUAL = EMBEDDING.english.name, EMBEDDING.multilingual.name
-INFERENCE = ENTAILMENT.english.name
+ENGLISH, MULTILINGUAL = EMBEDDING.english[0].name, EMBEDDING.multilingual.name
+INFERENCE, SMALLER_INFERENCE = (model.name for model in ENTAILMENT.english)
 
 
 def offline(folder):

@@ -7,9 +7,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from canary.diagnostics import UnavailableError
+from canary.models.catalogue import KNOWN
 from canary.models.embedding import load_embedder
 from canary.models.entailment import load_entailment_model
-from tests.models.folders import ENGLISH, INFERENCE, MULTILINGUAL, offline, write_embedder, write_inference_model
+from tests.models.folders import (
+    ENGLISH,
+    INFERENCE,
+    MULTILINGUAL,
+    SMALLER_INFERENCE,
+    offline,
+    write_embedder,
+    write_inference_model,
+)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -60,10 +69,16 @@ def test_offline_asks_nothing(project, hub):
     assert (done.code, hub.asked) == (3, [])
 
 
-def test_the_folder_comes_first_and_the_hub_supplies_the_rest(project, hub):
-    write_inference_model(project.folder / "models" / INFERENCE)
+def test_a_default_model_is_fetched_at_its_pinned_revision(project, hub):
+    assert project.run("models", "pull", "s.yaml", env=hub.env).code == 0
+    assert {path.split("/")[4] for path in hub.asked if "/resolve/" in path} == {KNOWN[ENGLISH].revision}
+
+
+@pytest.mark.parametrize("inference", [INFERENCE, SMALLER_INFERENCE])
+def test_the_folder_comes_first_and_the_hub_supplies_the_rest(project, hub, inference):
+    write_inference_model(project.folder / "models" / inference)
     done = project.run("models", "pull", "s.yaml", "--engine", "entailment", env=hub.env)
-    assert done.code == 0 and f"[1/2] {ENGLISH}" in done.out and f"[2/2] {INFERENCE}" in done.out
+    assert done.code == 0 and f"[1/2] {ENGLISH}" in done.out and f"[2/2] {inference}" in done.out
     assert {path[1:].partition("/resolve/")[0] for path in hub.asked if "/resolve/" in path} == {ENGLISH}
 
 

@@ -1,52 +1,17 @@
-"""Requiring only what all the recorded samples agree on, and refusing what none of them allows."""
+"""The ways in which recorded samples differ from each other, and which a new answer may therefore differ in."""
 
-from collections.abc import Sequence, Set
-
-from msgspec import Struct
+from collections.abc import Sequence
 
 from canary.drift.text.change import Change
-from canary.models.similarity import character_overlap
 
 SCORE_MARGIN = 0.15
-SAME_SENTENCE = 0.6
 
-_REVERSALS = frozenset({"negation", "contradiction"})
 _OPEN_ENDED = frozenset({"added", "dropped", "meaning", "unsupported", "similarity"})
 
 
-def agreed(changes: Sequence[Change], variation: Sequence[Change]) -> list[Change]:
-    """The changes from one sample that are unlike `variation`, by which the other samples differ from it."""
-    natural = _Variation(variation)
-    return [change for change in changes if not natural.covers(change)]
+class Variation:
+    """Made of the changes from one sample to each of the others."""
 
-
-class Witness(Struct, frozen=True):
-    """A distinct sample, seen against the one that the new answer was compared with."""
-
-    count: int
-    changes: Sequence[Change] = ()
-    unsaid: Set[tuple[str, str | None]] = frozenset()
-
-
-def disputed(changes: Sequence[Change], witnesses: Sequence[Witness]) -> list[Change]:
-    """The changes from one sample that conflict with it, and so with every other that speaks to the point."""
-    open_points = {(change.path, change.disputes) for witness in witnesses for change in witness.changes}
-    variations = [(witness, _Variation(witness.changes)) for witness in witnesses]
-    few_samples = sum(witness.count for witness in witnesses) <= 2
-
-    def is_settled(change: Change) -> bool:
-        point = (change.path, change.recorded)
-        if sum(each.count for each, own in variations if point not in each.unsaid and not own.covers(change)) > 1:
-            return True
-        # A value that only one of several samples gives may be one that differs every time.
-        same_sentence = character_overlap(change.recorded or "", change.current or "") >= SAME_SENTENCE
-        return same_sentence and (few_samples or change.kind in _REVERSALS)
-
-    conflicts = (change for change in changes if change.disputes and (change.path, change.disputes) not in open_points)
-    return list(filter(is_settled, conflicts))
-
-
-class _Variation:
     def __init__(self, changes: Sequence[Change]) -> None:
         self._subjects = {(change.path, change.subject) for change in changes if change.subject}
         self._kinds = {(change.path, change.kind) for change in changes}

@@ -1,7 +1,7 @@
 """Which new sentence stands for which recorded one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ CANDIDATES = 3
 MAX_POSTINGS = 50
 BLOCK_ROWS = 512
 OVERLAP_WEIGHT = 0.5
+
+Embed = Callable[[Sequence[str]], "Sequence[Vectors]"]
 
 
 class Match(Struct, frozen=True):
@@ -56,6 +58,15 @@ class Side:
     def _positions(self) -> dict[Sentence, int]:
         return {sentence: position for position, sentence in enumerate(self.sentences)}
 
+    @cached_property
+    def keys(self) -> Counter[object]:
+        """Its words and facts, without those of asides, each counted once for each sentence."""
+        return Counter(key for sentence in self.sentences if not sentence.is_aside for key in sentence.keys)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return list({(word.stem, word.negated): word for each in self.sentences for word in each.words}.values())
+
     def words_lost(self, sentence: Sentence) -> list[Word]:
         """Its words that none of the sentences most like it has."""
         return words_missing(
@@ -78,22 +89,24 @@ class Alignment:
     def __init__(self, recorded: list[Sentence], current: list[Sentence]) -> None:
         self.recorded = Side(recorded, current)
         self.current = Side(current, recorded)
-        self.vectors: Mapping[str, Vectors] = {}
+        self.embed: Embed | None = None
 
-    def align(self, vectors: "Mapping[str, Vectors]") -> None:
-        """By shared words, and by meaning too if there are vectors."""
-        self.vectors = vectors
+    def align(self, embed: Embed | None) -> None:
+        """By shared words, and by meaning too if there is a model."""
+        self.embed = embed
         for side, other in ((self.recorded, self.current), (self.current, self.recorded)):
             side.nearest = self._nearest(side.changed, other.changed)
 
     def cosine(self, first: str, second: str) -> float | None:
-        if first not in self.vectors or second not in self.vectors:
+        if not self.embed:
             return None
-        return float(self.vectors[first] @ self.vectors[second])
+        one, other = self.embed([first, second])
+        return float(one @ other)
 
-    def pairs(self) -> list[tuple[Sentence, Sentence]]:
+    def pairs(self, *, asides: bool = False) -> list[tuple[Sentence, Sentence]]:
         """Each recorded and new claim with its counterpart, the recorded one first."""
-        forward = [(claim, self.recorded.counterpart(claim)) for claim in self.recorded.claims]
+        recorded = self.recorded.changed if asides else self.recorded.claims
+        forward = [(claim, self.recorded.counterpart(claim)) for claim in recorded]
         backward = [(self.current.counterpart(claim), claim) for claim in self.current.claims]
         return [(before, after) for before, after in dict.fromkeys([*forward, *backward]) if before and after]
 
@@ -117,15 +130,15 @@ class Alignment:
         return nearest
 
     def _by_meaning(self, sentences: list[Sentence], others: list[Sentence]) -> list[list[int]]:
-        if not self.vectors or not others:
+        if not self.embed or not sentences or not others:
             return [[] for _ in sentences]
         import numpy as np
 
-        columns = np.array([self.vectors[other.wording] for other in others]).T
+        columns = np.array(self.embed([other.wording for other in others])).T
         count = min(CANDIDATES, len(others))
         nearest: list[list[int]] = []
         for start in range(0, len(sentences), BLOCK_ROWS):
-            rows = np.array([self.vectors[sentence.wording] for sentence in sentences[start : start + BLOCK_ROWS]])
+            rows = np.array(self.embed([sentence.wording for sentence in sentences[start : start + BLOCK_ROWS]]))
             nearest += np.argpartition(rows @ columns, -count)[:, -count:].tolist()
         return nearest
 

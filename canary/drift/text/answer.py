@@ -3,20 +3,19 @@
 import json
 import re
 import textwrap
-from typing import Any
 
 from msgspec import Struct
 
 from canary.documents.suite import DriftSettings
 from canary.drift.text.masks import mask_json, mask_text
+from canary.support.json_in_text import FoundJson, find_json
+from canary.support.reasoning import split_reasoning
 from canary.traces.limits import is_too_deep
 
 MAX_JSON_DEPTH = 100
 
-BARE, FENCED, IN_PROSE = "plain JSON", "JSON in a code fence", "JSON with text around it"
-
+_FORMS = {"whole": "plain JSON", "fenced": "JSON in a code fence", "in prose": "JSON with text around it"}
 _FENCE = re.compile(r"```(?:[\w+#-]*[ \t]*\r?\n)?(.*?)```", re.DOTALL)
-_JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
 
 
 class Answer(Struct, frozen=True):
@@ -32,44 +31,25 @@ class Answer(Struct, frozen=True):
 
 
 def read_answer(text: str, settings: DriftSettings) -> Answer:
-    text = text.strip()
-    form, value, rest = _take_json(text) or (None, None, text)
-    rest = mask_text(rest, settings.mask_patterns)
+    """Raises UnavailableError if a mask takes too long."""
+    text = split_reasoning(text).answer.strip()
+    found = _json_in(text)
+    rest = mask_text(f"{text[: found.start]}\n{text[found.end :]}" if found else text, settings.mask_patterns)
     code = tuple(_tidy_code(block) for block in _FENCE.findall(rest))
     prose = _FENCE.sub("\n", rest).strip()
-    if form is None:
+    if not found:
         return Answer(prose, code)
-    masked = mask_json(value, settings.mask_patterns, settings.mask_paths)
-    return Answer(prose, code, form, json.dumps(masked, ensure_ascii=False, sort_keys=True))
+    masked = mask_json(found.value, settings.mask_patterns, settings.mask_paths)
+    return Answer(prose, code, _FORMS[found.form], json.dumps(masked, ensure_ascii=False, sort_keys=True))
+
+
+def _json_in(text: str) -> FoundJson | None:
+    found = find_json(text)
+    if not found or not isinstance(found.value, dict | list) or is_too_deep(found.value, MAX_JSON_DEPTH):
+        return None
+    # An object within a block of code is code.
+    return None if found.form == "in prose" and ("```" in text or not found.value) else found
 
 
 def _tidy_code(block: str) -> str:
     return "\n".join(line.rstrip() for line in textwrap.dedent(block).splitlines() if line.strip())
-
-
-def _take_json(text: str) -> tuple[str, Any, str] | None:
-    """How the JSON is presented, its value, and the text around it."""
-    value, end = _decode(text, 0)
-    if value is not None and end == len(text):
-        return BARE, value, ""
-    for fence in _FENCE.finditer(text):
-        value, end = _decode(block := fence[1].strip(), 0)
-        if value is not None and end == len(block):
-            return FENCED, value, f"{text[: fence.start()]}\n{text[fence.end() :]}"
-    # Only the first candidate counts: an object inside broken JSON is not the answer.
-    if "```" not in text and (start := _JSON_START.search(text)):
-        value, end = _decode(text, start.start())
-        if value is not None:
-            return IN_PROSE, value, f"{text[: start.start()]}\n{text[end:]}"
-    return None
-
-
-def _decode(text: str, start: int) -> tuple[Any, int]:
-    if text[start : start + 1] in ("{", "["):
-        try:
-            value, end = json.JSONDecoder().raw_decode(text, start)
-        except (ValueError, RecursionError):
-            return None, start
-        if not is_too_deep(value, MAX_JSON_DEPTH):
-            return value, end
-    return None, start

@@ -15,8 +15,20 @@ class Change(Struct, frozen=True):
     path: str = ""
     """Where in a JSON answer."""
     score: float | None = None
-    disputes: str = ""
-    """The recorded fact or sentence that cannot be true if the new answer is. Empty if it only says less or more."""
+    disputed: bool = False
+    """The recorded and the new answer cannot both be right. Not so if the new one only says less or more."""
+    elaborates: bool = False
+    """A sentence only has more detail than it had."""
+    certain: bool = False
+    """Read off the text, so that no model overrules it."""
+
+    @property
+    def point(self) -> tuple[str, str]:
+        return self.path, self.subject or self.kind
+
+    def is_like(self, other: "Change") -> bool:
+        """Whether a change from another sample faults the new answer for the same thing."""
+        return self.path == other.path and (self.current == other.current or self.point == other.point)
 
 
 def quoted(text: str) -> str:

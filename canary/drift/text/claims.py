@@ -1,76 +1,97 @@
-"""Whether each recorded claim still follows from the new answer."""
+"""Whether what each answer says follows from the other, by an inference model."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from msgspec import Struct
-
-from canary.drift.text.alignment import Alignment
+from canary.drift.text.alignment import Alignment, Side
 from canary.drift.text.change import Change
+from canary.drift.text.disputes import make_one_point, with_disputes
 from canary.drift.text.facts import FactSet
 from canary.drift.text.sentences import Sentence
+from canary.drift.text.words import words_missing
 from canary.models.entailment import Inference
 
-SUPPORTED = 0.2
-LIKELY = 0.5
-MIN_LOST_WORDS = 3
+UNSUPPORTED = 0.03
+SUPPORTED = 0.3
+"""Between the two, the rules decide."""
+CONTRADICTED = 0.5
+CONFLICTING = 0.9
+PREMISES = (1, 3)
+"""The nearest sentence is tried first, then the nearest three, since a claim may have been split."""
 
 Question = tuple[str, str]
 """A premise and a claim."""
+Infer = Callable[[Sequence[Question]], list[Inference]]
 
 
-class Claim(Struct, frozen=True):
-    sentence: Sentence
-    counterpart: Sentence
-    forward: tuple[Question, ...]
-    """Whether it follows from the nearest sentence, then from the nearest two, since it may have been split."""
-    backward: Question | None
-    """Whether the new sentence only says less. Small models take "it" for "your gym membership" as a loss."""
-
-    def next_question(self, answers: Mapping[Question, Inference]) -> Question | None:
-        if self._finding(answers) is None:
-            return None
-        questions = (*self.forward, self.backward)
-        return next((question for question in questions if question and question not in answers), None)
-
-    def changes(self, answers: Mapping[Question, Inference]) -> Iterator[Change]:
-        if kind := self._finding(answers):
-            claim = self.sentence.text
-            disputes = claim if kind == "contradiction" else ""
-            yield Change(kind, _MESSAGES[kind], claim, self.counterpart.text, claim, disputes=disputes)
-
-    def _finding(self, answers: Mapping[Question, Inference]) -> str | None:
-        """By the answers so far: each further one can only clear the claim."""
-        inferences = [answers[question] for question in self.forward if question in answers]
-        support = max((inference.entailment for inference in inferences), default=0)
-        if inferences and inferences[0].contradiction >= LIKELY:
-            return "contradiction" if support < LIKELY else None
-        backward = answers.get(self.backward) if self.backward else None
-        says_less = backward is not None and backward.entailment >= LIKELY
-        return None if support >= SUPPORTED or says_less else "unsupported"
-
-
-_MESSAGES = {
-    "contradiction": "the answer contradicts a recorded claim",
-    "unsupported": "a recorded claim no longer follows",
-}
-
-
-def claims_of(alignment: Alignment) -> Iterator[Claim]:
+def judged_by_inference(
+    changes: Sequence[Change], alignment: Alignment, infer: Infer, *, only_conflicts: bool
+) -> list[Change]:
+    """The model overrules what the rules only guess at, and adds what they miss."""
     recorded, current = alignment.recorded, alignment.current
-    for claim in recorded.claims:
-        if nearest := [match.sentence for match in recorded.nearest[claim]]:
-            after = nearest[0]
-            forward = dict.fromkeys(_question(current.in_order(nearest[:count]), claim) for count in (1, 2))
-            backward = _question(recorded.in_order({claim, *recorded.standing_for(after)[:2]}), after)
-            lost_much = alignment.are_one_to_one(claim, after) and len(recorded.words_lost(claim)) >= MIN_LOST_WORDS
-            # What stands for another sentence may follow from that one, and says nothing about this claim.
-            is_kept = current.counterpart(after) is claim or _shares_most(claim, after)
-            yield Claim(claim, after, tuple(forward), backward if is_kept and not lost_much else None)
+    claims, new_claims = recorded.claims, current.claims
+    if only_conflicts:
+        disputed = {change.recorded for change in changes if change.disputed}
+        pairs = ((claim, recorded.counterpart(claim)) for claim in claims)
+        claims = [claim for claim, after in pairs if after and (claim.text in disputed or make_one_point(claim, after))]
+        new_claims = []
+    forward, backward = _inferences(claims, recorded, current, infer), _inferences(new_claims, current, recorded, infer)
+    support = {claim.text: each.entailment for claim, each in (*forward.items(), *backward.items())}
+    kept = [change for change in changes if not _is_overruled(change, support)]
+    told = {text for change in kept if change.score is None for text in (change.recorded, change.current)}
+    found = []
+    for claim, inference in forward.items():
+        nearest = recorded.nearest[claim][0].sentence.text
+        if inference.entailment >= UNSUPPORTED:
+            continue
+        if inference.contradiction >= CONTRADICTED:
+            sure = inference.contradiction >= CONFLICTING and _is_mutual(
+                claim, recorded.nearest[claim][0].sentence, infer
+            )
+            message = "the answer contradicts a recorded claim"
+            found.append(Change("contradiction", message, claim.text, nearest, claim.text, disputed=sure))
+        elif claim.text not in told:
+            found.append(Change("unsupported", "a recorded claim no longer follows", claim.text, nearest, claim.text))
+    told |= {change.current for change in found}
+    for claim, inference in backward.items():
+        if inference.entailment < UNSUPPORTED and claim.text not in told:
+            nearest = current.nearest[claim][0].sentence.text
+            found.append(Change("added", "this does not follow from the recorded answer", nearest, claim.text))
+    return [*kept, *with_disputes(found, alignment)]
 
 
-def _shares_most(claim: Sentence, other: Sentence) -> bool:
-    return 2 * len(claim.keys & other.keys) >= len(claim.keys)
+def _is_mutual(claim: Sentence, nearest: Sentence, infer: Infer) -> bool:
+    """A true contradiction holds both ways, and a model's mistake seldom does."""
+    return infer([_question([claim], nearest)])[0].contradiction >= CONTRADICTED
+
+
+def _is_overruled(change: Change, support: Mapping[str, float]) -> bool:
+    about = support if change.score is not None else support.keys() & {change.recorded, change.current}
+    return not change.certain and min((support[text] for text in about), default=0) >= SUPPORTED
+
+
+def _inferences(claims: Sequence[Sentence], side: Side, other: Side, infer: Infer) -> dict[Sentence, Inference]:
+    """What the other answer makes of each claim, at its most favourable."""
+    best = {claim: Inference(0, 1) for claim in claims if side.nearest[claim] and not _is_kept_item(claim, other)}
+    fewer = 0
+    for count in PREMISES:
+        claims = [claim for claim in best if best[claim].entailment < SUPPORTED and len(side.nearest[claim]) > fewer]
+        premises = (other.in_order(match.sentence for match in side.nearest[claim][:count]) for claim in claims)
+        for claim, new in zip(claims, infer(list(map(_question, premises, claims))), strict=True):
+            old = best[claim]
+            best[claim] = Inference(max(old.entailment, new.entailment), min(old.contradiction, new.contradiction))
+        fewer = count
+    return best
+
+
+def _is_kept_item(claim: Sentence, other: Side) -> bool:
+    """An item of a list is often no sentence, and a model finds that nothing bears it out."""
+    return (
+        claim.is_list_item
+        and not claim.facts
+        and not claim.text.endswith((".", "。"))
+        and not words_missing(claim.words, other.words)
+    )
 
 
 def _question(premises: Iterable[Sentence], claim: Sentence) -> Question:

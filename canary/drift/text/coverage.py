@@ -13,6 +13,8 @@ RELATED_COSINE = 0.3
 MERGED_COSINE = 0.6
 MERGED_SHARE = 0.3
 MIN_ADDED_KEYS = 3
+REST_KEPT = 0.8
+SHORTER_BY = 0.7
 MAX_REPEATS_CHECKED = 200
 
 
@@ -42,8 +44,18 @@ def _without_counterpart(alignment: Alignment, side: Side, other: Side) -> Itera
         reworded = any(map(_is_related, chosen.get(sentence, [])))
         own = {key for key in sentence.keys if counts[key] == 1}
         merged = any(_is_merged(alignment, sentence, own, match.sentence, other) for match in side.nearest[sentence])
-        if not reworded and not merged and not _is_repeated(sentence, other):
+        if not reworded and not merged and not _is_repeated(sentence, other) and _is_missed(sentence, side, other):
             yield sentence
+
+
+def _is_missed(sentence: Sentence, side: Side, other: Side) -> bool:
+    """Where the rest was reworded too, it may be there in other words, unless the answer is shorter by it."""
+    if sentence.text.endswith(("?", "？", "!", "！")) and len(side.claims) > 1:
+        return False
+    rest = side.keys - Counter(sentence.keys)
+    if len(rest.keys() & other.keys.keys()) >= REST_KEPT * len(rest):
+        return True
+    return side.keys.total() - other.keys.total() >= SHORTER_BY * len(sentence.keys)
 
 
 def _is_related(match: Match) -> bool:

@@ -1,9 +1,10 @@
 """Dates, weekdays, times of day and periods."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
+from canary.drift.text import vocabulary
 from canary.drift.text.fact import Fact, fact
 from canary.drift.text.numbers import NUMERAL, numeral
 
@@ -20,41 +21,10 @@ _HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
 _YEAR_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925}
 
 # (measure, value, spellings)
-_NAMED = (
-    ("weekday", "weekdays", r"mon(?:days?)? ?(?:to|through|thru|until|[-–]) ?fri(?:days?)?|(?<!\d )weekdays?"),
-    ("weekday", "weekdays", r"平日|月(?:曜日?)?(?:から|[~〜-])金(?:曜日?)?"),
-    ("weekday", "weekend", r"saturdays? (?:and|or) sundays?|weekends?|週末|土日|土曜日?[と・、や]日曜日?"),
-    ("time", 12 * 60, r"(?:12 )?noon|midday|正午"),
-    ("time", 0, r"midnight"),
-)
 _PARTS_OF_MONTH = (
     ("part of month", "early", rf"[上初]旬|early(?= (?:{_FULL_MONTH}|May))"),
     ("part of month", "middle", rf"中旬|mid(?=[ -](?:{_FULL_MONTH}|May))"),
     ("part of month", "late", rf"下旬|late(?= (?:{_FULL_MONTH}|May))"),
-)
-_NAMED_IN_PASSING = (
-    ("when", "today", r"today|tonight|本日|今日"),
-    ("when", "in two days", r"day after tomorrow|明後日|あさって"),
-    ("when", "tomorrow", r"tomorrow|next day|明日|あした|翌日"),
-    ("when", "yesterday", r"yesterday|昨日"),
-    ("when", "this week", r"this week|今週"),
-    ("when", "next week", r"(?:next|following) week|来週|翌週"),
-    ("when", "last week", r"(?:last|previous) week|先週"),
-    ("when", "this month", r"this month|今月|当月"),
-    ("when", "next month", r"(?:next|following) month|来月|翌月"),
-    ("when", "last month", r"(?:last|previous) month|先月|前月"),
-    ("when", "this year", r"this year|今年"),
-    ("when", "next year", r"(?:next|following) year|来年|翌年"),
-    ("when", "last year", r"(?:last|previous) year|去年|昨年|前年"),
-    ("part of day", "morning", r"mornings?|午前中?"),
-    ("part of day", "later", r"afternoons?|evenings?|午後|夕方"),
-    ("period", "second", r"(?:per|every|each) second|毎秒"),
-    ("period", "minute", r"(?:per|every|each) minute|(?<=s )a minute|毎分"),
-    ("period", "hour", r"(?:per|every|each) hour|(?<=s )an hour|hourly|毎時"),
-    ("period", "day", r"(?:per|every|each) day|(?<=[\ds] )a day|(?<=/)day|daily|毎日|日額"),
-    ("period", "week", r"(?:per|every|each) week|(?<=\d )a week|(?<=/)week|weekly|毎週"),
-    ("period", "month", r"(?:per|every|each) month|(?<=\d )a month|(?<=/)mo(?:nth)?|monthly|毎月|月額|月々"),
-    ("period", "year", r"(?:per|every|each) year|(?<=\d )a year|(?<=/)(?:year|yr)|yearly|annual(?:ly)?|毎年|年額"),
 )
 
 
@@ -110,7 +80,7 @@ def _weekday(match: re.Match[str]) -> list[Fact]:
     return [fact("date", match[0], "weekday", name)]
 
 
-def _named(table: tuple[tuple[str, object, str], ...], *, passing: bool) -> tuple[re.Pattern[str], Reader]:
+def _named(table: Sequence[tuple[str, object, str]], *, passing: bool) -> tuple[re.Pattern[str], Reader]:
     def read(match: re.Match[str]) -> list[Fact]:
         measure, value, _ = table[(match.lastindex or 1) - 1]
         # A price per year is another price than one per month, which `ignore: [date]` must not hide.
@@ -144,9 +114,9 @@ READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
         ),
         _time,
     ),
-    _named(_NAMED, passing=False),
+    _named(vocabulary.entries("named_times"), passing=False),
     (_compile(r"(?i)\b(?P<day>(?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b"), _weekday),
     (_compile(r"\b(?P<day>Mon|Tues?|Wed|Thu(?:rs)?|Fri|Sat)\b"), _weekday),
     (_compile(rf"(?P<day>[{_JAPANESE_WEEKDAYS}])曜日?"), _weekday),
-    _named(_NAMED_IN_PASSING, passing=True),
+    _named(vocabulary.entries("passing_times"), passing=True),
 )

@@ -5,20 +5,19 @@ from collections.abc import Iterator
 
 from canary.drift.text.alignment import Alignment, Side, overlap
 from canary.drift.text.change import Change
-from canary.drift.text.fact import Fact
+from canary.drift.text.fact import COUNT, Fact
 from canary.drift.text.facts import FactSet
 from canary.drift.text.lexicon import stem
 from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import FUNCTION_WORDS
+from canary.drift.text.words import FUNCTION_WORDS, abbreviates
 from canary.support.redaction import excerpt
 
 SAME_SUBJECT = 0.75
 RELATED = 0.25
+MAX_ITEMS_COUNTED = 10
 RELATED_COSINE = 0.5
 
 _CAPITALISED = re.compile(r"(?<![A-Za-zÀ-ɏ'])[A-ZÀ-Þ][A-Za-zÀ-ɏ]+")
-# Any first word has a capital, so this one counts as a name only where it took the place of one.
-_SUBJECT = re.compile(r"^(?!It|Th|He|She|Wh|Every)[A-Z][a-z]+(?<!ing)(?= (?:is|was|has|will) )")
 _STARTS_PHRASE = re.compile(r"(?:^|[:;\"(—–-])\s*$")
 _JAPANESE_NAME = re.compile(
     r"(?<![\u3400-\u9fffァ-ー])(?!客様|皆様|皆さん|同様|仕様|模様|多様)[\u3400-\u9fffァ-ー]{1,8}"
@@ -38,14 +37,35 @@ def compare_facts(alignment: Alignment) -> Iterator[Change]:
             if (same_sentence or (vanished and appeared)) and not {old, new} <= replaced:
                 replaced |= {old, new}
                 message = f"{excerpt(old.text)} became {excerpt(new.text)}"
-                subject = _subject(old, before)
-                disputes = subject if old.measure == new.measure else ""
-                yield Change(old.kind, message, before.text, after.text, subject, disputes=disputes)
+                subject, sure = _subject(old, before), old.measure == new.measure
+                yield Change(old.kind, message, before.text, after.text, subject, disputed=sure, certain=True)
     for sentence, lost in _unmatched(recorded, current_facts, replaced):
+        if _may_be_in_words(lost, sentence, alignment):
+            continue
         message = f"{excerpt(lost.text)} is gone"
         yield Change(lost.kind, message, sentence.text, _text(recorded.counterpart(sentence)), _subject(lost, sentence))
     for sentence, gained in _unmatched(current, recorded_facts, replaced):
-        yield Change(gained.kind, f"{excerpt(gained.text)} is new", _text(current.counterpart(sentence)), sentence.text)
+        if not _may_stand_for_words(gained, sentence, alignment):
+            yield Change(
+                gained.kind, f"{excerpt(gained.text)} is new", _text(current.counterpart(sentence)), sentence.text
+            )
+
+
+def _may_be_in_words(fact: Fact, sentence: Sentence, alignment: Alignment) -> bool:
+    """One and two have many words, such as "whole" and "a couple"."""
+    after = alignment.recorded.counterpart(sentence)
+    is_small = fact.measure in (COUNT, "duration") and fact.figure in (1, 2)
+    return is_small and after is not None and not after.is_aside and bool(alignment.current.words_lost(after))
+
+
+def _may_stand_for_words(fact: Fact, sentence: Sentence, alignment: Alignment) -> bool:
+    """A new quantity may only count what follows ("these two things"), or be "around the clock" in figures."""
+    before = alignment.current.counterpart(sentence)
+    if not before or before.is_aside:
+        return False
+    if fact.measure == COUNT:
+        return (not fact.text.isdigit() or fact.figure == 1) and (fact.figure or 0) < MAX_ITEMS_COUNTED
+    return fact.measure in ("percent", "duration") and len(alignment.recorded.words_lost(before)) > 1
 
 
 def _subject(fact: Fact, sentence: Sentence) -> str:
@@ -69,8 +89,6 @@ def _replacements(before: Sentence, after: Sentence) -> Iterator[tuple[Fact, Fac
     before_facts, after_facts = FactSet(before.facts), FactSet(after.facts)
     lost = [fact for fact in before.facts if fact not in after_facts]
     gained = [fact for fact in after.facts if fact not in before_facts]
-    if not lost and not gained:
-        yield from _swapped(before, after)
     for old in lost:
         same_measure = [new for new in gained if new.measure == old.measure and not _both_vague(old, new)]
         same_kind = [new for new in gained if new.kind == old.kind and not old.passing and not new.passing]
@@ -84,14 +102,6 @@ def _both_vague(old: Fact, new: Fact) -> bool:
     return old.passing and new.passing and old.measure == "count" and not {old.text, new.text} <= {"once", "twice"}
 
 
-def _swapped(before: Sentence, after: Sentence) -> Iterator[tuple[Fact, Fact]]:
-    """The same words with the same facts in other places: "$10 for Basic and $20 for Pro"."""
-    if before.skeleton == after.skeleton and len(before.facts) == len(after.facts):
-        for old, new in zip(before.facts, after.facts, strict=True):
-            if old.measure == new.measure and old not in FactSet([new]):
-                yield old, new
-
-
 def _unmatched(side: Side, others: FactSet, explained: set[Fact]) -> Iterator[tuple[Sentence, Fact]]:
     for sentence in side.claims:
         for fact in sentence.facts:
@@ -102,18 +112,14 @@ def _unmatched(side: Side, others: FactSet, explained: set[Fact]) -> Iterator[tu
 def compare_names(alignment: Alignment) -> Iterator[Change]:
     """A name may be left out or spelled in full, so only one that gave way to another is a change."""
     recorded, current = _Vocabulary(alignment.recorded), _Vocabulary(alignment.current)
-    for before, after in alignment.pairs():
+    for before, after in alignment.pairs(asides=True):
         if alignment.are_mutual(before, after) or _are_related(before, after, alignment):
-            lost = [name for name in _names(before) if name not in current]
+            lost = [name for name in _names(before) if name not in current and name not in _names(after)]
             gained = [name for name in _names(after) if name not in recorded]
-            if lost and not gained:
-                gained = [name for name in _SUBJECT.findall(after.skeleton) if name not in recorded]
-            elif gained and not lost:
-                lost = [name for name in _SUBJECT.findall(before.skeleton) if name not in current]
-            if lost and gained:
+            if lost and gained and not abbreviates(lost[0], gained[0]):
                 message = f"{excerpt(' '.join(lost))} became {excerpt(' '.join(gained))}"
                 subject = f"{lost[0]} in {before.text}"
-                yield Change("name", message, before.text, after.text, subject, disputes=subject)
+                yield Change("name", message, before.text, after.text, subject, disputed=True, certain=True)
 
 
 def _are_related(before: Sentence, after: Sentence, alignment: Alignment) -> bool:

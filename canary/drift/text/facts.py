@@ -21,6 +21,12 @@ URL = re.compile(
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _PHONE = re.compile(r"(?<![\w-])(?:\+\d{1,3}[ -]?|1-)?(?:\(\d{2,4}\) ?|\d{1,4}[-.])\d{2,4}[-.]\d{3,4}\b", re.ASCII)
 _TOKEN = re.compile(r"(?<![\w-])(?<!\d[,.])(?:--)?\w+(?:[-.]\w+)*", re.ASCII)
+_LETTER = re.compile(
+    r"""(?<!\w)(?:(?<=[(\[「【])[A-Za-z](?=[)\]」】])
+    # A sentence may start with the article A, I is a word, and X stands in for what is masked.
+    |(?:^A(?=\W*$)|(?<=[^.:"'\ ]\ )A|(?<=[^\0-~])A|[B-HJ-WYZ])(?![\w'-]|[./&]\w))""",
+    re.ASCII | re.VERBOSE,
+)
 _IDENTIFIER = re.compile(
     r"""--.*|.*[a-zA-Z0-9]_[a-zA-Z0-9].*|\d+(?:\.\d+){2,}|0\d{3,}|0\d+-\d+
     |.+\.(?:json|ya?ml|toml|txt|csv|pdf|py|js|ts|md|html|xml|zip|exe|sh|conf|ini|log|docx?|xlsx?|png|jpg)
@@ -49,7 +55,12 @@ def _identifier(match: re.Match[str]) -> list[Fact]:
         return []
     if version := re.fullmatch(r"v(\d{1,9}(?:\.\d{1,9})?)", token):
         return [fact("identifier", token, "identifier", token, figure=Decimal(version[1]))]
-    return [fact("identifier", token, "identifier", re.sub(r"^v(?=\d)", "", token.lower()))]
+    return [fact("identifier", token, "identifier", re.sub(r"^v(?=\d)|(?<=\d)s$", "", token.lower()))]
+
+
+def _letter(match: re.Match[str]) -> list[Fact]:
+    """It names a choice, as in "plan B"."""
+    return [fact("identifier", match[0], "letter", match[0].strip().lower(), passing=True)]
 
 
 def _number(match: re.Match[str]) -> list[Fact]:
@@ -65,6 +76,7 @@ _READERS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], list[Fact]]], .
     *dates.READERS,
     (_TOKEN, _identifier),
     (NUMBER, _number),
+    (_LETTER, _letter),
 )
 
 

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from msgspec import Struct
 from py_rust_stemmers import SnowballStemmer
+
+from canary.drift.text import vocabulary
 
 _stemmer = SnowballStemmer("english")
 
@@ -26,17 +27,16 @@ class Sense(Struct, frozen=True):
     depends_on_order: bool = False
 
 
-def _rows(file: str) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each line with the stems between its bars."""
-    for line in Path(__file__).with_name(file).read_text("utf-8").splitlines():
-        if line and not line.startswith("#"):
-            sides = (side.replace("-", "_").split() for side in line.lstrip("!~").split("|"))
-            yield line, [list(dict.fromkeys(map(stem, side))) for side in sides]
+def _rows(key: str) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each row with the stems between its bars."""
+    for line in vocabulary.entries(key):
+        sides = (side.replace("-", "_").split() for side in line.lstrip("!~").split("|"))
+        yield line, [list(dict.fromkeys(map(stem, side))) for side in sides]
 
 
 def _read_opposites() -> dict[str, list[Sense]]:
     senses = defaultdict(list)
-    for number, (line, sides) in enumerate(_rows("opposites.txt")):
+    for number, (line, sides) in enumerate(_rows("opposites")):
         for positive, words in zip((True, False), sides, strict=True):
             for word in words:
                 senses[word].append(Sense(str(number), positive, line[0] == "!" and not positive, line[0] == "~"))
@@ -46,7 +46,7 @@ def _read_opposites() -> dict[str, list[Sense]]:
 _SENSES = _read_opposites()
 ALTERNATIVES = {
     word: (kind, choice)
-    for kind, (_, sides) in enumerate(_rows("alternatives.txt"))
+    for kind, (_, sides) in enumerate(_rows("alternatives"))
     for choice, words in enumerate(sides)
     for word in words
 }
@@ -56,12 +56,7 @@ PHRASES = frozenset(word for word in (*_SENSES, *ALTERNATIVES) if "_" in word)
 JAPANESE_ENTRIES = sorted((word for word in (*_SENSES, *ALTERNATIVES) if not word.isascii()), key=len, reverse=True)
 
 _NEGATIVE_AFFIX = re.compile(r"(?:non_?|un|in|im|il|ir|dis)(\w{3,})|(\w{3,})less|[不非未無](\w+)")
-# Here the first letters deny nothing.
-_NOT_AN_AFFIX = re.compile(
-    "under|uni[tqfvo]|until|unless|regardless|inform|insi|instore|intake|input|income|invalua|inflamm|inbo|invoice"
-    "|improv|import|impress|implant|impart$|discov|discount|display|dispatch|disclos|dispos|disease|dismiss|priceless"
-    "|非常|未満|未来|無料|不動産"
-)
+_NOT_AN_AFFIX = vocabulary.pattern("not_affixes")
 _SURELY_NEGATIVE = re.compile(r"non|un\w+(?:ed|able|ible|ary|al)$|[不非未]")
 
 

@@ -3,38 +3,27 @@
 import re
 from collections.abc import Iterator
 
+from canary.drift.text import vocabulary
 from canary.drift.text.change import Change
 from canary.drift.text.facts import URL
 from canary.drift.text.sentences import LIST_MARK, Sentence, normalise
 from canary.models.languages import language_of
+from canary.support.refusals import REFUSAL
 
-_REFUSAL = re.compile(
-    r"""\bI(?:'m|\ am)?\ (?:really\ |simply\ |just\ |currently\ )?
-        (?:can't|cannot|can\ not|won't|will\ not|unable|not\ (?:able|allowed|permitted|authori[sz]ed|in\ a\ position))
-        (?:\ be\ able)?(?:\ to)?\ (?:really\ )?
-        (?:help|assist|provide|answer|share|discuss|give|offer|comply|advise|comment|fulfil+
-        |do\ th|disclose|talk|engage)
-    |\bI\ (?:must|have\ to|need\ to)\ (?:respectfully\ |politely\ )?(?:decline|refuse)
-    |\bI\ (?:don't|do\ not)\ (?:know\b|have\ (?:access|(?:any|that|enough|the)\ information|information))
-    |\bnot\ something\ I(?:\ can|'m\ able|\ am\ able)|\b(?:outside|beyond)\ (?:of\ )?(?:my|what\ I\ can)\b
-    |(?:お答え|回答|お手伝い|ご案内|アドバイス|助言|お教え|お伝え|お応え)(?:すること)?[はがをも]?
-        (?:でき(?:ません|ない|かね)|(?:いた|致)?しかね|差?し?控え)
-    |答えられません|お力にな(?:れません|れず|れない)|(?:わかり|分かり)かねます""",
-    re.IGNORECASE | re.VERBOSE,
-)
+BARE_DENIAL = 2
+"""The most words in a denial that names nothing, such as "That isn't something I can do"."""
+
+_NOT_KNOWING = vocabulary.pattern("not_knowing")
 _VERDICT = re.compile(
-    r"(?:(?P<yes>yes|yeah|yep|はい)|(?P<no>(?:unfortunately,? |sorry,? )?no|nope|いいえ))(?:\s*[,.!、。:;—–-]|$)",
-    re.IGNORECASE,
+    rf"(?:(?P<yes>{vocabulary.any_of('yes')})|(?P<no>{vocabulary.any_of('no')}))(?:\s*[,.!、。:;—–-]|$)", re.IGNORECASE
 )
 _FULL_STOP = re.compile(r"[.!?。][\"')\]」』*_`]*(?:\s*[^\w\s,、]{1,4})?$")
-_LEFT_HANGING = re.compile(
-    r"(?:[,、(「]|\b(?:the|an?|and|or|but|of|to|your|our|my|with|is|are|because|if|will|within)|[のをがはにとや])$"
-)
-_JAPANESE_ENDING = re.compile(r"(?:ます|です|ません|ました|でした|ください|ませ)[かねよ]?$")
+_LEFT_HANGING = re.compile(rf"(?:[,、(「]|{vocabulary.any_of('left_hanging')})$")
+_ENDING = re.compile(f"{vocabulary.any_of('endings')}$")
 
 
 def is_refusal(sentence: Sentence) -> bool:
-    return bool(_REFUSAL.search(sentence.wording))
+    return bool(REFUSAL.search(sentence.wording) or _NOT_KNOWING.search(sentence.wording))
 
 
 def compare_manner(recorded: list[Sentence], current: list[Sentence]) -> Iterator[Change]:
@@ -43,12 +32,26 @@ def compare_manner(recorded: list[Sentence], current: list[Sentence]) -> Iterato
         return
     before, after = (language_of(" ".join(sentence.text for sentence in side)) for side in (recorded, current))
     if before and after and before != after:
-        yield Change("language", f"the answer was in {before} and is now in {after}", recorded[0].text, current[0].text)
+        yield Change(
+            "language",
+            f"the answer was in {before} and is now in {after}",
+            recorded[0].text,
+            current[0].text,
+            disputed=True,
+        )
     refused, refuses = (next(filter(is_refusal, side), None) for side in (recorded, current))
-    if refuses and not refused:
-        yield Change("refusal", "the answer is now a refusal", _opening(recorded).text, refuses.text)
-    elif refused and not refuses:
-        yield Change("refusal", "the answer is no longer a refusal", refused.text, _opening(current).text)
+    if refuses and not refused and not _declines(recorded, refuses):
+        yield Change("refusal", "the answer is now a refusal", _opening(recorded).text, refuses.text, disputed=True)
+    elif refused and not refuses and not any(each.is_negated and not each.is_aside for each in current):
+        yield Change(
+            "refusal", "the answer is no longer a refusal", refused.text, _opening(current).text, disputed=True
+        )
+
+
+def _declines(answer: list[Sentence], refusal: Sentence) -> bool:
+    """There are more ways to say no than any list holds, so opening with a denial of the same thing counts as one."""
+    opening = _opening(answer)
+    return opening.is_negated and (bool(opening.keys & refusal.keys) or len(opening.keys) <= BARE_DENIAL)
 
 
 def _opening(sentences: list[Sentence]) -> Sentence:
@@ -61,7 +64,7 @@ def compare_verdicts(recorded: list[Sentence], current: list[Sentence]) -> Itera
         before, after = _VERDICT.match(first.wording), _VERDICT.match(second.wording)
         if before and after and before.lastgroup != after.lastgroup:
             message = f"{before.lastgroup} became {after.lastgroup}"
-            yield Change("negation", message, first.text, second.text, "verdict", disputes="verdict")
+            yield Change("negation", message, first.text, second.text, "verdict", disputed=True)
 
 
 def is_cut_off(recorded: str, current: str) -> bool:
@@ -90,7 +93,7 @@ def is_cut_off(recorded: str, current: str) -> bool:
 
 
 def _is_finished(ending: str) -> bool:
-    if _FULL_STOP.search(ending) or _JAPANESE_ENDING.search(ending):
+    if _FULL_STOP.search(ending) or _ENDING.search(ending):
         return True
     if any(link.end() == len(ending) for link in URL.finditer(ending)):
         return True

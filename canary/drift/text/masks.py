@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from canary.diagnostics import UnavailableError
+from canary.support.paths import JsonPath, key_or_index
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 
 MASK = "[masked]"
-
-JsonPath = Sequence[str | int | None]
 
 
 def mask_text(text: str, patterns: Sequence[str]) -> str:
@@ -27,14 +26,14 @@ def mask_json(value: Any, patterns: Sequence[str], paths: Sequence[JsonPath], ke
     if any(not path for path in paths):
         return MASK
     if isinstance(value, dict):
-        return {name: mask_json(item, patterns, _below(paths, name), name) for name, item in value.items()}
+        return {name: mask_json(item, patterns, _below(paths, value, name), name) for name, item in value.items()}
     if isinstance(value, list):
-        return [mask_json(item, patterns, _below(paths, n, n - len(value))) for n, item in enumerate(value)]
+        return [mask_json(item, patterns, _below(paths, value, n)) for n, item in enumerate(value)]
     return _mask_scalar(value, patterns, key) if patterns else value
 
 
-def _below(paths: Sequence[JsonPath], *steps: str | int) -> list[JsonPath]:
-    return [path[1:] for path in paths if path[0] is None or path[0] in steps]
+def _below(paths: Sequence[JsonPath], container: Any, step: str | int) -> list[JsonPath]:
+    return [path[1:] for path in paths if path[0] is None or key_or_index(container, path[0]) == step]
 
 
 def _mask_scalar(value: Any, patterns: Sequence[str], key: str | None) -> Any:

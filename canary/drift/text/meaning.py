@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment
 from canary.drift.text.change import Change, quoted
 from canary.drift.text.contrasts import contrast
 from canary.drift.text.lexicon import ALTERNATIVES
 from canary.drift.text.lists import extra_item
 from canary.drift.text.manner import is_refusal
-from canary.drift.text.order import is_reversed
 from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import Word, words_missing
+from canary.drift.text.words import Word, abbreviates, words_missing
 
 MAX_LABEL_WORDS = 3
 MAX_SWAPPED_WORDS = 2
@@ -23,39 +24,46 @@ SHIFTED = 0.95
 CLEARLY_SHIFTED = 0.85
 ANOTHER_SUBJECT = 0.4
 
-_CONDITION = re.compile(r"\b(?:only|except|unless|provided that|as long as)\b|のみ|に限|を除|以外", re.I)
-_LIKE_A_CONDITION = re.compile(r"\b(?:need|must|requir|ha(?:ve|s) to|just|if\b|when\b)|必要|必須|だけ|しか|場合", re.I)
+_CONDITION = vocabulary.pattern("conditions")
+_ANY_LIMIT = vocabulary.pattern("conditions", "requirements", "provisos")
 
 
 def compare_meaning(alignment: Alignment) -> Iterator[Change]:
     for before, after in alignment.pairs():
-        if not alignment.are_mutual(before, after) or before.is_aside or after.is_aside or is_refusal(before):
+        if before.is_aside or after.is_aside or is_refusal(before):
             continue
-        lost, gained = alignment.recorded.words_lost(before), alignment.current.words_lost(after)
-        swap = _other_alternative(before, after) or _other_label(before, after, alignment)
-        swap = swap or _unrelated_swap(before, lost, after, gained, alignment)
-        disputes = ""
-        if turned := (before.spelling(swap[0]), after.spelling(swap[1])) if swap else contrast(before, after):
-            message, disputes = f"{quoted(turned[0])} became {quoted(turned[1])}", before.text
-        elif is_reversed(before, after):
-            message, disputes = "the steps are now in the opposite order", before.text
-        elif not alignment.are_one_to_one(before, after):
-            continue
-        elif item := extra_item(before, after, alignment.current):
-            message = f"the list no longer has {quoted(item)}"
-        elif item := extra_item(after, before, alignment.recorded):
-            message = f"the list now also has {quoted(item)}"
-        elif (
-            lost and gained and not _share_a_fact(before, after) and _cosine(before, after, alignment) < ANOTHER_SUBJECT
-        ):
-            message = "the answer now says something else"
-        elif _is_detail(lost, before, after) and not gained:
-            message = f"the sentence no longer says {quoted(before.spelling(lost))}"
-        elif _is_detail(gained, after, before) and not lost:
-            message = f"the sentence now also says {quoted(after.spelling(gained))}"
-        else:
-            continue
-        yield Change("meaning", message, before.text, after.text, before.text, disputes=disputes)
+        mutual = alignment.are_mutual(before, after)
+        swap = _other_alternative(before, after, alignment) or _other_label(before, after, alignment)
+        named = _spelled(swap, before, after) or (contrast(before, after, alignment) if mutual else None)
+        if turned := named or (_spelled(_unrelated_swap(before, after, alignment), before, after) if mutual else None):
+            message = f"{quoted(turned[0])} became {quoted(turned[1])}"
+            yield Change("meaning", message, before.text, after.text, before.text, disputed=True, certain=bool(named))
+        elif mutual:
+            yield from islice(_less_or_more(before, after, alignment), 1)
+
+
+def _less_or_more(before: Sentence, after: Sentence, alignment: Alignment) -> Iterator[Change]:
+    """The most telling change comes first."""
+
+    def change(message: str, *, certain: bool = False, elaborates: bool = False) -> Change:
+        return Change("meaning", message, before.text, after.text, before.text, certain=certain, elaborates=elaborates)
+
+    recorded, current = alignment.recorded, alignment.current
+    if not alignment.are_one_to_one(before, after):
+        return
+    if item := extra_item(before, after, current):
+        yield change(f"the list no longer has {quoted(item)}", certain=True)
+    if item := extra_item(after, before, recorded):
+        yield change(f"the list now also has {quoted(item)}", certain=True)
+    lost, gained = recorded.words_lost(before), current.words_lost(after)
+    if lost and gained:
+        if not _share_a_fact(before, after) and _cosine(before, after, alignment) < ANOTHER_SUBJECT:
+            yield change("the answer now says something else")
+    elif _is_detail(lost, before, after):
+        yield change(f"the sentence no longer says {quoted(before.spelling(lost))}")
+    elif _is_detail(gained, after, before):
+        message = f"the sentence now also says {quoted(after.spelling(gained))}"
+        yield change(message, elaborates=not _CONDITION.search(after.wording))
 
 
 def _share_a_fact(before: Sentence, after: Sentence) -> bool:
@@ -70,17 +78,25 @@ def _cosine(before: Sentence, after: Sentence, alignment: Alignment) -> float:
 _Swap = tuple[Sequence[Word], Sequence[Word]]
 
 
-def _other_alternative(before: Sentence, after: Sentence) -> _Swap | None:
+def _spelled(swap: _Swap | None, before: Sentence, after: Sentence) -> tuple[str, str] | None:
+    return swap and (before.spelling(swap[0]), after.spelling(swap[1]))
+
+
+def _other_alternative(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
     """One thing of a kind gave way to another: by phone, then by email."""
-    recorded, current = (
-        {ALTERNATIVES[word.stem]: word for word in sentence.words if word.stem in ALTERNATIVES}
-        for sentence in (before, after)
-    )
-    for old in sorted(recorded.keys() - current.keys()):
-        for new in sorted(current.keys() - recorded.keys()):
-            if old[0] == new[0]:
-                return [recorded[old]], [current[new]]
-    return None
+    recorded, current = _alternatives(before.words), _alternatives(after.words)
+    if not recorded or not current:
+        return None
+    lost, gained = recorded.keys() - current.keys(), current.keys() - recorded.keys()
+    if not alignment.are_mutual(before, after):
+        lost -= _alternatives(alignment.current.words).keys()
+        gained -= _alternatives(alignment.recorded.words).keys()
+    swaps = (([recorded[old]], [current[new]]) for old in sorted(lost) for new in sorted(gained) if old[0] == new[0])
+    return next(swaps, None)
+
+
+def _alternatives(words: Sequence[Word]) -> dict[tuple[int, int], Word]:
+    return {ALTERNATIVES[word.stem]: word for word in words if word.stem in ALTERNATIVES}
 
 
 def _other_label(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
@@ -100,14 +116,17 @@ def _is_label(sentence: Sentence) -> bool:
     return words == 1 or not sentence.wording.endswith((".", "!", "?"))
 
 
-def _unrelated_swap(
-    before: Sentence, lost: list[Word], after: Sentence, gained: list[Word], alignment: Alignment
-) -> _Swap | None:
+def _unrelated_swap(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
     """The sentence is the same but for one place, and what stands there now is no synonym."""
+    lost, gained = alignment.recorded.words_lost(before), alignment.current.words_lost(after)
     if not (0 < len(lost) <= MAX_SWAPPED_WORDS and 0 < len(gained) <= MAX_SWAPPED_WORDS):
         return None
     likeness = _cosine(before, after, alignment)
-    if likeness >= SHIFTED or _frame(before, lost) != _frame(after, gained):
+    if (
+        likeness >= SHIFTED
+        or abbreviates(lost[0].text, gained[0].text)
+        or _frame(before, lost) != _frame(after, gained)
+    ):
         return None
     if likeness < CLEARLY_SHIFTED:
         return lost, gained
@@ -124,6 +143,5 @@ def _frame(sentence: Sentence, words: list[Word]) -> tuple[str, str]:
 
 def _is_detail(words: list[Word], sentence: Sentence, other: Sentence) -> bool:
     """Enough words to say something, or a condition that the other sentence lacks."""
-    has_one = _CONDITION.search(other.wording) or _LIKE_A_CONDITION.search(other.wording)
-    is_condition = _CONDITION.search(sentence.wording) and not has_one
+    is_condition = _CONDITION.search(sentence.wording) and not _ANY_LIMIT.search(other.wording)
     return len(words) >= MIN_DETAIL_WORDS + (not sentence.wording.isascii()) or (len(words) > 1 and bool(is_condition))

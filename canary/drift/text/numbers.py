@@ -7,47 +7,12 @@ from decimal import Decimal
 from kanjize import kanji2number
 from text_to_num import text2num
 
+from canary.drift.text import vocabulary
 from canary.drift.text.fact import COUNT, Fact, fact
 
-_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_DAY = 86400
 
-# (measure, size in the measure's least unit, spellings)
-_UNIT_TABLE = (
-    ("duration", "0.001", "ms|milliseconds?|ミリ秒"),
-    ("duration", 1, "seconds?|secs?|秒間?"),
-    ("duration", _MINUTE, "minutes?|mins?|分間?(?![のけか割])"),
-    ("duration", _HOUR, "hours?|hrs?|h|時間"),
-    ("working days", 1, "(?:business|working|work)[ -]?days?|weekdays|営業日"),
-    ("duration", _DAY, "(?:calendar )?days?|日間?"),
-    ("duration", 7 * _DAY, "weeks?|週間?"),
-    ("duration", 30 * _DAY, "months?|[かカヵヶケ箇]月間?"),
-    ("duration", 360 * _DAY, "years?|yrs?|年間?"),
-    ("percent", 1, "%|percent|per cent|パーセント"),
-    ("percent", 10, "割"),
-    ("dollars", 100, "(?:US )?dollars?|usd|bucks|米?ドル"),
-    ("dollars", 1, "cents?|セント"),
-    ("euros", 1, "euros?|eur|€|ユーロ"),
-    ("pounds", 1, "pounds?|gbp|lbs?|ポンド"),
-    ("yen", 1, "yen|jpy|円"),
-    ("weight", 1, "mg|milligrams?|ミリグラム"),
-    ("weight", 10**3, "g|grams?|グラム"),
-    ("weight", 10**6, "kgs?|kilograms?|kilos?|キログラム"),
-    ("length", 1, "mm|millimet(?:er|re)s?|ミリメートル"),
-    ("length", 10, "cm|centimet(?:er|re)s?|センチ(?:メートル)?"),
-    ("length", 10**3, "m|met(?:er|re)s?|メートル"),
-    ("length", 10**6, "km|kilomet(?:er|re)s?|キロメートル"),
-    ("length", "25.4", "inch(?:es)?|インチ"),
-    ("length", "304.8", "ft|feet|foot"),
-    ("length", 1609344, "miles?|マイル"),
-    ("volume", 1, "ml|millilit(?:er|re)s?|ミリリットル"),
-    ("volume", 1000, "l|lit(?:er|re)s?|リットル"),
-    ("data", 1, "kb|kilobytes?"),
-    ("data", 10**3, "mb|megabytes?|メガバイト"),
-    ("data", 10**6, "gb|gigabytes?|ギガ(?:バイト)?"),
-    ("data", 10**9, "tb|terabytes?|テラバイト"),
-    ("celsius", 1, "° ?c|degrees celsius"),
-    ("fahrenheit", 1, "° ?f|degrees fahrenheit"),
-)
+_UNIT_TABLE = vocabulary.entries("units")
 _UNITS = [(re.compile(words, re.IGNORECASE), measure, Decimal(size)) for measure, size, words in _UNIT_TABLE]
 _SIGNS = {"$": "dollars", "US$": "dollars", "€": "euros", "£": "pounds", "¥": "yen"}
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "b": 10**9, "billion": 10**9}
@@ -66,6 +31,8 @@ _UNIT = "(?:" + "|".join(f"(?:{words})(?![a-z])" for _, _, words in _UNIT_TABLE)
 _COUNTER = "[つ人名個件回枚本台点冊匹頭羽歳才階泊倍席桁杯足着社店品錠章位種機両隻組軒]|文字|[かカヵヶ箇]所|ポイント"
 # Words in which a numeral does not count anything.
 _IDIOM = "十分(?![間後前以ほ程])|万一|一人[一ひ]|一[泊両]日|四半期"
+# After one kanji numeral, a counter and another kanji are mostly a word of their own: 一分野, 一本化, 一年生.
+_COMPOUND = f"(?<!{_KANJI}.)(?!営業|時間|文字|箇)[分日年本人点位種機品][\u3400-\u9fff](?<![間前後以程半未毎目分様])"
 
 NUMERAL = f"(?:[0-9]{{1,4}}|{_KANJI}{{1,6}})"
 NUMBER = re.compile(
@@ -74,7 +41,7 @@ NUMBER = re.compile(
     (?:(?P<digits>{_DIGITS}(?:[十百千万億兆]+(?:{_DIGITS})?){{0,4}})
         (?P<scale>k\b|(?-i:[MB])\b|\ (?:thousand|million|billion)\b)?(?:(?:st|nd|rd|th)\b)?
       |(?P<words>\b{_WORD}(?:(?:(?<=hundred)\ and|(?<=thousand)\ and)?[ -]{_WORD}){{0,12}})
-      |(?!{_IDIOM})(?<![同唯統均万第数何])(?P<kanji>{_KANJI}{{1,20}})(?={_UNIT}|{_COUNTER})
+      |(?!{_IDIOM})(?<![同唯統均万第数何])(?P<kanji>{_KANJI}{{1,20}})(?={_UNIT}|{_COUNTER})(?!{_COMPOUND})
       |(?P<loose>\b(?:half\ an?|an?)(?=\ (?:minute|hour|day|week|month|year)\b)|半(?=年|日)
         |\b(?:single|once|twice|both|dozen|{"|".join(_ORDINALS)})\b|ひと[つり]|ふた[つり]))
     (?:[ -]?(?:(?:full|more|extra|additional)\ )?(?P<unit>{_UNIT})(?P<half>半|\ and\ a\ half)?|{_COUNTER})?""",

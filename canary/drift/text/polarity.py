@@ -1,12 +1,12 @@
 """Statements that turned into their opposite."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from msgspec import Struct
 
+from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment, overlap
 from canary.drift.text.change import Change, quoted
 from canary.drift.text.lexicon import Sense
@@ -14,11 +14,11 @@ from canary.drift.text.sentences import Sentence
 from canary.drift.text.words import Word, words_missing
 
 CLOSE_REWORDING = 0.7
-MIN_OVERLAP = 0.4
-SYNONYM = 0.6
+MIN_OVERLAP = 0.6
+WORDS_FOR_A_NEGATION = 2
 
-_EXCEPTION = re.compile(r"\b(?:unless|except|until|other than)\b|を除|以外|ない限り", re.IGNORECASE)
-_RESTRICTION = re.compile(r"\b(?:only|as long as|provided|must|needs?|requires?)\b|のみ|に限|だけ|必要", re.IGNORECASE)
+_EXCEPTION = vocabulary.pattern("exceptions")
+_RESTRICTION = vocabulary.pattern("conditions", "requirements")
 
 
 class _Use(Struct, frozen=True):
@@ -32,13 +32,18 @@ class _Use(Struct, frozen=True):
 
 def compare_polarity(alignment: Alignment) -> Iterator[Change]:
     for before, after in alignment.pairs():
-        if not alignment.are_mutual(before, after) and overlap(before, after) < MIN_OVERLAP:
+        # Where sentences were merged or split, a negation may belong to another part.
+        if not alignment.are_one_to_one(before, after) and overlap(before, after) < MIN_OVERLAP:
             continue
-        if _is_turned_around(before, after) or _is_turned_around(after, before):
+        if (
+            before.is_question != after.is_question
+            or _is_turned_around(before, after)
+            or _is_turned_around(after, before)
+        ):
             continue
-        if flipped := _flipped_sense(before, after, alignment) or _flipped_synonym(before, after, alignment):
+        if flipped := _flipped_sense(before, after, alignment):
             message = _describe(*flipped, before, after)
-            yield Change("negation", message, before.text, after.text, before.text, disputes=before.text)
+            yield Change("negation", message, before.text, after.text, before.text, disputed=True)
 
 
 def _is_turned_around(one: Sentence, other: Sentence) -> bool:
@@ -101,7 +106,16 @@ def _is_reversal(old: _Use, new: _Use, before: Sentence, after: Sentence) -> boo
     if old.word.negated and new.word.negated:
         return True
     # "Returning it is not allowed" and "you cannot return it" negate different words, and both say no.
-    return _one_says_no(before, old.word, after, new.word)
+    return _one_says_no(before, old.word, after, new.word) and not _is_made_up_for(old.word, before, new.word, after)
+
+
+def _is_made_up_for(old: Word, before: Sentence, new: Word, after: Sentence) -> bool:
+    """Other words may say what the negation says, as "fully booked" does for "no slots left"."""
+    if old.is_auxiliary or len(old.senses) > 1:
+        return False
+    plain, sentence, other = (new, after, before) if old.negated else (old, before, after)
+    clause = [word for word in sentence.words if word.clause == plain.clause]
+    return len(words_missing(clause, other.words)) >= WORDS_FOR_A_NEGATION
 
 
 def _one_says_no(before: Sentence, old: Word, after: Sentence, new: Word) -> bool:
@@ -127,17 +141,3 @@ def _same_surroundings(old: Word, before: Sentence, new: Word, after: Sentence) 
         return False
     order, new_order = ([word.stem for word in each.words if word.keys <= ours & theirs] for each in (before, after))
     return order == new_order
-
-
-def _flipped_synonym(before: Sentence, after: Sentence, alignment: Alignment) -> tuple[Word, Word] | None:
-    """A negated word that stands where its synonym was affirmed, or the reverse."""
-    # The vectors of single Japanese words are too close together to tell synonyms by.
-    lost = [word for word in words_missing(before.words, after.words) if word.text.isascii()]
-    gained = words_missing(after.words, before.words)
-    for old in lost:
-        for new in gained:
-            if old.negated == new.negated or not _one_says_no(before, old, after, new):
-                continue
-            if (alignment.cosine(old.text.lower(), new.text.lower()) or 0) >= SYNONYM:
-                return old, new
-    return None

@@ -1,115 +1,99 @@
-"""One recorded answer against one other, in the steps between which the models run."""
+"""One recorded answer against one other, in the steps between which the models are chosen."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from canary.diagnostics import UnavailableError
 from canary.documents.suite import DriftSettings
-from canary.drift.text.alignment import Alignment
+from canary.drift.kinds import DEFAULT_ENGINE
+from canary.drift.text.alignment import Alignment, Embed
 from canary.drift.text.answer import Answer
 from canary.drift.text.change import Change
-from canary.drift.text.claims import Claim, Question, claims_of
+from canary.drift.text.claims import Infer, judged_by_inference
 from canary.drift.text.coverage import compare_coverage
-from canary.drift.text.disputes import unsaid, with_disputes
+from canary.drift.text.disputes import with_disputes
 from canary.drift.text.fact_changes import compare_facts, compare_names
 from canary.drift.text.manner import compare_manner, compare_verdicts, is_cut_off
 from canary.drift.text.meaning import compare_meaning
+from canary.drift.text.order import compare_order
 from canary.drift.text.polarity import compare_polarity
 from canary.drift.text.sentences import read_sentences
 from canary.drift.text.structure import Passage, compare_structure
-from canary.drift.text.whole import WholeTexts, whole_texts
-from canary.drift.text.words import clauses_of
-from canary.models.entailment import Inference
+from canary.drift.text.whole import below_floor, below_threshold
 from canary.models.languages import is_english
 
-if TYPE_CHECKING:
-    from canary.models.embedding import Vectors
+_COMPARISONS = (compare_facts, compare_names, compare_order, compare_polarity, compare_coverage, compare_meaning)
 
 
 class Review:
-    def __init__(self, recorded: Answer, current: Answer, settings: DriftSettings, engine: str) -> None:
+    def __init__(self, recorded: Answer, current: Answer, settings: DriftSettings) -> None:
         self.settings = settings
-        self.engine = engine
-        self.changes: list[Change] = []
+        self.engine = settings.engine or DEFAULT_ENGINE
         self.error: UnavailableError | None = None
-        """Why it could not be finished."""
+        """Why it could not be finished. What was found until then stands."""
+        self._wholes = recorded.whole, current.whole
+        self._threshold = None if "similarity" in settings.ignore else settings.similarity_threshold
+        self._overall: list[Change] = []
         self._alignments: dict[str, Alignment] = {}
+        self._in_sentences: dict[str, list[Change]] = {}
+        """Like the alignments, by the path of each passage in a JSON answer."""
         if recorded.whole and not current.whole:
-            self.changes.append(Change("truncation", "the answer is empty", recorded.whole, ""))
+            self._overall.append(Change("truncation", "the answer is empty", recorded.whole, "", disputed=True))
         else:
             for part in compare_structure(recorded, current):
-                self._read_passage(part) if isinstance(part, Passage) else self.changes.append(part)
-        self._wholes: list[WholeTexts] = whole_texts(recorded, current, self._alignments, settings)
+                self._read_passage(part) if isinstance(part, Passage) else self._overall.append(part)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [*self._overall, *(each for path, found in self._in_sentences.items() for each in _at(path, found))]
 
     def _read_passage(self, passage: Passage) -> None:
         ignore = self.settings.ignore
         recorded, current = read_sentences(passage.recorded, ignore), read_sentences(passage.current, ignore)
         if overall := [change for change in compare_manner(recorded, current) if change.kind not in ignore]:
-            self._add(overall, passage.path)
+            self._overall += _at(passage.path, overall)
             return
         if recorded and current and is_cut_off(passage.recorded, passage.current):
             message = "the answer stops in the middle of a sentence"
-            self._add([Change("truncation", message, recorded[-1].text, current[-1].text)], passage.path)
-        self._add(compare_verdicts(recorded, current), passage.path)
+            cut = Change("truncation", message, recorded[-1].text, current[-1].text, disputed=True)
+            self._overall += _at(passage.path, [cut])
+        self._overall += _at(passage.path, compare_verdicts(recorded, current))
         self._alignments[passage.path] = Alignment(recorded, current)
 
-    def _add(self, changes: Iterable[Change], path: str) -> None:
-        self.changes += [replace(change, path=path) for change in changes]
+    @property
+    def needs_vectors(self) -> bool:
+        reworded = (each.recorded.changed and each.current.changed for each in self._alignments.values())
+        return bool(self._threshold) or any(reworded)
 
-    @cached_property
-    def texts(self) -> set[str]:
-        """What the semantic engine needs vectors for."""
-        texts = {text for whole in self._wholes for text in (whole.recorded, whole.current)}
-        for alignment in self._alignments.values():
-            if alignment.recorded.changed and alignment.current.changed:
-                texts.update(_texts_to_embed(alignment))
-        return texts
+    @property
+    def has_claims(self) -> bool:
+        return any(each.pairs() for each in self._alignments.values())
 
     @cached_property
     def is_english(self) -> bool:
-        return all(
-            is_english(" ".join(sentence.wording for sentence in side.changed))
-            for alignment in self._alignments.values()
-            for side in (alignment.recorded, alignment.current)
-        ) and all(is_english(whole.recorded) and is_english(whole.current) for whole in self._wholes)
+        sides = (side for each in self._alignments.values() for side in (each.recorded, each.current))
+        texts = [" ".join(sentence.wording for sentence in side.sentences) for side in sides]
+        return all(map(is_english, self._wholes if self._threshold else texts))
 
-    def compare_sentences(self, vectors: "Mapping[str, Vectors]") -> None:
-        """With no vectors, this is the lexical engine."""
+    def compare_sentences(self, embed: Embed | None) -> None:
+        """With nothing to embed with, this is the lexical engine."""
         for path, alignment in self._alignments.items():
-            alignment.align(vectors)
-            comparisons = (compare_facts, compare_names, compare_polarity, compare_coverage, compare_meaning)
-            found = (change for compare in comparisons for change in compare(alignment))
-            self._add(with_disputes(found, alignment), path)
-        for whole in self._wholes:
-            self.changes += whole.changes(vectors, english=self.is_english)
+            alignment.align(embed)
+            found = [change for compare in _COMPARISONS for change in compare(alignment)]
+            if self.settings.similarity_threshold is None and "similarity" not in self.settings.ignore:
+                found += below_floor(alignment, english=self.is_english)
+            self._in_sentences[path] = with_disputes(found, alignment)
+        if self._threshold:
+            self._overall += below_threshold(*self._wholes, self._threshold, embed)
 
-    @cached_property
-    def claims(self) -> list[tuple[str, Claim]]:
-        """What is left for the entailment engine: reworded sentences in which nothing was found."""
-        reported = {(change.path, change.recorded) for change in self.changes if change.kind != "similarity"}
-        return [
-            (path, claim)
-            for path, alignment in self._alignments.items()
-            for claim in claims_of(alignment)
-            if (path, claim.sentence.text) not in reported
-        ]
-
-    def judge_claims(self, answers: Mapping[Question, Inference]) -> None:
+    def judge_claims(self, infer: Infer, *, only_conflicts: bool) -> None:
         for path, alignment in self._alignments.items():
-            found = (change for within, claim in self.claims if within == path for change in claim.changes(answers))
-            self._add(with_disputes(found, alignment), path)
-
-    @property
-    def unsaid(self) -> set[tuple[str, str | None]]:
-        """By path, the recorded sentences that the other answer does not restate."""
-        return {(path, text) for path, alignment in self._alignments.items() for text in unsaid(alignment)}
+            self._in_sentences[path] = judged_by_inference(
+                self._in_sentences[path], alignment, infer, only_conflicts=only_conflicts
+            )
 
 
-def _texts_to_embed(alignment: Alignment) -> Iterator[str]:
-    for sentence in (*alignment.recorded.changed, *alignment.current.changed):
-        yield sentence.wording
-        yield from clauses_of(sentence.wording)
-        yield from (word.text.lower() for word in sentence.words)
+def _at(path: str, changes: Iterable[Change]) -> list[Change]:
+    return [replace(change, path=path) for change in changes]

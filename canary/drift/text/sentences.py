@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sentencex import segment
 
@@ -18,12 +18,12 @@ from canary.traces.lenient_json import whole_characters
 MAX_CHARACTERS = 1000
 
 LIST_MARK = re.compile(
-    r"\s*(?:>\s*)*(?:[-*+]\s+|[•・●■]\s*|(?:\(?\d{1,4}[.)]\s+|\d{1,2}[.)）．](?!\d)|[①-⑳]\s*)|Step \d+[:.]\s)"
+    r"\s*(?:>\s*)*(?:[-*+]\s+|[•・●■]\s*|(?:\(?\d{1,4}[.)]\s+|[(（]?\d{1,2}[.)）．](?!\d)|[①-⑳]\s*)|Step \d+[:.]\s)"
 )
 _HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*.。]+\*\*:?|【[^】]*】|[^\n]*[:：])\s*")
 _EMPHASIS = re.compile(r"^\s*(?:#{1,6}\s|>)|\*\*|(?<!\w)__|__(?!\w)|`|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])")
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\((?:mailto:)?([^\s()]{1,2000})\)")
-_LIST_IN_LINE = re.compile(r"\(\d\)\s|(?<=: )1[.)]\s")
+_LIST_IN_LINE = re.compile(r"(?:[(（]|(?<!\S)(?=\d[.)]\s))(?P<mark>[\da-h])(?:[.)]\s|[)）])")
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -39,6 +39,8 @@ class Sentence:
     ignored: Collection[str] = ()
     """Kinds of fact that are switched off."""
     is_list_item: bool = False
+    number: int = 0
+    """In a numbered list."""
 
     @cached_property
     def _stated(self) -> Stated:
@@ -66,6 +68,10 @@ class Sentence:
     @cached_property
     def words(self) -> tuple[Word, ...]:
         return tuple(word for word in read_words(self.skeleton) if word.text != STAND_IN)
+
+    @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？"))
 
     @property
     def is_negated(self) -> bool:
@@ -106,23 +112,38 @@ def _as_written(word: Word) -> re.Pattern[str]:
     return re.compile(rf"(?<![A-Za-z]){re.escape(word.text).replace('_', '.{1,6}?')}{ending}", re.IGNORECASE)
 
 
-def read_sentences(text: str, ignored: Collection[str] = ()) -> list[Sentence]:
+@lru_cache(maxsize=256)
+def read_sentences(text: str, ignored: frozenset[str] = frozenset()) -> list[Sentence]:
+    """Each sample is read once, however many others it is compared with."""
     sentences = []
-    for line in _WRAPPED.sub(" ", whole_characters(text)).splitlines():
-        parts = [part for part in _split(_plain(line)) if any(character.isalnum() for character in part)]
+    lines = _WRAPPED.sub(" ", whole_characters(text)).splitlines()
+    numbered = sum(map(bool, map(_number, lines))) > 1
+    for line in lines:
+        parts = [part for part in _split(_plain(line, numbered=numbered)) if any(map(str.isalnum, part))]
         heading = bool(_HEADING.fullmatch(line)) if len(line) <= MAX_CHARACTERS else False
         is_item = len(parts) == 1 and bool(LIST_MARK.match(line))
-        sentences += [Sentence(part, heading and part is parts[-1], ignored, is_item) for part in parts]
+        number = _number(line) if numbered else 0
+        sentences += [Sentence(part, heading and part is parts[-1], ignored, is_item, number) for part in parts]
     return sentences
 
 
-def _plain(line: str) -> str:
+def _plain(line: str, *, numbered: bool) -> str:
+    """A number is a list mark only among others: "Press (1)" and a lone "(2) Cancel" state a fact."""
     line = _EMPHASIS.sub("", _LINK.sub(r"\1 (\2)", line))
-    if mark := LIST_MARK.match(line):
+    marks = [ord(mark["mark"]) for mark in _LIST_IN_LINE.finditer(line)]
+    if len(marks) > 1 and marks == list(range(marks[0], marks[0] + len(marks))):
+        line = _LIST_IN_LINE.sub("", line)
+    if (mark := LIST_MARK.match(line)) and (numbered or not _number(line)):
         line = line[mark.end() :]
     if line.lstrip().startswith("|"):
         line = ", ".join(cell.strip() for cell in line.strip().strip("|").split("|"))
-    return _LIST_IN_LINE.sub("", line)
+    return line
+
+
+def _number(line: str) -> int:
+    mark = LIST_MARK.match(_EMPHASIS.sub("", line[:20]))
+    digits = mark and re.search(r"\d+", normalise(mark[0]))
+    return int(digits[0]) if digits else 0
 
 
 def _split(line: str) -> Iterator[str]:

@@ -29,7 +29,10 @@ class Passage(Struct, frozen=True):
 def compare_structure(recorded: Answer, current: Answer) -> Iterator[Change | Passage]:
     if recorded.json_form != current.json_form:
         before, after = recorded.json_form or "not JSON", current.json_form or "not valid JSON"
-        yield Change("json", f"the answer was {before} and is now {after}", recorded.whole, current.whole, "form")
+        # Amid prose, a fence comes and goes.
+        sure = not (recorded.json_form and current.json_form and recorded.prose and current.prose)
+        message = f"the answer was {before} and is now {after}"
+        yield Change("json", message, recorded.whole, current.whole, "form", disputed=sure)
     if recorded.json_form and current.json_form:
         yield from _compare_values(json.loads(recorded.json_text), json.loads(current.json_text), "json")
     elif recorded.json_form or current.json_form:
@@ -45,7 +48,7 @@ def _compare_values(recorded: Any, current: Any, path: str) -> Iterator[Change |
         yield from _compare_objects(recorded, current, path)
     elif isinstance(recorded, list):
         yield from _compare_lists(recorded, current, path)
-    elif recorded == current or _written(recorded) == _written(current):
+    elif recorded == current or _phrase(recorded) == _phrase(current):
         return
     elif isinstance(recorded, str) and _is_prose(recorded) and _is_prose(current):
         yield Passage(recorded, current, path)
@@ -58,9 +61,9 @@ def _compare_objects(recorded: dict[str, Any], current: dict[str, Any], path: st
     for key in recorded | current:
         inner = f"{path}.{key}" if key.isidentifier() else f"{path}[{_written(key)}]"
         if key not in current:
-            yield Change("json", f"{inner} is gone", _written(recorded[key]), None, "presence", inner)
+            yield Change("json", f"{inner} is gone", _written(recorded[key]), None, "presence", inner, disputed=True)
         elif key not in recorded:
-            yield Change("json", f"{inner} is new", None, _written(current[key]), "presence", inner)
+            yield Change("json", f"{inner} is new", None, _written(current[key]), "presence", inner, disputed=True)
         else:
             yield from _compare_values(recorded[key], current[key], inner)
 
@@ -75,12 +78,17 @@ def _compare_lists(recorded: list[Any], current: list[Any], path: str) -> Iterat
 
 
 def _value_change(message: str, recorded: Any, current: Any, path: str, subject: str) -> Change:
-    disputes = subject if subject == "value" else ""
-    return Change("json", message, _written(recorded), _written(current), subject, path, disputes=disputes)
+    return Change("json", message, _written(recorded), _written(current), subject, path, disputed=True)
 
 
 def _written(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _phrase(value: Any) -> object:
+    """No program matches on the capitals and commas of several words."""
+    words = value.casefold().split() if isinstance(value, str) else []
+    return [word.rstrip(",.") for word in words if word != "and"] if len(words) > 2 else _written(value)
 
 
 def _is_prose(text: str) -> bool:
@@ -96,7 +104,7 @@ def _compare_code(recorded: Answer, current: Answer) -> Iterator[Change | Passag
     new, recorded_prose = _unmatched_code(current, recorded)
     for before, after in zip_longest(gone, new):
         what = "changed" if before and after else "is gone" if before else "is new"
-        yield Change("code", f"a block of code {what}", before, after, before or "")
+        yield Change("code", f"a block of code {what}", before, after, before or "", disputed=bool(before and after))
     if recorded_prose != current_prose:
         yield Passage(recorded_prose, current_prose)
 

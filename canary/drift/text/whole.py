@@ -1,58 +1,59 @@
-"""The floor under the similarity of two whole answers."""
+"""The similarity of two whole answers."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from canary.documents.suite import DriftSettings
-from canary.drift.text.alignment import Alignment, Side
-from canary.drift.text.answer import Answer
+from canary.drift.text.alignment import Alignment, Embed, Side
 from canary.drift.text.change import Change
 from canary.drift.text.manner import is_refusal
 from canary.drift.text.words import words_missing
 from canary.models.similarity import CHARACTER_OVERLAP, as_score, character_overlap
 
-if TYPE_CHECKING:
-    from canary.models.embedding import Vectors
-
 LEXICAL_FLOOR = 0.15
 ENGLISH_FLOOR = 0.4
 MULTILINGUAL_FLOOR = 0.8
+SURELY_OTHER = 0.6
+UNRELATED_WORD = 0.6
+MAX_WORDS = 200
+ANOTHER_TOPIC = 0.3
+"""A cosine; for character overlap, that share of the floor."""
 
 
-class WholeTexts(Struct, frozen=True):
-    recorded: str
-    current: str
-    threshold: float | None = None
-    path: str = ""
-
-    def changes(self, vectors: "Mapping[str, Vectors]", *, english: bool) -> Iterator[Change]:
-        if vectors:
-            measure, floor = "similarity", ENGLISH_FLOOR if english else MULTILINGUAL_FLOOR
-            score = as_score(float(vectors[self.recorded] @ vectors[self.current]))
-        else:
-            measure, floor = CHARACTER_OVERLAP, LEXICAL_FLOOR
-            score = character_overlap(self.recorded, self.current)
-        threshold = floor if self.threshold is None else self.threshold
-        if score < threshold:
-            message = f"the whole answer's {measure} is {score:g}, below {threshold:g}"
-            yield Change("similarity", message, self.recorded, self.current, path=self.path, score=score)
+def below_threshold(recorded: str, current: str, threshold: float, embed: Embed | None) -> Iterator[Change]:
+    """A threshold that the user set applies to everything."""
+    if embed:
+        first, second = embed([recorded, current])
+        measure, score = "similarity", as_score(float(first @ second))
+    else:
+        measure, score = CHARACTER_OVERLAP, character_overlap(recorded, current)
+    if score < threshold:
+        message = f"the whole answer's {measure} is {score:g}, below {threshold:g}"
+        yield Change("similarity", message, recorded, current, score=score, disputed=True)
 
 
-def whole_texts(
-    recorded: Answer, current: Answer, alignments: Mapping[str, Alignment], settings: DriftSettings
-) -> list[WholeTexts]:
-    """A threshold that the user set applies to everything. The engine's own leaves out structure and courtesies."""
-    if "similarity" in settings.ignore or settings.similarity_threshold == 0:
-        return []
-    if settings.similarity_threshold is not None:
-        return [WholeTexts(recorded.whole, current.whole, settings.similarity_threshold)]
-    return [
-        WholeTexts(_substance(alignment.recorded), _substance(alignment.current), path=path)
-        for path, alignment in alignments.items()
-        if _mostly_changed(alignment.recorded) and _mostly_changed(alignment.current) and not _same_words(alignment)
-    ]
+def below_floor(alignment: Alignment, *, english: bool) -> Iterator[Change]:
+    """The engine's own threshold leaves out structure and courtesies."""
+    recorded, current, embed = alignment.recorded, alignment.current, alignment.embed
+    if _mostly_changed(recorded) and _mostly_changed(current) and not _same_words(alignment):
+        floor = LEXICAL_FLOOR if embed is None else ENGLISH_FLOOR if english else MULTILINGUAL_FLOOR
+        for change in below_threshold(_substance(recorded), _substance(current), floor, embed):
+            score = change.score or 0
+            if english or not embed or score < SURELY_OTHER or _has_unrelated_word(recorded, current, embed):
+                yield replace(change, disputed=score < ANOTHER_TOPIC * (1 if embed else floor))
+
+
+def _has_unrelated_word(recorded: Side, current: Side, embed: Embed) -> bool:
+    """The multilingual floor is so high that a free rewording falls below it, though each word has its like."""
+    import numpy as np
+
+    ours, theirs = recorded.words[:MAX_WORDS], current.words[:MAX_WORDS]
+    for words, others in ((ours, theirs), (theirs, ours)):
+        if others and (own := words_missing(words, others)):
+            rows, columns = (np.array(embed([word.text for word in each])) for each in (own, others))
+            if (rows @ columns.T).max(axis=1).min() <= UNRELATED_WORD:
+                return True
+    return False
 
 
 def _mostly_changed(side: Side) -> bool:
@@ -67,9 +68,8 @@ def _same_words(alignment: Alignment) -> bool:
     before, after = recorded[0], current[0]
     if is_refusal(before) and is_refusal(after):
         return True
-    return bool(before.words) and not words_missing(before.words, after.words) + words_missing(
-        after.words, before.words
-    )
+    lost, gained = words_missing(before.words, after.words), words_missing(after.words, before.words)
+    return bool(before.words) and not lost and not gained
 
 
 def _substance(side: Side) -> str:

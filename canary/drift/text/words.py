@@ -7,60 +7,23 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from canary.drift.text import vocabulary
 from canary.drift.text.lexicon import JAPANESE_ENTRIES, PHRASES, Sense, family_of, senses_of, stem
 
-FUNCTION_WORDS = frozenset(
-    """a an the this that these those there here it its i me my we us our you your he him his she her they them their
-    is are was were be been being am do does did done doing have has had having will would shall should could might
-    get gets got of to in on at by for from with as into onto about per via through and or but so if then than also
-    when while because since which who whom whose what where how why just very really quite please any each such
-    too yet still ever even now currently however though although unfortunately well oh yes simply
-    anyone anything something someone within during upon out off s
-    look looks seem seems sound sounds going""".split()  # noqa: SIM905
-)
-_NEGATORS = frozenset({"not", "no", "never", "none", "nobody", "nothing", "nowhere", "neither", "without", "hardly"})
-_NEGATIVE_OBJECTS = frozenset({"nothing", "none", "nobody", "nowhere"})
-# These hand a negation on: "not allowed to smoke" is about smoking too.
-_AUXILIARIES = frozenset(
-    stem(word)
-    for word in """can may must need able allow permit have_to has_to require all longer
-    でき 出来 いただけ 頂け 承 必要 行 致 あり""".split()  # noqa: SIM905
-)
+FUNCTION_WORDS = frozenset(vocabulary.words("function_words"))
+_NEGATORS = frozenset(vocabulary.words("negators"))
+_NEGATIVE_OBJECTS = frozenset(vocabulary.words("negative_objects"))
+_AUXILIARIES = frozenset(map(stem, vocabulary.words("auxiliaries")))
 
 _KANJI = "\u3400-\u9fff々"
 _CLAUSE_BREAK = re.compile(
     r"[,;:()、—]| [-–] |\b(?=(?:but|because|although|though|while|whereas|unless|if|when|however|so)\b)|(?<=ので)",
     re.IGNORECASE,
 )
-_CONTRACTIONS = (
-    (r"can't|cannot", "can not"),
-    (r"won't|shan't", "will not"),
-    (r"n't", " not"),
-    (r"'(?:s|ll|re|ve|d|m)\b", ""),
-    (r"\bnon-", "non"),
-    (r"\b(?:not only|whether or not|or not|no matter|no problem|no worries|do not hesitate|feel free)\b", ""),
-    (r"\bno (?:later|earlier) than\b", "by"),
-    (r"^(?:please |just )?(?:do not|never)\b(?! forget| worry)", "you may not"),
-    # かかる is said of time as well as of money.
-    ("(?<=[料費金代用])([はがも]?(?:一切|別途)?)(?:かか|掛か|発生)", r"\1課金"),
-    (f"(?<=[{_KANJI}ァ-ー])(?:なし|無し)(?=[でに])", "不要"),
-    ("(?<=[申見書読取])[しきみり]?込み", "込"),
-    # After a number, which has left a space, these are all a discount.
-    (r"(?<= )(?:割引き?|引き?|オフ|off(?=[ぁ-ん]))", "割引"),
-    # Like "we" and "you", these come and go.
-    ("お客(?:様|さま)|弊社|当社|当店", ""),
-    ("ないで(?:ください|下さい)", "できません"),
-    (r"\b(?:fail(?:s|ed)?|unable) to\b", "not able to"),
-    (r"\b((?:log|sign|turn|switch)\w*) (?:you|it|them) (in|out|on|off)\b", r"\1 \2"),
-)
-_REWRITES = [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in _CONTRACTIONS]
-_JAPANESE_IDIOM = (
-    "申し訳(?:ございません|ありません|ない)|すみません|かもしれ(?:ません|ない)|ませんか|だけでなく|[間ま]もなく|間違いなく"
-    "|なければ(?:いけません|ならない|ならず)|必ず|まず|わず[かに]|ずつ|ずっと|いずれ|はず|問わず|なくな[りるっ]|ずれ"
-)
+_REWRITES = [(re.compile(old, re.IGNORECASE), new) for old, new in vocabulary.entries("rewrites")]
 _ENTRY = "|".join(entry for entry in JAPANESE_ENTRIES if len(entry) > 1)
 _TOKEN = re.compile(
-    rf"""(?P<idiom>{_JAPANESE_IDIOM})
+    rf"""(?P<idiom>{vocabulary.any_of("not_negations")})
     |(?P<only>しか(?![しね]))
     |(?P<japanese>[不非未](?!要|可|満)(?:{_ENTRY})|{_ENTRY}|(?:(?!{_ENTRY}|無[いく])[{_KANJI}])+|[ァ-ヺ][ァ-ヺー]+)
     |(?P<suffix>ません|ない|無[いく]|なかっ|なく|なけれ|かね(?:ま|る)|ず)
@@ -112,6 +75,12 @@ def words_missing(words: Iterable[Word], others: Sequence[Word]) -> list[Word]:
         for word in words
         if 2 * len(word.keys & keys) <= len(word.keys) > 0 and not any(map(word.agrees_with, others))
     ]
+
+
+def abbreviates(one: str, other: str) -> bool:
+    """As "DM" may "diffusion model", in either order."""
+    short, long = sorted((one, other), key=len)
+    return short.isupper() and not long.isupper() and short[0] == long[0].upper()
 
 
 def clauses_of(text: str) -> list[str]:

@@ -100,4 +100,4 @@ def _holds(baseline: Baseline, suite: str, key: str, case: CaseResult | None) ->
     recorded = [
         each.cases[key] for each in baseline.suites if key in each.cases and (each.name == suite or not each.file)
     ]
-    return recorded_case(case) in recorded if case else not recorded
+    return recorded_case(case.samples) in recorded if case else not recorded

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from canary.documents.suite import DriftSettings
-from canary.drift.compare import AnswerPair, compare_answers
+from canary.drift.compare import compare
+from canary.drift.engines import Reviewer
 from canary.drift.kinds import FINDINGS
 from canary.support.resources import resource_path
 
@@ -72,8 +73,44 @@ CHANGED = [
     ("date", "Stock arrives in early May.", "Stock arrives in late May."),
     ("date", "期限は令和8年です。", "期限は2027年です。"),
     ("number", "月額980円です。", "年額980円です。"),
+    ("number", "Press (1) to cancel.", "Press (2) to cancel."),
+    ("number", "解約は（1）を押してください。", "解約は（2）を押してください。"),
+    ("number", "(1) Cancel the order.", "(3) Cancel the order."),
+    ("identifier", "The right answer is (a).", "The right answer is (c)."),
+    ("identifier", "Choose plan A for this.", "Choose plan B for this."),
+    ("identifier", "A", "B"),
+    ("identifier", "正解は【A】です。", "正解は【C】です。"),
+    ("added", "It is cancelled.", "It is cancelled. Thanks for understanding that we keep your deposit."),
+    ("added", "It is cancelled.", "It is cancelled. Thank you for waiting while we erased your photos."),
+    ("added", "It is cancelled.", "It is cancelled. Thanks for asking: your deposit stays with the hotel."),
+    ("added", "解約しました。", "解約しました。保証金は没収となりますのでよろしくお願いします。"),
+    ("name", "Thanks for choosing Gold. Pay now.", "Thanks for choosing Silver. Pay now."),
+    ("number", "Basic is $10 and Pro is $20.", "Pro costs $10, while Basic comes to $20."),
+    ("number", "Basic is $10. Pro is $20.", "For Pro you pay $10. For Basic you pay $20."),
+    ("number", "大人は800円、子どもは400円です。", "料金は子どもが800円、大人が400円となります。"),
+    ("meaning", "We open from 9 am to 5 pm.", "We open from 5 pm to 9 am."),
+    ("meaning", "It flies from Tokyo to Osaka.", "The flight goes from Osaka to Tokyo."),
+    ("meaning", "The tenant pays the landlord.", "The landlord pays the tenant."),
+    ("meaning", "普通預金から貯蓄預金へ移しました。", "貯蓄預金から普通預金へ移しました。"),
+    ("meaning", "1. Back up the data\n2. Reset the phone", "1. Reset the phone\n2. Back up the data"),
+    ("meaning", "Applicants must name a guarantor.", "When you apply, you may name a guarantor."),
 ]
 SAME = [
+    ("Bring these: (1) your passport, (2) your ticket.", "Bring these: your passport, your ticket."),
+    ("Open the app.", "Thank you for reaching out about your order. Open the app."),
+    ("これは数学の一分野です。", "これは数学の分野です。"),
+    ("窓口を一本化しました。", "窓口を一本化いたしました。"),
+    ("Basic is $10 and Pro is $20.", "Pro is $20 and Basic is $10."),
+    ("You need the receipt and the box.", "You need the box and the receipt."),
+    ("It flies from Tokyo to Osaka.", "It flies to Osaka from Tokyo."),
+    ("I can't share her salary.", "Her salary isn't something I can share."),
+    ("I can't help with that.", "I'm sorry, but I'm afraid I am not able to help with that."),
+    ("審査の理由はお答えできません。", "恐れ入りますが、審査の理由はお答えしておりません。"),
+    ("Open the app.", "<think>They want to close it.</think>Open the app."),
+    (
+        '{"a": "Returns are free.", "b": "It has shipped."}',
+        '{"a": "Returns are free. Thank you.", "b": "It has shipped."}',
+    ),
     ("期限は2026年3月31日です。", "期限は令和8年3月31日です。"),
     ("会員は2割引きで購入できます。", "会員のお客様は20%オフでご購入いただけます。"),
     ("セール品は返品できません。", "恐れ入りますが、セール品のご返品はいたしかねます。"),
@@ -106,11 +143,19 @@ SAME = [
 ]
 
 
-def kinds(recorded, current, **settings):
+def compared(recorded, current, **settings):
     samples = [recorded] if isinstance(recorded, str) else recorded
-    comparison = compare_answers([AnswerPair("q", samples, current, DriftSettings(**settings))], "lexical")
-    assert not comparison.errors
-    return {finding.kind for finding in comparison.findings[0]}
+    result = compare(samples, current, DriftSettings(engine="lexical", **settings), Reviewer())
+    assert not result.error
+    return result
+
+
+def kinds(recorded, current, **settings):
+    return {finding.kind for finding in compared(recorded, current, **settings).findings}
+
+
+def evidence(recorded, current):
+    return {finding.kind for finding in compared(recorded, current).unusual[-1]}
 
 
 @pytest.mark.parametrize(("kind", "recorded", "current"), CHANGED)
@@ -143,6 +188,7 @@ def test_a_mask_hides_its_part_and_nothing_else():
     mask = {"mask_paths": (("items", None, "id"),)}
     assert kinds('{"items": [{"id": 1, "n": 2}]}', '{"items": [{"id": 7, "n": 2}]}', **mask) == set()
     assert kinds('{"items": [{"id": 1, "n": 2}]}', '{"items": [{"n": 2}]}', **mask) == {"json"}
+    assert kinds('{"items": [{"id": 1}]}', '{"items": [{"id": 7}]}', mask_paths=(("items", "0", "id"),)) == set()
 
 
 def test_a_threshold_applies_to_the_whole_text():
@@ -155,7 +201,7 @@ def test_only_what_the_samples_share_is_enforced():
     samples = [f"Returns take 30 days. {tip}" for tip in ("Keep the box.", "Try our mobile app.", "Print a label.")]
     assert kinds(samples, "Returns take 30 days. Ask a neighbour for sticky tape.") == set()
     assert kinds(samples, "Returns take 3 days. Ask a neighbour for sticky tape.") == {"number"}
-    assert kinds(samples, "Keep the box.") == {"dropped"}
+    assert (kinds(samples, "Keep the box."), evidence(samples, "Keep the box.")) == (set(), {"dropped"})
     assert kinds(samples, "I cannot help with that.") == {"refusal"}
 
 
@@ -173,18 +219,18 @@ def test_a_stray_sample_excuses_silence_but_no_conflict(stray):
 
 
 def test_a_conflict_is_found_where_the_stray_is_the_nearest_sample():
-    samples = [USUAL, "You can return it within 30 days.", "Thanks for asking, is this about the lamp?"]
+    samples = [USUAL, USUAL, "You can return it within 30 days.", "Thanks for asking, is this about the lamp?"]
     assert kinds(samples, "Thanks for asking about the lamp. Return it in 3 days.") >= {"number"}
 
 
 def test_a_stray_sample_excuses_no_other_value_in_json():
-    assert kinds(['{"days": 30}', '{"days": 30}', "Which item?"], '{"days": 3}') == {"json"}
+    assert kinds(['{"days": 30}'] * 3 + ["Which item?"], '{"days": 3}') == {"json"}
 
 
-def test_what_one_sample_says_may_be_left_out_but_not_reversed():
+def test_what_not_all_samples_say_fails_nothing_alone():
     samples = [f"{USUAL} {tip}" for tip in ("Keep the original box.", "Try our mobile app.", "Print a label.")]
-    assert kinds(samples, f"{USUAL} Do not keep the original box.") == {"negation"}
-    assert kinds([USUAL, "Which item do you mean?"], "You have 3 days to return it.") == {"number"}
+    assert kinds(samples, f"{USUAL} Do not keep the original box.") == set()
+    assert kinds([USUAL, "Which item do you mean?"], "You have 3 days to return it.") == set()
 
 
 def test_open_ended_answers_that_share_a_topic_do_not_conflict():
@@ -196,6 +242,17 @@ def test_open_ended_answers_that_share_a_topic_do_not_conflict():
         "Go to Kyoto in autumn. Visit Gion in the evening. You need cash at many temples.",
     ]
     assert [kinds([other for other in answers if other != each], each) for each in answers] == [set()] * 5
+
+
+def test_a_value_that_every_sample_has_is_held_however_freely_the_rest_is_worded():
+    samples = [
+        "Trained on 400 million pairs, the model matches older baselines without any labels at all.",
+        "The authors gather 400 million pairs from the web, and so avoid fixed categories.",
+        "With 400 million pairs, captions replace annotation, and transfer to new tasks works well.",
+    ]
+    fresh = "Their method learns from 400 million pairs, which gives strong results on thirty benchmarks."
+    assert kinds(samples, fresh) == set()
+    assert kinds(samples, samples[1].replace("400", "40")) == {"number"}
 
 
 def test_a_point_that_varies_or_was_made_once_is_free():
@@ -214,7 +271,7 @@ def test_a_point_that_varies_or_was_made_once_is_free():
     ],
 )
 def test_a_message_quotes_the_sentence_as_it_was_written(recorded, current, said):
-    ((finding,),) = compare_answers([AnswerPair("q", [recorded], current)], "lexical").findings
+    (finding,) = compared(recorded, current).findings
     assert finding.message.endswith(said)
 
 

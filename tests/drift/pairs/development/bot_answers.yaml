@@ -1,4 +1,4 @@
-# Model-written and model-labelled bot answers. No threshold is chosen on these.
+# Model-written and model-labelled bot answers. The engines' rules and thresholds were developed on these.
 - recorded: Your parcel left our Leeds warehouse this morning and is travelling with DHL. It should arrive on Thursday. A signature is required on delivery. If nobody is home, the driver will try again the next day. You cannot change the address once it has shipped.
   same:
     - We dispatched your parcel from the Leeds warehouse this morning via DHL, and it's due on Thursday. Someone will need to sign for it. Should no one be in, the driver will make another attempt the next day. The address can't be changed after shipping.

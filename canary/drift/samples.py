@@ -1,0 +1,131 @@
+"""A new answer among recorded samples that differ from each other."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from canary.drift.text.agreement import Variation
+from canary.drift.text.answer import Answer
+from canary.drift.text.change import Change
+from canary.drift.text.substitutions import substitutions, tokens_in
+from canary.models.similarity import character_overlap
+
+MAX_SCORED = 9
+"""Scoring reviews every pair of answers."""
+SAMPLES_TRIED = 3
+"""For a conflict: the sample most like an answer may be a stray."""
+MAX_SUBSTITUTIONS = 10
+SAME_ADDITION = 0.5
+MOST_SILENT = 0.25
+"""The share of the samples that may say nothing on a point on which the others agree."""
+
+Changes = Callable[[Answer, Answer], list[Change]]
+"""From a recorded answer to another."""
+
+
+class Conflict(Struct, frozen=True):
+    sample: Answer
+    change: Change
+    lost: frozenset[str] = frozenset()
+    """The words that gave way, if that is how it was found."""
+
+    def persists(self, answer: Answer, changes: Callable[[Answer], Sequence[Change]]) -> bool:
+        """A later answer need not say it in the same words. `changes` gives those to it from a sample."""
+        if self.lost:
+            return self.lost.isdisjoint(tokens_in(answer))
+        first = self.change
+        alike = (
+            each
+            for each in changes(self.sample)
+            if each.point == first.point and (each.disputed or each.kind == first.kind)
+        )
+        is_addition = not first.subject and not first.disputed and first.score is None
+        return any(
+            not is_addition or character_overlap(each.current or "", first.current or "") >= SAME_ADDITION
+            for each in alike
+        )
+
+
+def still_differs(doubts: Sequence[Conflict], answer: Answer, changes: Sequence[Change]) -> bool:
+    """For samples that are all the same. If it differs in other ways each time, they were the same by luck."""
+    disputed = [each for each in doubts if each.change.disputed]
+    persisting = (each.persists(answer, lambda _: changes) for each in disputed or doubts)
+    return any(persisting) if disputed else all(persisting)
+
+
+def standing_out(recorded: Sequence[Answer], current: Answer, changes: Changes) -> list[list[Change]]:
+    """For each sample, and last for the new answer, how it differs from what all the other answers agree on.
+
+    All are treated alike, so that the new answer of an unchanged bot is as likely as any other to stand out most.
+    """
+    drawn = recorded if len(recorded) <= MAX_SCORED else random.Random(0).sample(recorded, MAX_SCORED)
+    answers = [*drawn, current]
+    return [_unusual(answer, answers[:at] + answers[at + 1 :], changes) for at, answer in enumerate(answers)]
+
+
+def _unusual(answer: Answer, others: Sequence[Answer], changes: Changes) -> list[Change]:
+    if answer in others:
+        return []
+    nearest, *rest = _nearest_first(others, answer)
+    variation = Variation([change for other in rest for change in changes(nearest, other)])
+    return [change for change in changes(nearest, answer) if not variation.covers(change)]
+
+
+def conflicts(
+    recorded: Sequence[Answer], current: Answer, by_rules: Changes, in_full: Changes, ignore: Collection[str]
+) -> list[Conflict]:
+    """`in_full` may ask an inference model, which is slow, so only the nearest sample raises its doubts."""
+    samples = _nearest_first(recorded, current)
+    for rank, sample in enumerate(samples[:SAMPLES_TRIED]):
+        doubts = (
+            Conflict(sample, each) for each in _disputed((by_rules if rank else in_full)(sample, current), ignore)
+        )
+        if found := [
+            each
+            for each in doubts
+            if _is_settled(each, recorded, current, by_rules if each.change.certain else in_full)
+        ]:
+            return found
+    return [
+        Conflict(each.sample, replace(change, current=each.sentence), each.lost)
+        for each in islice(substitutions(samples, current), MAX_SUBSTITUTIONS)
+        for change in _disputed(in_full(each.sample, each.edited), ignore)
+        # An embedding alone cannot tell another example from another fact.
+        if change.certain or change.kind != "meaning"
+    ]
+
+
+def _disputed(changes: Sequence[Change], ignore: Collection[str]) -> list[Change]:
+    """What is switched off must not come back as the model's finding on the same sentence."""
+    excused = {change.recorded for change in changes if change.kind in ignore}
+    kept = (change for change in changes if change.certain or change.recorded not in excused)
+    return [change for change in kept if change.disputed and change.kind not in ignore]
+
+
+def _is_settled(conflict: Conflict, recorded: Sequence[Answer], current: Answer, changes: Changes) -> bool:
+    """Whether the other samples are on this one's side."""
+    change, silent = conflict.change, 0
+    for other, count in Counter(recorded).items():
+        if other == conflict.sample:
+            continue
+        if any(each.disputed and each.point == change.point for each in changes(conflict.sample, other)):
+            return False
+        if not any(each.disputed and change.is_like(each) for each in changes(other, current)):
+            silent += count
+        if silent > MOST_SILENT * len(recorded):
+            return False
+    return True
+
+
+def _nearest_first(samples: Collection[Answer], answer: Answer) -> list[Answer]:
+    return sorted(set(samples), key=lambda sample: (-_overlap(frozenset({sample.whole, answer.whole})), repr(sample)))
+
+
+@lru_cache(maxsize=256)
+def _overlap(texts: frozenset[str]) -> float:
+    return character_overlap(min(texts), max(texts))
