@@ -41,10 +41,11 @@ def _without_counterpart(alignment: Alignment, side: Side, other: Side) -> Itera
     for sentence in side.claims:
         if not sentence.keys or (other_refuses and is_refusal(sentence)):
             continue
-        reworded = any(map(_is_related, chosen.get(sentence, [])))
+        if any(map(_is_related, chosen.get(sentence, []))) or not _is_missed(sentence, side, other):
+            continue
         own = {key for key in sentence.keys if counts[key] == 1}
-        merged = any(_is_merged(alignment, sentence, own, match.sentence, other) for match in side.nearest[sentence])
-        if not reworded and not merged and not _is_repeated(sentence, other) and _is_missed(sentence, side, other):
+        merged = (_is_merged(alignment, sentence, own, match.sentence, other) for match in side.nearest[sentence])
+        if not _is_repeated(sentence, other) and not any(merged):
             yield sentence
 
 
