@@ -20,7 +20,6 @@ MAX_SCORED = 9
 SAMPLES_TRIED = 3
 """For a conflict: the sample most like an answer may be a stray."""
 MAX_SUBSTITUTIONS = 10
-SAME_ADDITION = 0.5
 MOST_SILENT = 0.25
 """The share of the samples that may say nothing on a point on which the others agree."""
 
@@ -35,7 +34,7 @@ class Conflict(Struct, frozen=True):
     """The words that gave way, if that is how it was found."""
 
     def persists(self, answer: Answer, changes: Callable[[Answer], Sequence[Change]]) -> bool:
-        """A later answer need not say it in the same words. `changes` gives those to it from a sample."""
+        """Whether a later answer shows it too. `changes` gives those to it from a sample."""
         if self.lost:
             return self.lost.isdisjoint(tokens_in(answer))
         first = self.change
@@ -44,11 +43,9 @@ class Conflict(Struct, frozen=True):
             for each in changes(self.sample)
             if each.point == first.point and (each.disputed or each.kind == first.kind)
         )
+        # A case that adds something in new words each time varies, and additions fail no such case alone.
         is_addition = not first.subject and not first.disputed and first.score is None
-        return any(
-            not is_addition or character_overlap(each.current or "", first.current or "") >= SAME_ADDITION
-            for each in alike
-        )
+        return any(not is_addition or each.current == first.current for each in alike)
 
 
 def still_differs(doubts: Sequence[Conflict], answer: Answer, changes: Sequence[Change]) -> bool:
@@ -97,6 +94,9 @@ def conflicts(
         for change in _disputed(in_full(each.sample, each.edited), ignore)
         # An embedding alone cannot tell another example from another fact.
         if change.certain or change.kind != "meaning"
+        # The edit may have broken the grammar, so the model must doubt the real answer too.
+        if change.kind != "contradiction"
+        or any(real.recorded == change.recorded for real in in_full(each.sample, current))
     ]
 
 

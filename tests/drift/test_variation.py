@@ -139,6 +139,15 @@ def test_one_sample_or_equal_samples_stay_strict(bot, samples, others_vary, aske
     assert (result["exit_code"], drifts(result), bot.asked.count("a")) == (1, [("python/a", "output")], asked)
 
 
+@pytest.mark.parametrize(("tips", "code"), [(TIPS[3:], 1), (TIPS[1:], 0)])
+def test_equal_samples_of_a_bot_that_varies_fail_on_an_addition_that_stays_the_same(bot, tips, code):
+    bot.suite("a", "b")
+    bot.says(a=RULE, b=answers())
+    bot.record("--repeat", 3)
+    bot.says(a=[f"{RULE} {tip}" for tip in tips], b=answers())
+    assert bot.check()["exit_code"] == code
+
+
 @pytest.mark.parametrize(("costs", "code"), [([0.05, 0.01], 0), ([0.05], 1)])
 def test_one_dear_answer_is_no_cost_drift(bot, costs, code):
     bot.suite("a")
