@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from canary.diagnostics import CanaryError
 from canary.documents.suite import Case, DriftSettings
-from canary.drift.baseline import NOT_COMPARED, RecordedCase, is_answered, recorded_sample, withheld
+from canary.drift.baseline import RecordedCase, is_answered, recorded_sample, withheld
 from canary.drift.compare import Compared, Finding
 from canary.drift.costs import Gap, cost_drift, cost_gap
 from canary.drift.samples import Conflict
@@ -138,7 +138,12 @@ class CaseCheck:
         if not result.passed:
             return
         if error:
-            result.error, result.hint = f"{NOT_COMPARED}{error.diagnostics[0].message}", error.diagnostics[0].hint
+            why = error.diagnostics[0]
+            result.error, result.hint, result.not_compared = (
+                f"the answer could not be compared: {why.message}",
+                why.hint,
+                True,
+            )
         else:
             result.error, result.hint = next((each.error, each.hint) for each in samples if each.error)
         result.status, result.passed = "error", False

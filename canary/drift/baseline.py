@@ -14,7 +14,6 @@ from canary.support.redaction import WITHHELD
 
 BASELINE_VERSION = 1
 DEFAULT_SUITE_NAME = "canary"
-NOT_COMPARED = "the answer could not be compared: "
 
 Cost = Annotated[float, Meta(ge=0, le=1e12)]
 Count = Annotated[int, Meta(ge=0)]
@@ -81,7 +80,7 @@ EMPTY = Baseline(format_version=BASELINE_VERSION, suites=[])
 
 def is_answered(sample: Sample) -> bool:
     """Whether the bot's whole answer is there. An assertion that could not be evaluated takes nothing from it."""
-    if not sample.error or sample.error.startswith(NOT_COMPARED):
+    if not sample.error or sample.not_compared:
         return True
     return any(each.message == sample.error for each in sample.assertions)
 

@@ -75,6 +75,8 @@ class Sample(Struct, kw_only=True):
     refused: bool = False
     """The API reported a refusal or a filter."""
     cached: bool = False
+    not_compared: bool = False
+    """The answer is whole, and `error` says why `check` could not compare it."""
     assertions: list[AssertionResult] = []
     conversation: list[StepView] = []
     """Empty for a single prompt with no tool calls."""
