@@ -56,8 +56,10 @@ def _handler(shared: Filter, watches: list[Watch]) -> Handler:
             watch.undecided(step, run, why)
 
     def handle(step: Step, run: TraceRun) -> None:
-        verdict = False if skips_failed and step.failed else matches is None or matches(step, run)
-        if verdict is not True:
+        # Most steps need neither test.
+        if (matches or step.failed) and (
+            verdict := not (skips_failed and step.failed) and (not matches or matches(step, run))
+        ) is not True:
             if verdict is not False:
                 undecided(step, run, verdict)
             for other in unmatched:
@@ -65,9 +67,8 @@ def _handler(shared: Filter, watches: list[Watch]) -> Handler:
         elif type(key := key_of and key_of(step)) is Undecided:
             undecided(step, run, key)
         else:
-            states = run.states
             for slot, handler in matched:
-                handler(states[slot] or run.state(slot), step, key, run)
+                handler(run.states[slot] or run.state(slot), step, key, run)
 
     def handle_all(step: Step, run: TraceRun) -> None:
         for slot, handler in matched:
