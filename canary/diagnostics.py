@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from canary.wording import Phrase, hint_of, say
+from canary.wording import Language, Phrase, hint_of, reader_language, say
 
 Severity = Literal["error", "warning"]
 
@@ -19,6 +19,8 @@ class Place(Struct, frozen=True, omit_defaults=True):
     column: int = 0
     length: int = 1
     source_line: str = ""
+    language: ClassVar[Language] = "en"
+    """Of the messages about this place, unless the reader has chosen one."""
 
     @property
     def short(self) -> str:
@@ -26,6 +28,17 @@ class Place(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"{self.short}:{self.column}" if self.line and self.column else self.short
+
+
+class JapanesePlace(Place, frozen=True):
+    """A spot in a Japanese sentence. A type rather than a field, so that results store it as any other place."""
+
+    language: ClassVar[Language] = "ja"
+
+
+def language_at(place: Place | None) -> Language:
+    """The language in which to word a message about a place."""
+    return reader_language(place.language if place else "en")
 
 
 class Fix(Struct, frozen=True):
@@ -57,10 +70,13 @@ def diagnostic(
     fixes: tuple[Fix, ...] = (),
 ) -> Diagnostic:
     """Words a problem for the reader. A phrase brings its own hint, unless it is given another."""
-    advice = None if hint is None else say(hint)
+    language = language_at(place)
+    advice = None if hint is None else say(hint, language)
     if isinstance(problem, str):
         return Diagnostic(problem, place, advice, severity, fixes)
-    return Diagnostic(say(problem), place, advice or hint_of(problem), severity, fixes, problem.code)
+    return Diagnostic(
+        say(problem, language), place, advice or hint_of(problem, language), severity, fixes, problem.code
+    )
 
 
 def warning(problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> Diagnostic:

@@ -23,7 +23,7 @@ def own_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "CANARY_", "GITHUB_", "GITLAB_", "CI_")):
             monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES", "LLM_CANARY_LANG"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}")
 

@@ -2,16 +2,16 @@
 
 import shutil
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from canary.cli.console import paint_for, say, show_diagnostics
-from canary.cli.options import PATH
+from canary.cli.options import PATH, language_option
 from canary.cli.report_paths import check_report_paths
 from canary.cli.reporting import print_json
 from canary.reports.text import defuse, visible
 from canary.support.files import reserved_for_output, write_atomically
+from canary.wording import reader_language
 
 MAX_COLUMNS = 110
 
@@ -20,13 +20,7 @@ _PRINTED = Path("-")
 
 @click.command("explain")
 @click.argument("policy_file", metavar="POLICY", type=PATH)
-@click.option(
-    "--lang",
-    "language",
-    type=click.Choice(["en", "ja"], case_sensitive=False),
-    default="en",
-    help="Explain in English (the default) or in Japanese.",
-)
+@language_option
 @click.option(
     "--md",
     "page_file",
@@ -37,7 +31,7 @@ _PRINTED = Path("-")
     help="Write a Markdown page for sign-off. With no FILE, print it.",
 )
 @click.option("--ir", "as_ir", is_flag=True, help="Print the rules as JSON, as the engine holds them.")
-def command(policy_file: Path, language: Literal["en", "ja"], page_file: Path | None, as_ir: bool) -> None:
+def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
     """Say what each rule of a policy means, with a trace that passes beside one that fails."""
     from canary.authoring.explain.explaining import entries_of
     from canary.authoring.explain.ir_json import ir_document
@@ -52,6 +46,7 @@ def command(policy_file: Path, language: Literal["en", "ja"], page_file: Path | 
     with reserved_for_output(written.values()):
         policy = load_policy(policy_file, needs_rules=False)
     show_diagnostics(policy.warnings)
+    language = reader_language()
     if page_file:
         page = visible(sign_off_page(policy, list(entries_of(policy, language)), language))
         if written:

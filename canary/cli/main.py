@@ -14,6 +14,7 @@ from canary.cli.earlier_reports import noting_stale_reports
 from canary.cli.slips import hinting_at_redirection, refuse_wide_spaces
 from canary.diagnostics import CanaryError, nearest
 from canary.version import __version__
+from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, language_named
 
 COMMANDS = (
     "init",
@@ -83,6 +84,8 @@ def cli() -> None:
 
     Exit codes: 0 passed, 1 the behaviour failed, 2 bad usage or file, 3 something could not be evaluated.
     """
+    if (named := os.environ.get(LANGUAGE_VARIABLE)) and not language_named(named):
+        raise click.UsageError(f"{LANGUAGE_VARIABLE} is {named!r}; set it to {' or '.join(LANGUAGES)}.")
 
 
 def main() -> None:

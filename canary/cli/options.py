@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, speaking
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_WORKERS = 1024
@@ -59,6 +61,18 @@ class ShardChoice(click.ParamType[tuple[int, int]]):
                 f"{value!r} is not a shard; write 1/4 to 4/4 for four machines (at most {MAX_SHARDS:,}).", param, ctx
             )
         return int(match[1]), int(match[2])
+
+
+def language_option(command: F) -> F:
+    """Passes nothing: it sets the language of all that is worded until the program ends, a last error included."""
+    return click.option(
+        "--lang",
+        type=click.Choice(LANGUAGES, case_sensitive=False),
+        is_eager=True,
+        expose_value=False,
+        callback=lambda context, _, language: context.find_root().with_resource(speaking(language)),
+        help=f"The language of messages. Default: ${LANGUAGE_VARIABLE}.",
+    )(command)
 
 
 def selection_options(command: F) -> F:

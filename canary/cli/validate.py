@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from canary.cli.console import paint_for, say, show_diagnostics
-from canary.cli.options import PATH
+from canary.cli.options import PATH, language_option
 from canary.cli.reporting import print_json, strict_option
 from canary.diagnostics import counted
 from canary.reports.github import annotate, in_github_actions
@@ -25,6 +25,7 @@ _ENTRIES = {"suite": "case", "policy": "rule", "waivers": "waiver"}
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON document.")
 @strict_option
+@language_option
 @click.option("--skip-unrelated", is_flag=True, help="Pass over named files of other tools, as in a folder.")
 def command(paths: Sequence[Path], as_json: bool, strict: bool, skip_unrelated: bool) -> None:
     """Find the faults in suites, policies and waivers, without calling anything. FILE may be a folder."""

@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self, TypeAlias
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from canary.diagnostics import language_at
 from canary.language import ir
 from canary.language.verdicts import Undecided
 from canary.results.common import Violation
@@ -207,6 +208,7 @@ def _position(violation: Violation) -> float:
 
 
 def _violation(rule: ir.Rule, step: Step | None, evidence: Phrase) -> Violation:
+    language = language_at(rule.place)
     return Violation(
         rule=rule.label,
         severity=rule.severity,
@@ -215,8 +217,8 @@ def _violation(rule: ir.Rule, step: Step | None, evidence: Phrase) -> Violation:
         pointer=step.pointer if step else None,
         code=evidence.code,
         values=evidence.values,
-        message=say(evidence),
-        hint=hint_of(evidence),
+        message=say(evidence, language),
+        hint=hint_of(evidence, language),
         sentence=rule.text,
         reason=rule.reason,
         rule_place=rule.place,

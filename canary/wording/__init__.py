@@ -9,22 +9,25 @@ for a `count`. In a template:
     [[ … ]]        left out unless each value in it is given; {name:?} asks for one without showing it
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, singledispatch
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from msgspec import Struct
 
 Language: TypeAlias = Literal["en", "ja"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+LANGUAGE_VARIABLE = "LLM_CANARY_LANG"
 
 _OPTIONAL = re.compile(r"\[\[(.*?)\]\]", re.DOTALL)
 PLACEHOLDER = re.compile(r"\{(\w+)(?::([\w,?]+))?\}")
 
-_reader: ContextVar[Language] = ContextVar("language", default="en")
+_reader: ContextVar[Language | None] = ContextVar("language", default=None)
 
 
 class Phrase(Struct, frozen=True):
@@ -38,21 +41,40 @@ def phrase(code: str, /, **values: object) -> Phrase:
 
 
 @contextmanager
-def speaking(language: Language) -> Iterator[None]:
-    """Sets the language of the messages that are worded in this thread and the tasks that it starts."""
-    token = _reader.set(language)
+def speaking(language: Language | None) -> Iterator[None]:
+    """Sets the language of the messages that are worded in this thread and the tasks that it starts.
+
+    Another thread or process must be handed `chosen_language()`. None changes nothing.
+    """
+    token = _reader.set(language or _reader.get())
     try:
         yield
     finally:
         _reader.reset(token)
 
 
+def language_named(tag: str) -> Language | None:
+    """For `ja`, and for a locale such as `ja-JP` or `ja_JP.UTF-8`."""
+    name = tag.strip().lower().replace("_", "-").partition("-")[0]
+    return next((language for language in LANGUAGES if language == name), None)
+
+
+def chosen_language() -> Language | None:
+    """None where the reader has not said."""
+    return _reader.get() or language_named(os.environ.get(LANGUAGE_VARIABLE, ""))
+
+
+def reader_language(default: Language = "en") -> Language:
+    """`default` is the language of the sentence that a message is about."""
+    return chosen_language() or default
+
+
 def say(value: object, language: Language | None = None) -> str:
-    return in_words(value, language or _reader.get())
+    return in_words(value, language or reader_language())
 
 
 def hint_of(said: Phrase, language: Language | None = None) -> str | None:
-    language = language or _reader.get()
+    language = language or reader_language()
     template = _template(f"{said.code}.hint", language)
     return (template and _filled(template, said.values, language)) or None
 

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from canary.wording import PLACEHOLDER, as_data, catalogue, hint_of, phrase, say, speaking
+from canary.diagnostics import JapanesePlace, Place, diagnostic
+from canary.wording import LANGUAGES, PLACEHOLDER, as_data, catalogue, phrase, say, speaking
 from tests.conftest import ROOT
 
 FOLDER = ROOT / "canary/wording"
@@ -57,9 +58,21 @@ def test_a_translation_takes_the_values_of_its_original():
     assert japanese == {code: english.get(code) for code in japanese}
 
 
-def test_all_that_explain_says_is_translated():
-    said = [code for code in entries("en") if code.startswith(("explain.", "condition.test."))]
-    assert set(said) <= entries("ja").keys()
+def test_every_entry_is_translated():
+    assert sorted(entries("en").keys() - entries("ja").keys()) == []
+    hints = {
+        language: {
+            key
+            for file in (FOLDER / "en").glob("*.toml")
+            for key in catalogue(language, file.stem)
+            if key.endswith(".hint")
+        }
+        for language in LANGUAGES
+    }
+    assert hints["en"] == hints["ja"]
+
+
+def test_no_english_is_left_in_what_explain_says():
     for template in (*catalogue("ja", "explain").values(), *catalogue("ja", "condition").values()):
         assert not re.search("[a-z]{2}", re.sub(r"\{[\w:]+\}|`[^`]+`", "", template))
 
@@ -77,9 +90,12 @@ def test_a_phrase_reads_the_same_before_and_after_it_is_stored(said, words):
     assert say(said) == say(as_data(said)) == words
 
 
-def test_english_stands_in_for_a_missing_translation():
-    with speaking("ja"):
-        assert (
-            say(phrase("common.did_you_mean", close=phrase("common.unit.step", count=2))) == "did you mean 2ステップ?"
-        )
-        assert hint_of(phrase("yaml.no_space", sign=":")) == "add one"
+def test_the_language_is_the_one_spoken_then_the_variable_then_that_of_the_sentence(monkeypatch):
+    def worded(place):
+        return diagnostic(phrase("common.unit.step", count=2), place).message
+
+    assert (worded(Place("p")), worded(JapanesePlace("p"))) == ("2 steps", "2ステップ")
+    monkeypatch.setenv("LLM_CANARY_LANG", "ja_JP.UTF-8")
+    assert worded(Place("p")) == "2ステップ"
+    with speaking("en"), speaking(None):
+        assert worded(JapanesePlace("p")) == "2 steps"
