@@ -12,7 +12,7 @@ from canary.documents.policy import Policy, RuleExample, ToolDefinition
 from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
-from canary.documents.sentences import is_sentence, sentence_at
+from canary.documents.sentences import is_sentence, listed_sentences, sentence_at
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, Document, load_document, parse_document
 from canary.language import ir
@@ -89,7 +89,7 @@ class _PolicyReader:
         self._open.pop()
 
     def _lines(self, block: SourceText) -> None:
-        for line in block.sentences():
+        for line in listed_sentences(block):
             with self._problems.collecting():
                 self._statements.append(self._parse(line))
             if self._sentences > MAX_RULES:

@@ -11,6 +11,8 @@ from canary.documents.yaml_errors import needs_quotes
 from canary.language.source import SourceText
 from canary.wording import phrase
 
+RULES_HEADING = re.compile(r"(?:rules|ルール)\s*[:：]", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*–—]|\d{1,4}[.)])\s+(?=\S)|[•・]\s*(?=\S)")
 _CLOSED = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|“[^”]*”|「[^」]*」|(?<!\S)/(?:[^/\\]|\\.)*/""")
 _OPENING = re.compile(r"""["“「]|(?<!\S)['/]""")
 
@@ -64,3 +66,11 @@ def _with_prefix(prefix: str, place: Place, sentence: SourceText) -> SourceText:
         return structs.replace(place, length=end.column + end.length - place.column) if end.line == place.line else end
 
     return SourceText(prefix + sentence.text, locate)
+
+
+def listed_sentences(block: SourceText) -> list[SourceText]:
+    """A sentence a line, as people type a list: each perhaps after a dash or a number, and all under a heading."""
+    lines = block.sentences()
+    if lines and RULES_HEADING.fullmatch(lines[0].text):
+        del lines[0]
+    return [line.part(mark.end(), len(line.text)) if (mark := _BULLET.match(line.text)) else line for line in lines]
