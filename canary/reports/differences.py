@@ -1,12 +1,17 @@
 """What changed between two texts: by word, and by character in scripts that have no spaces."""
 
 import re
-from typing import NamedTuple
+from bisect import bisect
+from collections import Counter
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W{_UNSPACED}]+(?:['’][a-z]+)?|\s+|.", re.DOTALL)
 MAX_COMPARED_TOKENS = 600
-"""Matching takes quadratic time at best, so a longer changed stretch is marked as a whole."""
+"""Matching takes quadratic time at best, so a longer stretch is first split where both texts plainly agree."""
+ANCHOR_TOKENS = 6
+MAX_SPLITS = 3
 CONTEXT = 24
 
 
@@ -23,12 +28,15 @@ class Span(NamedTuple):
 
 def compare(old: str, new: str) -> list[Span]:
     """Spans whose `old` parts join to `old`, and whose `new` parts join to `new`."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    return _join_neighbours(_stretch(_TOKEN.findall(old), _TOKEN.findall(new)))
+
+
+def _stretch(before: list[str], after: list[str], depth: int = 0) -> list[Span]:
     start = _shared_start(before, after)
     end = _shared_start(before[start:][::-1], after[start:][::-1])
     head, tail = "".join(before[:start]), "".join(before[len(before) - end :])
-    middle = _match(before[start : len(before) - end], after[start : len(after) - end])
-    return _join_neighbours([Span(head, head), *middle, Span(tail, tail)])
+    middle = _match(before[start : len(before) - end], after[start : len(after) - end], depth)
+    return [Span(head, head), *middle, Span(tail, tail)]
 
 
 def _shared_start(first: list[str], second: list[str]) -> int:
@@ -36,24 +44,60 @@ def _shared_start(first: list[str], second: list[str]) -> int:
     return next(unequal, min(len(first), len(second)))
 
 
-def _match(before: list[str], after: list[str]) -> list[Span]:
-    if max(len(before), len(after)) > MAX_COMPARED_TOKENS:
-        return [Span("".join(before), "".join(after))]
-    from difflib import SequenceMatcher
+def _match(before: list[str], after: list[str], depth: int) -> list[Span]:
+    if before and after and max(len(before), len(after)) <= MAX_COMPARED_TOKENS:
+        from difflib import SequenceMatcher
 
-    steps = SequenceMatcher(str.isspace, before, after, autojunk=False).get_opcodes()
-    return [Span("".join(before[a:b]), "".join(after[c:d])) for _, a, b, c, d in steps]
+        steps = SequenceMatcher(str.isspace, before, after, autojunk=False).get_opcodes()
+        return [Span("".join(before[a:b]), "".join(after[c:d])) for _, a, b, c, d in steps]
+    if not (before and after) or depth == MAX_SPLITS:
+        return [Span("".join(before), "".join(after))]
+    # A text that repeats itself has no anchors. Cutting both alike still finds the words that were replaced.
+    pieces = max(len(before), len(after)) // MAX_COMPARED_TOKENS + 1
+    even = [(len(before) * piece // pieces, len(after) * piece // pieces) for piece in range(1, pieces)]
+    cuts = _anchors(before, after) or (even if _are_alike(before, after) else [])
+    if not cuts:
+        return [Span("".join(before), "".join(after))]
+    bounds = pairwise([(0, 0), *cuts, (len(before), len(after))])
+    return [span for (a, c), (b, d) in bounds for span in _stretch(before[a:b], after[c:d], depth + 1)]
+
+
+def _runs(tokens: list[str]) -> list[tuple[str, ...]]:
+    return list(zip(*(tokens[start:] for start in range(ANCHOR_TOKENS)), strict=False))
+
+
+def _are_alike(before: list[str], after: list[str]) -> bool:
+    return 2 * (Counter(_runs(before)) & Counter(_runs(after))).total() > max(len(before), len(after))
+
+
+def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """Where a run of tokens starts that each text has just once: as many as stand in the same order in both."""
+    old, new = _runs(before), _runs(after)
+    in_old, in_new = Counter(old), Counter(new)
+    places = {run: place for place, run in enumerate(new) if in_new[run] == in_old[run] == 1}
+    ends: list[int] = []
+    chains: list[Any] = [None]
+    for place, run in enumerate(old):
+        if run in places:
+            length = bisect(ends, places[run])
+            ends[length : length + 1] = [places[run]]
+            chains[length + 1 : length + 2] = [((place, places[run]), chains[length])]
+    anchors, chain = [], chains[-1]
+    while chain:
+        anchor, chain = chain
+        anchors.append(anchor)
+    return anchors[::-1]
 
 
 def _join_neighbours(spans: list[Span]) -> list[Span]:
     """Changes with only a space between them read better as one."""
     joined: list[Span] = []
-    for span in spans:
+    for _, alike in groupby(filter(any, spans), lambda span: span.changed):
+        span = Span(*map("".join, zip(*alike, strict=True)))
         if span.changed and len(joined) > 1 and joined[-1] == (" ", " "):
             gap, earlier = joined.pop(), joined.pop()
             span = Span(earlier.old + gap.old + span.old, earlier.new + gap.new + span.new)
-        if span.old or span.new:
-            joined.append(span)
+        joined.append(span)
     return joined
 
 

@@ -36,11 +36,10 @@ class Problem(Struct, kw_only=True):
     facts: list[Fact] = []
     change: list[Span] = []
     steps: list[ShownStep] = []
-    drift: Drift | None = None
 
 
 class ItemExplanation(Struct, kw_only=True):
-    """Texts are `visible` and cut to the room given. Places and drifts are as they came."""
+    """Texts are `visible` and cut to the room given. Places are as they came."""
 
     problems: list[Problem]
     unlisted: int = 0
@@ -180,7 +179,6 @@ def _drift(drift: Drift, room: Room) -> Problem:
         status="fail" if drift.severity == "error" else "warn",
         message=_fit(f"{label}: {drift.message}", room),
         place=_without_source(drift.place),
-        drift=drift,
     )
     if drift.asked:
         problem.message += f" (in {drift.asked} answers in a row)"

@@ -31,7 +31,6 @@ from canary.reports.items import (
 from canary.reports.outline import Outline, outline
 from canary.reports.steps import ShownStep, show_steps
 from canary.reports.text import AMPLE, BRIEF, one_line, shorten, visible
-from canary.results.check import Drift
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceResult
 
@@ -44,8 +43,8 @@ MAX_IN_FULL = 500
 """Rows, from the most pressing, that get ample room and a timeline."""
 MAX_WARNINGS = 200
 
-DriftAction = Callable[[Drift], Markup | None]
-"""Gives markup to put under a drift, such as a button that accepts it."""
+ItemAction = Callable[[Item], Markup | None]
+"""Gives markup to put under an item's problems, such as a button that accepts its drift."""
 
 
 class Timeline(Struct):
@@ -81,9 +80,9 @@ def render(result: AnyResult) -> str:
     )
 
 
-def render_body(result: AnyResult, *, drift_action: DriftAction | None = None) -> Markup:
+def render_body(result: AnyResult, *, item_action: ItemAction | None = None) -> Markup:
     """The report without the page around it. That page loads both files in `ASSETS`."""
-    return _body(result, outline(result), drift_action)
+    return _body(result, outline(result), item_action)
 
 
 def environment(*template_folders: Path) -> Environment:
@@ -110,7 +109,7 @@ def _hash(asset: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(asset.encode()).digest()).decode()}'"
 
 
-def _body(result: AnyResult, told: Outline, drift_action: DriftAction | None) -> Markup:
+def _body(result: AnyResult, told: Outline, item_action: ItemAction | None) -> Markup:
     rows = list(_rows(told.items))
     body = _own_environment().get_template("report/body.html")
     return Markup(
@@ -120,7 +119,7 @@ def _body(result: AnyResult, told: Outline, drift_action: DriftAction | None) ->
             rows=rows,
             warnings=told.warnings[:MAX_WARNINGS],
             side_by_side=_side_by_side(rows),
-            drift_action=drift_action,
+            item_action=item_action,
         )
     )
 

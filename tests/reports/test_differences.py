@@ -33,3 +33,14 @@ def test_one_change_in_a_long_text_is_shown_with_a_little_context():
     shown = marked(compare(f"{filler}yes {filler}", f"{filler}no {filler}"))
     assert "word [-yes-]{+no+} word" in shown
     assert len(shown) < 80
+
+
+@pytest.mark.parametrize(
+    "filler", [" ".join(f"w{n}" for n in range(3000)), "the same words again. " * 700, "返品できます。" * 900]
+)
+def test_changes_far_apart_in_a_long_text_are_marked_word_by_word(filler):
+    old, new = (
+        f"In 30 days, {filler} for 5 yen {filler[::-1]} on Monday.",
+        f"In 14 days, {filler} for 7 yen {filler[::-1]} on Friday.",
+    )
+    assert [span for span in compare(old, new) if span.changed] == [("30", "14"), ("5", "7"), ("Monday", "Friday")]

@@ -92,11 +92,11 @@ def test_the_colours_follow_the_system(show):
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 19, 23)")
 
 
-def test_the_body_is_a_fragment_with_a_hook_under_each_drift():
-    def accept(drift):
-        return Markup("<button>Accept {}</button>").format(drift.key)
+def test_the_body_is_a_fragment_with_a_hook_under_each_item():
+    def accept(item):
+        return Markup("<button>Accept {}</button>").format(item.title)
 
-    body = html.render_body(r.check(r.drift(key="echo/<a>")), drift_action=accept)
+    body = html.render_body(r.check(r.drift(key="echo/<a>")), item_action=accept)
     assert "<button>Accept echo/&lt;a&gt;</button>" in body
     assert "<html" not in body and "<script" not in body and "<style" not in body
 

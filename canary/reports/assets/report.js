@@ -3,7 +3,7 @@
   "use strict";
 
   const PAGE_SIZE = 200;
-  const fold = (text) => text.normalize("NFKC").toLowerCase();
+  const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
 
   function enhance(report) {
     const one = (selector) => report.querySelector(selector);
@@ -14,6 +14,7 @@
     const more = one("[data-more]");
     const panels = all("[data-panel]");
     const toggles = [...one("[data-toolbar]").querySelectorAll("button")];
+    const controls = all("[data-toolbar] [name]");
     const items = all(".item");
     const byId = new Map(items.map((item) => [item.id, item]));
     const texts = new Map();
@@ -55,6 +56,32 @@
       const shown = Math.min(found, state.limit).toLocaleString("en");
       count.textContent = found ? `Showing ${shown} of ${found.toLocaleString("en")}` : "Nothing matches.";
       more.hidden = found <= state.limit;
+      writeAddress();
+    }
+
+    // So that a link shows others the same, and Back and reload keep it.
+    function writeAddress() {
+      const address = new URL(location);
+      const chosen = { status: state.filter, view: state.view === "list" ? "" : state.view };
+      for (const control of controls) chosen[control.name] = control.value;
+      for (const [name, value] of Object.entries(chosen)) {
+        if (value) address.searchParams.set(name, value);
+        else address.searchParams.delete(name);
+      }
+      try {
+        if (address.href !== location.href) history.replaceState(null, "", address);
+      } catch {} // A sandboxed frame has no address of its own.
+    }
+
+    function readAddress() {
+      const query = new URLSearchParams(location.search);
+      const offered = (name, value) => value && toggles.some((toggle) => toggle.dataset[name] === value);
+      for (const control of controls) {
+        control.value = query.get(control.name) ?? "";
+        if (control.selectedIndex < 0) control.value = "";
+      }
+      if (offered("filter", query.get("status"))) state.filter = query.get("status");
+      if (offered("view", query.get("view"))) state.view = query.get("view");
     }
 
     function reveal(hash) {
@@ -62,8 +89,7 @@
       const item = target?.closest(".item");
       if (!item) return;
       if (item.hidden || state.view !== "list") {
-        search.value = "";
-        if (group) group.value = "";
+        for (const control of controls) control.value = "";
         update({ filter: "", view: "list" });
         item.hidden = false;
       }
@@ -104,6 +130,7 @@
 
     report.classList.add("scripted");
     one("[data-toolbar]").hidden = false;
+    readAddress();
     update();
     reveal(location.hash);
   }

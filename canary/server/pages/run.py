@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from canary.drift.baseline import Baseline, is_answered, recorded_case
 from canary.reports import html
-from canary.results.check import CheckResult, Drift
+from canary.reports.items import Item
+from canary.results.check import CheckResult
 from canary.results.run import CaseResult
 from canary.server.accepting import accept_drift
 from canary.server.api.parameters import Number
@@ -36,7 +37,7 @@ def show_run(server: Server, request: Request, run_id: Number) -> Response:
         request,
         "run.html",
         run=run,
-        body=html.render_body(result, drift_action=action),
+        body=html.render_body(result, item_action=action),
         shared_baseline=result.baseline if isinstance(result, CheckResult) and result.baseline_version else None,
         earlier=_earlier_runs(store, run),
         cases=[track(store, case, run_id) for case in cases_of_run(store.database, run_id, limit=CASES_TRACKED)],
@@ -67,7 +68,7 @@ def _earlier_runs(store: Store, run: Run) -> list[Run]:
     return [found[0] for found in pages if found]
 
 
-def _drift_action(store: Store, run_id: int, check: CheckResult) -> html.DriftAction | None:
+def _drift_action(store: Store, run_id: int, check: CheckResult) -> html.ItemAction | None:
     """A case is accepted whole, so its button stands under the drift that is shown last."""
     latest = store.baselines.find(check.baseline) if check.baseline_version is not None and check.drifts else None
     if latest is None:
@@ -78,9 +79,12 @@ def _drift_action(store: Store, run_id: int, check: CheckResult) -> html.DriftAc
     for index, drift in sorted(enumerate(check.drifts), key=lambda pair: pair[1].severity != "error"):
         positions[drift.key].append(index)
 
-    def action(drift: Drift) -> Markup | None:
+    def action(item: Item) -> Markup | None:
+        if not item.drifts:
+            return None
+        drift = item.drifts[0]
         index, case = positions[drift.key][-1], cases.get(drift.key)
-        if drift is not check.drifts[index] or (case and not all(map(is_answered, case.samples))):
+        if case and not all(map(is_answered, case.samples)):
             return None
         return render(
             "accept.html",
