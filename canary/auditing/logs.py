@@ -38,11 +38,12 @@ class LogReading(Struct, frozen=True):
     policy: Policy
     options: Options = Options()
     timelines: bool = False
+    whole_steps: bool = False
 
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
         """A log that cannot be read leaves its errors among the diagnostics. Ctrl-C leaves what was found so far."""
-        auditor = Auditor(self.policy, timelines=self.timelines)
-        options = structs.replace(self.options, priced="cost" in repr(self.policy.ruleset))
+        auditor = Auditor(self.policy, timelines=self.timelines, whole_steps=self.whole_steps)
+        options = structs.replace(self.options, priced=self.whole_steps or "cost" in repr(self.policy.ruleset))
         diagnostics, finished = auditor.tally.diagnostics, 0
 
         def advance(done: int) -> None:

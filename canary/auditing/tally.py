@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import compress, count
 
+from canary.auditing.whole_steps import StepKeeper, worth_keeping
 from canary.diagnostics import Diagnostic, Place, counted, warning
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
@@ -33,6 +34,8 @@ class Tally:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     pieces: list[tuple[str, str]] = field(default_factory=list)
     """For each trace that another log may hold more of: the name that they would share, and its log."""
+    whole_steps: dict[tuple[int, str], bytes] = field(default_factory=dict)
+    """Packed, by the log's position and the trace's id."""
     is_interrupted: bool = False
 
     def add_ended(self, run: TraceRun, result: TraceResult) -> None:
@@ -63,6 +66,14 @@ class Tally:
         self.coverage.merge(other.coverage)
         self.diagnostics += other.diagnostics
         self.pieces += other.pieces
+        self.whole_steps |= other.whole_steps
+
+    def kept_steps(self) -> dict[int, bytes]:
+        """By the index of the trace."""
+        keys = ((number, self.traces[number]) for number in worth_keeping(self.traces))
+        return {
+            number: packed for number, trace in keys if (packed := self.whole_steps.get((trace.position, trace.id)))
+        }
 
     def cut_traces(self) -> Iterator[Diagnostic]:
         """Warns of traces that stand in several logs, as after log rotation."""
@@ -78,11 +89,12 @@ class Tally:
 
 
 class Auditor:
-    def __init__(self, policy: Policy, *, timelines: bool = False) -> None:
+    def __init__(self, policy: Policy, *, timelines: bool = False, whole_steps: bool = False) -> None:
         self.tally = Tally()
         self.redactor = Redactor(patterns=policy.redact)
         self._checker = Checker(policy.ruleset, self.tally.coverage)
         self._timelines = timelines
+        self._keeper = StepKeeper(self.redactor) if whole_steps else None
         self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
         """The traces of the current log that have not ended."""
 
@@ -107,10 +119,17 @@ class Auditor:
                     recent.append(going[segment.trace_id][0])
                     if len(recent) > TRACES_WITH_CONTEXT:
                         recent.popleft().forget_recent_steps()
+                if self._keeper:
+                    self._keeper.hold(segment)
                 going[segment.trace_id][0].feed(segment.steps)
                 if (timeline := timelines.get(segment.trace_id)) is not None:
                     timeline += map(view, segment.steps[: TIMELINE_STEPS - len(timeline)])
                 if segment.ends_trace:
-                    self.tally.add_ended(*going.pop(segment.trace_id))
+                    self._end(*going.pop(segment.trace_id))
             for trace_id in list(going):
-                self.tally.add_ended(*going.pop(trace_id))
+                self._end(*going.pop(trace_id))
+
+    def _end(self, run: TraceRun, result: TraceResult) -> None:
+        self.tally.add_ended(run, result)
+        if self._keeper and (packed := self._keeper.release(result)):
+            self.tally.whole_steps[result.position, result.id] = packed

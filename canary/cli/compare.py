@@ -3,14 +3,12 @@
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
 from canary.cli.options import PATH
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import InputError, Place
-from canary.results.comparing import comparable, compared, only_provider, providers_of
+from canary.results.comparing import comparable, compared_afresh, only_provider, providers_of
 from canary.results.stored import load_result
-from canary.results.summaries import summarize
 
 
 @click.command("compare")
@@ -31,6 +29,4 @@ def command(base_file: Path, new_file: Path | None, providers: tuple[str, str] |
     if providers:
         base = only_provider(base, providers[0], str(base_file))
         new = only_provider(new, providers[1], str(new_file or base_file))
-    # The run's own gate and warnings had their say when it ran.
-    cases = replace(summarize(new.suite, new.results, new.stopped), started_at=new.started_at)
-    deliver(compared(base, replace(cases, duration_ms=new.duration_ms), str(base_file)), reports)
+    deliver(compared_afresh(base, new, str(base_file)), reports)

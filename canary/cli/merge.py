@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from canary.cli.options import PATH
+from canary.cli.remote import server_option
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import Problems
 from canary.results.merging import merge_results
@@ -16,6 +17,7 @@ from canary.results.stored import load_result
 @click.command("merge")
 @click.argument("files", metavar="RESULT.json...", nargs=-1, required=True, type=PATH)
 @report_options
+@server_option
 def command(files: Sequence[Path], reports: ReportOptions) -> None:
     """Join the --json results of all shards into one verdict and report."""
     problems = Problems()

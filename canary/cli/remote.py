@@ -13,6 +13,7 @@ from canary.diagnostics import CanaryError, warning
 from canary.reports.text import visible
 
 if TYPE_CHECKING:
+    from canary.auditing.whole_steps import Audit
     from canary.drift.sources import BaselineSource
     from canary.results.stored import AnyResult
     from canary.server.client import Client
@@ -56,7 +57,7 @@ def current_client() -> "Client | None":
     return context.meta.get(_CLIENT) if context else None
 
 
-def upload(result: "AnyResult") -> None:
+def upload(result: "AnyResult", audit: "Audit | None" = None) -> None:
     """Does nothing without a server. A failure is a warning that not even --strict heeds."""
     if not (client := current_client()):
         return

@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from msgspec import Struct, structs
@@ -22,6 +22,9 @@ from canary.results.common import Result
 from canary.results.stored import AnyResult
 from canary.support.files import reserved_for_output, write_atomically
 from canary.support.redaction import Redactor
+
+if TYPE_CHECKING:
+    from canary.auditing.whole_steps import Audit
 
 _FORMATS = {"--junit": "junit", "--md": "markdown", "--html": "html"}
 
@@ -69,7 +72,7 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return decorated
 
 
-def deliver(result: AnyResult, reports: ReportOptions) -> NoReturn:
+def deliver(result: AnyResult, reports: ReportOptions, audit: "Audit | None" = None) -> NoReturn:
     if isinstance(result, CheckResult):
         # It quotes the suite and the baseline, which the run's own masking has not seen.
         run = structs.replace(result.run, results=[])
@@ -89,7 +92,7 @@ def deliver(result: AnyResult, reports: ReportOptions) -> NoReturn:
         say(terminal.render(result, verbose=reports.verbose, paint=paint_for()))
     for error in unwritten:
         show_error(error)
-    upload(result)
+    upload(result, audit)
     sys.exit(result.exit_code or (InputError.exit_code if unwritten else 0))
 
 

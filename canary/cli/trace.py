@@ -59,6 +59,7 @@ def command(
     """Hold an agent's logs to a policy. FILE is a log, a folder of logs, or - for standard input."""
     from canary.auditing.logs import Log, LogReading, tally_logs
     from canary.auditing.report import build_report
+    from canary.auditing.whole_steps import Audit
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
     from canary.running.sharding import fingerprint, shard_of
@@ -71,7 +72,8 @@ def command(
     unread: list[Diagnostic] = []
     logs = [Log(path, position) for position, path in enumerate(find_logs(files, unread.append))]
     chosen = [log for log in logs if shard is None or shard_of(log.name, shard[1]) == shard[0]]
-    reading = LogReading(policy, options, timelines=bool(reports.html or current_client()))
+    uploads = bool(current_client())
+    reading = LogReading(policy, options, timelines=bool(reports.html or uploads), whole_steps=uploads)
     # A cancelled CI job gets its reports, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar("Checking", in_bytes=True) as progress:
@@ -80,4 +82,4 @@ def command(
     report = build_report(tally, policy, waivers, max_violation_rate)
     report.shard = shard and Shard(*shard, fingerprint(log.name for log in logs))
     report.duration_ms = (time.perf_counter() - started) * 1000
-    deliver(report, reports)
+    deliver(report, reports, Audit(policy, tally.kept_steps()) if uploads else None)

@@ -11,7 +11,7 @@ from canary.results.chance import Tries, margin_of_change, paired_tails
 from canary.results.common import percentile, total
 from canary.results.run import CaseResult, Comparison, Flip, RunResult, Side
 from canary.results.stored import AnyResult
-from canary.results.summaries import beyond_its_cases, summarize_again
+from canary.results.summaries import beyond_its_cases, summarize, summarize_again
 
 SIGNIFICANCE = 0.05
 MAX_CASES_NAMED = 10
@@ -78,6 +78,12 @@ def compared(base: RunResult, new: RunResult, base_name: str) -> RunResult:
         warnings.append(warning(message, hint="mend them, or mark them `xfail`"))
     judged = replace(new, comparisons=comparisons, warnings=[*new.warnings, *warnings])
     return summarize_again(judged, beyond_its_cases(new))
+
+
+def compared_afresh(base: RunResult, new: RunResult, base_name: str) -> RunResult:
+    """For a run that has ended: its own gate and warnings had their say then."""
+    cases = summarize(new.suite, new.results, new.stopped)
+    return compared(base, replace(cases, started_at=new.started_at, duration_ms=new.duration_ms), base_name)
 
 
 def _by_name(run: RunResult, provider: str, by_suite: bool) -> dict[Hashable, CaseResult]:

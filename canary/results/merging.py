@@ -90,6 +90,7 @@ def _merge_runs(shards: Sequence[RunResult]) -> RunResult:
     stopped = "interrupted" if "interrupted" in stops else next(iter(stops), None)
     # The gate is judged again on all cases: one shard may miss it while the whole does not.
     merged = summarize(shards[0].suite, cases, stopped, worst(*map(beyond_its_cases, shards)), shards[0].gates)
+    merged.selected = any(shard.selected for shard in shards)
     return _joined(merged, shards, merged.exit_code)
 
 

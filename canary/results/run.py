@@ -221,6 +221,8 @@ class RunResult(Result, kw_only=True, tag="run"):
     """Of every provider and the judge. None where any part is unknown."""
     stopped: Stop | None = None
     """Why the run was cut short. Cases that it never finished have the status `error`."""
+    selected: bool = False
+    """Some cases were left out by `-k`, `--tag` or `--last-failed`."""
     gates: list[GateResult] = []
     comparisons: list[Comparison] = []
     results: list[CaseResult]

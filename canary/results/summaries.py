@@ -43,7 +43,7 @@ def summarize(
     by_provider: dict[str, list[CaseResult]] = {}
     for case in cases:
         by_provider.setdefault(case.provider, []).append(case)
-    providers = [_summarize_provider(*entry) for entry in by_provider.items()]
+    providers = [summarize_provider(*entry) for entry in by_provider.items()]
     return RunResult(
         suite=suite,
         passed=exit_code == PASSED,
@@ -73,11 +73,16 @@ def summarize_again(run: RunResult, at_best: int) -> RunResult:
     """After its cases or its comparisons have changed."""
     totals = summarize(run.suite, run.results, run.stopped, at_best, run.gates, run.comparisons)
     return replace(
-        totals, started_at=run.started_at, duration_ms=run.duration_ms, shard=run.shard, warnings=run.warnings
+        totals,
+        started_at=run.started_at,
+        duration_ms=run.duration_ms,
+        shard=run.shard,
+        selected=run.selected,
+        warnings=run.warnings,
     )
 
 
-def _summarize_provider(provider: str, cases: Sequence[CaseResult]) -> ProviderSummary:
+def summarize_provider(provider: str, cases: Sequence[CaseResult]) -> ProviderSummary:
     counts = Counter(case.status for case in cases)
     answered = [sample for case in cases for sample in case.samples if sample.output_tokens is not None]
     latencies = [sample.latency_ms for sample in answered if sample.latency_ms is not None]

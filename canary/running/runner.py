@@ -26,7 +26,7 @@ from canary.running.lineup import Lineup, SampleJudge, redactor_for
 from canary.running.options import RunOptions
 from canary.running.resuming import Checkpoints
 from canary.running.scheduling import work_through
-from canary.running.selection import Job, select
+from canary.running.selection import Job, jobs_of, select
 from canary.running.state import CACHE_FOLDER, SuiteState, make_ignored_folder
 from canary.running.verdicts import conclude, skipped
 from canary.support.redaction import redacting
@@ -167,6 +167,7 @@ class Run:
         result.started_at = self.started_at
         result.duration_ms = (time.perf_counter() - self.started) * 1000
         result.shard = self.selection.shard
+        result.selected = len(self.selection.unsharded) < sum(len(jobs_of(suite)) for suite in self.suites)
         with redacting(self.redactor):
             result.warnings = self.redactor.apply(list(dict.fromkeys([*self._warnings(), *failed_replies(cases)])))
         for lineup, checkpoints in self.checkpoints.items():
