@@ -17,7 +17,7 @@ from canary.engine.monitors.provenance import ProvenanceMonitor
 from canary.engine.monitors.response import ResponseMonitor
 from canary.engine.probes import AnyProbe, probes_for
 from canary.engine.routing import handlers
-from canary.engine.trace_run import Allowance, BatchHandler, Handler, RuleMonitor, State, TraceRun
+from canary.engine.trace_run import Allowance, BatchHandler, Handler, RuleMonitor, State, ToolNames, TraceRun
 from canary.language import ir
 from canary.language.names import includes
 from canary.language.verdicts import Undecided
@@ -56,15 +56,16 @@ class Checker:
         self._by_monitor = [monitor.hooks for monitor in monitors]
         self._probes = probes_for(ruleset, coverage, self._retire) if coverage else []
         self.state_types: Sequence[type[State]] = wiring.state_types
-        self.by_tool: dict[str, tuple[Handler, ...]] = _Routes(self._for_tool)
+        self.by_tool: dict[ToolNames, tuple[Handler, ...]] = _Routes(self._for_tool)
         self.by_role: dict[str | None, tuple[Handler, ...]] = _Routes(self._for_role)
 
     def start(self) -> TraceRun:
         return TraceRun(self)
 
-    def _for_tool(self, tool: str) -> tuple[Handler, ...]:
-        self.coverage.tools.add(tool)
-        return self._route(lambda selector: isinstance(selector, ir.Tools) and includes(selector, tool))
+    def _for_tool(self, tool: ToolNames) -> tuple[Handler, ...]:
+        names = (tool,) if isinstance(tool, str) else tool
+        self.coverage.tools.update(names)
+        return self._route(lambda selector: isinstance(selector, ir.Tools) and includes(selector, *names))
 
     def _for_role(self, role: str | None) -> tuple[Handler, ...]:
         return self._route(lambda selector: selector == role)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Protocol, Self, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from canary.diagnostics import language_at
 from canary.language import ir
@@ -23,6 +25,9 @@ STEPS_AFTER = 1
 
 Handler: TypeAlias = Callable[[Step, "TraceRun"], None]
 BatchHandler: TypeAlias = Callable[[list[Step], "TraceRun"], None]
+ToolNames: TypeAlias = str | tuple[str, str]
+
+_WAS_REFUSED = attrgetter("refused_by_policy")
 
 
 class State(Struct):
@@ -57,7 +62,7 @@ class Router(Protocol):
     allowance: Allowance
 
     @property
-    def by_tool(self) -> dict[str, tuple[Handler, ...]]: ...
+    def by_tool(self) -> dict[ToolNames, tuple[Handler, ...]]: ...
 
     @property
     def by_role(self) -> dict[str | None, tuple[Handler, ...]]: ...
@@ -94,6 +99,17 @@ class TraceRun:
         return self.states[slot]
 
     def feed(self, steps: list[Step]) -> None:
+        if not any(map(_WAS_REFUSED, steps)):
+            self._take(steps)
+            return
+        for was_refused, some in groupby(steps, _WAS_REFUSED):
+            if was_refused:
+                for step in some:
+                    self._take_refused(step)
+            else:
+                self._take(list(some))
+
+    def _take(self, steps: list[Step]) -> None:
         index = self.steps
         for step in steps:
             step.index = index = index + 1
@@ -102,7 +118,11 @@ class TraceRun:
         by_tool, by_role = self._router.by_tool, self._router.by_role
         for step in steps:
             tool = step.tool
-            for handle in by_role[step.role] if tool is None else by_tool[tool]:
+            if step.also_named and tool:
+                route = by_tool[tool, step.also_named]
+            else:
+                route = by_role[step.role] if tool is None else by_tool[tool]
+            for handle in route:
                 handle(step, self)
         for handle_all in self._router.by_batch:
             handle_all(steps, self)
@@ -110,6 +130,20 @@ class TraceRun:
         self.steps += len(steps)
         self._tail = (self._tail + steps[-STEPS_BEFORE:])[-STEPS_BEFORE:]
         self._batch = []
+
+    def _take_refused(self, step: Step) -> None:
+        """The attempt is judged as it was when it was refused. Only what the model spent on it remains."""
+        trial = self._trial(replace(step, result=None, error=None, failed=False, refused_by_policy=None))
+        for number, found in trial._listed.items():
+            for violation in found:
+                violation.context = [*violation.context[:-1], view(replace(step, index=trial.steps))]
+                if len(listed := self._listed.setdefault(number, [])) < LISTED_PER_RULE:
+                    listed.append(violation)
+                else:
+                    self.omitted += 1
+        self.exercised = trial.exercised
+        self._take([replace(step, type="refused_call", tool=None)])
+        step.index, self._tail[-1] = self.steps, step
 
     def finish(self) -> None:
         for monitor in self._router.monitors:
@@ -125,6 +159,16 @@ class TraceRun:
 
     def try_step(self, step: Step) -> list[Violation]:
         """The violations that `step` would bring if it came next. It is fed to a fork, so nothing changes here."""
+        return self._trial(step).violations()
+
+    def try_end(self) -> list[Violation]:
+        """What is still owed: the violations that only the end of the trace would bring, if it came now."""
+        trial = self.fork()
+        trial._listed = {}
+        trial.finish()
+        return trial.violations()
+
+    def _trial(self, step: Step) -> "TraceRun":
         trial = self.fork()
         trial._listed, trial.unmade = {}, step
         trial.feed([step])
@@ -133,7 +177,7 @@ class TraceRun:
             listed[:] = [found for found in listed if found.step == step.index]
         for monitor in self._router.monitors:
             monitor.foresee(step, self, trial)
-        return trial.violations()
+        return trial
 
     def forget_recent_steps(self) -> None:
         """Frees the steps that are kept to show around a violation, for a trace that has had none for long."""

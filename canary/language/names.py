@@ -18,9 +18,9 @@ def name_matches(pattern: str, tool: str) -> bool:
     return fnmatchcase(tool, re.sub(r"[?\[]", r"[\g<0>]", pattern))
 
 
-def includes(tools: ir.Tools, tool: str) -> bool:
-    tool = nfc(tool)
-    return any(name_matches(name.text, tool) for name in tools.names) != tools.inverted
+def includes(tools: ir.Tools, tool: str, also_named: str | None = None) -> bool:
+    known_as = [nfc(tool), nfc(also_named)] if also_named else [nfc(tool)]
+    return any(name_matches(name.text, each) for name in tools.names for each in known_as) != tools.inverted
 
 
 def resolve(statements: Iterable[ir.Statement], known: ir.RuleSet = ir.RuleSet()) -> ir.RuleSet:  # noqa: B008

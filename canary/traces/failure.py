@@ -22,6 +22,9 @@ _FAILURE_ENDS = (
     " isError=True",  # An MCP result as Python prints it
     " is_error=True",
 )
+REFUSAL = "llm-canary refused this call"
+"""How the hook and the adapters open their answer to the model. Each agent puts a few words of its own before it."""
+_IS_REFUSAL = re.compile(rf"(?:[^\n]{{0,200}}(?:: |>))?{REFUSAL}").match
 _FLAGS = ("is_error", "isError")
 _MARKS = frozenset(("error", "status", *_FLAGS))
 
@@ -55,6 +58,8 @@ def conclude(call: Step, result: Any, error: Any) -> None:
     if error is not None:
         call.error = call.error or error
     call.failed = call_failed(call.error, result)
+    if call.failed and any(type(told) is str and _IS_REFUSAL(told) for told in (result, call.error)):
+        call.refused_by_policy = True
 
 
 def plain_result(result: Any) -> Any:

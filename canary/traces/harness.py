@@ -16,7 +16,10 @@ _TAGS = {
     " user_action goal_context codex_internal_context recommended_plugins",
     "Gemini CLI": "session_context hook_context state_snapshot loaded_context",
 }
+SENT_BACK = "llm-canary sent you back"
+"""How the hook opens what it says at the end of a turn, which Gemini CLI passes on as the user's."""
 OPENINGS = (
+    SENT_BACK,
     # Claude Code
     "Stop hook feedback:",
     "[Request interrupted by user",

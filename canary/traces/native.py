@@ -144,6 +144,8 @@ def _fill_call(step: Step, fields: dict[str, Any], place: Place) -> None:
     step.error = logged_error(fields)
     step.id = _identifier(first_of(fields, _RESULT_ID_KEYS[::-1]))
     step.failed = call_failed(step.error, step.result)
+    step.also_named = other_name if isinstance(other_name := fields.get("also_named"), str) else None
+    step.refused_by_policy = fields.get("refused_by_policy") is True or None
 
 
 def _fill_result(step: Step, fields: dict[str, Any]) -> None:

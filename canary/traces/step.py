@@ -36,6 +36,10 @@ class Step(Struct, gc=False):
     duration_ms: float | None = None
     timestamp: float | str | None = None
     """As logged; `canary.traces.clock.seconds` reads it."""
+    also_named: str | None = None
+    """A second name by which rules may call the tool, such as the one that Codex gives it in hooks."""
+    refused_by_policy: bool | None = None
+    """The hook or a guard kept this call from running. It can break rules, but counts towards none."""
 
     # Bookkeeping, under names that no log can hold by chance.
     failed: bool = field(default=False, name="\x7ffailed")

@@ -23,7 +23,7 @@ class OrderMonitor(Monitor[ir.Order, Progress]):
     def wire(self) -> None:
         stages = self.body.stages
         self._places = lru_cache(maxsize=1024)(
-            lambda tool: [place for place, tools in enumerate(stages) if includes(tools, tool)]
+            lambda *names: [place for place, tools in enumerate(stages) if includes(tools, *names)]
         )
         listed = ir.Tools(tuple(name for tools in stages for name in tools.names))
         self.watch(ir.ANY_TOOL if any(tools.inverted for tools in stages) else listed, self._call)
@@ -31,7 +31,7 @@ class OrderMonitor(Monitor[ir.Order, Progress]):
     def _call(self, progress: Progress, step: Step, key: Hashable, run: TraceRun) -> None:
         if progress.reached == len(self.body.stages):
             return
-        places = self._places(step.tool)
+        places = self._places(step.tool, step.also_named)
         if places and places[0] > progress.reached:
             self.report(step, run, self._explain_early, step, progress.reached)
         elif progress.reached in places:

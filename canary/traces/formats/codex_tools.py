@@ -27,6 +27,8 @@ _KINDS = {
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names}
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
+HOOK_NAMES = {**dict.fromkeys(_SHELLS, "Bash"), "apply_patch": "apply_patch"}
+"""What hooks call the tools whose argument they name `command`."""
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _PRINTED_EXIT_CODE = re.compile(r'"exit_code": ?(-?[1-9]\d*)')
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
@@ -57,6 +59,7 @@ class Tools:
             if namespace.startswith("mcp__"):
                 # As hooks and older versions name it.
                 step.tool = f"{namespace.removesuffix('__')}__{str(step.tool).lstrip('_')}"
+        step.also_named = HOOK_NAMES.get(str(step.tool))
         if step.id in self._from_events:
             known = self._calls[step.id]
             known.args = step.args
@@ -97,7 +100,7 @@ class Tools:
         if not is_known and (kind == "echo" or event.get("source") == "user_shell"):
             return []
         if not is_known:
-            self._calls[call_id] = call(event, *_tool_and_arguments(kind, event.value), call_id)
+            self._calls[call_id] = _call(event, *_tool_and_arguments(kind, event.value), call_id)
             self._from_events.add(call_id)
             self._nested[self._calls[call_id].tool] += 1
         step = self._calls[call_id]
@@ -126,12 +129,18 @@ class Tools:
             has_events = found[1] in ("exec_command", "apply_patch") or found[1].startswith("mcp__")
             if not reported[found[1]] and not (has_events and self.logs_nested_calls):
                 steps.append(
-                    call(script, found[1], _literal(source[found.end() : found.end() + _LONGEST_ARGUMENTS]), None)
+                    _call(script, found[1], _literal(source[found.end() : found.end() + _LONGEST_ARGUMENTS]), None)
                 )
         for step in steps if outcome else ():
             printed = step.tool in _SHELLS and outcome and _PRINTED_EXIT_CODE.search(str(outcome.value))
             conclude(step, None, f"exit code {printed[1]}" if printed else outcome and outcome.error)
         return [*steps]
+
+
+def _call(node: Node, tool: Any, arguments: Any, call_id: Any) -> Step:
+    step = call(node, tool, arguments, call_id)
+    step.also_named = HOOK_NAMES.get(tool)
+    return step
 
 
 def _literal(source: str) -> Any:

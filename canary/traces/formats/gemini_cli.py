@@ -20,6 +20,11 @@ from canary.traces.usage import Usage, read_usage
 
 _SESSION_NAME = re.compile(r"session-.*-([0-9a-f]{8})\.jsonl?")
 _EXIT_CODE = re.compile(r"^Exit Code: (\S+)$|\ACommand exited with code: (\d+)", re.MULTILINE)
+_CUT_SHORT = re.compile(
+    r"\A(?:<untrusted_context>\n)?Command was (?:automatically )?cancelled"
+    r"|^Signal: \w+\n(?:Background PIDs: .*\n)?Process Group PGID: ",
+    re.MULTILINE,
+)
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _SHELL = "run_shell_command"
 _QUICKEST_ANSWER_SECONDS = 0.5
@@ -113,7 +118,7 @@ class _Session:
                 self._log.warn(warning(message, row.place, "check the session's file in ~/.gemini/tmp instead"))
             return [call(row, row.get("tool_name"), row.get("parameters"), row.get("tool_id"))]
         if kind == "tool_result":
-            error = logged_error(row.value) or _exit_code(row.get("output"))
+            error = logged_error(row.value) or command_error(row.get("output"))
             return [result(row, row.get("tool_id"), row.get("output"), error)]
         if kind == "result":
             return [*filter(None, [read_usage(row, row.get("stats"), self._messages.model)])]
@@ -138,7 +143,7 @@ class _Session:
         output = first_of(response, ("output",)) or response
         error = logged_error(response) or entry.get("status") in ("error", "cancelled") or None
         if step.tool == _SHELL:
-            error = error or _exit_code(output)
+            error = error or command_error(output)
         if response is not None:
             self._answered.add(step.id)
         if (agent := identifier(entry.get("agentId"))) and agent not in self._known_sessions:
@@ -151,7 +156,7 @@ class _Session:
         events = self._messages.content(row, content, "user")
         events = [event for event in events if not (type(event) is Result and event.id in self._answered)]
         for given in (event for event in events if type(event) is Result):
-            given.error = given.error or _exit_code(first_of(given.value, ("output",)))
+            given.error = given.error or command_error(first_of(given.value, ("output",)))
         for step in steps_in([events]):
             step.content = step.content and step.content.partition(_REFERENCED_FILES)[0].rstrip()
         return events
@@ -167,8 +172,10 @@ class _Session:
         return without_user(events)
 
 
-def _exit_code(output: Any) -> str | None:
-    """The last one, since the command's own output comes before it."""
+def command_error(output: Any) -> str | None:
+    """By the last exit code, since the command's own output comes before it. A command that was killed has none."""
+    if isinstance(output, str) and _CUT_SHORT.search(output):
+        return "the command was cut short"
     codes = _EXIT_CODE.findall(output) if isinstance(output, str) else []
     code = "".join(codes[-1]) if codes else "0"
     return None if code in ("0", "(none)") else f"exit code {code}"
