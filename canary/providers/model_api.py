@@ -219,6 +219,8 @@ class _ModelConversation:
         self._messages += self._provider.protocol.result_messages(steps)
         if completion.text.strip():
             steps.insert(0, Step("message", role="assistant", content=completion.text))
+        for step in steps if len(steps) > 1 else ():
+            step.batch = len(self._messages)
         first = steps[0]
         first.model, first.cost_usd = completion.model or self._provider.protocol.model, completion.cost_usd
         first.input_tokens, first.output_tokens = completion.usage.input_tokens, completion.usage.output_tokens

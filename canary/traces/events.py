@@ -13,6 +13,12 @@ from canary.traces.signs import unreadable_call
 from canary.traces.step import Step
 from canary.traces.usage import Usage
 
+# What a reader may put in `batch`, for `Batches` to resolve.
+GOES_ON = "\x7fgoes on"
+"""In a flat list of items, a call belongs to whatever the model wrote just before it."""
+STARTS = "\x7fstarts"
+"""Where one logged message holds several of the model's."""
+
 _SORTED = json.Encoder(order="sorted")
 
 
@@ -70,6 +76,14 @@ def stamp(events: Message, timestamp: Any) -> Message:
         for event in events:
             if isinstance(event, Step) and event.timestamp is None:
                 event.timestamp = timestamp
+    return events
+
+
+def in_batch(events: Message, batch: str | None) -> Message:
+    """For a format that logs a model's message in pieces."""
+    for event in events:
+        if isinstance(event, Step) and event.role != "user" and batch:
+            event.batch = batch
     return events
 
 

@@ -11,7 +11,8 @@ TEXT_TYPES = ("text", "input_text", "output_text", "text-plain")
 
 # Frameworks that mark a failure only in the text that they hand to the model, whatever format then logs it.
 _FAILURE_START = re.compile(
-    r"(?i:error:)"
+    r"(?i:error[:：])"
+    r"|エラー(?![はも]?(?:あり|ござい|見つかり|検出され|発生し(?:てい)?)ません|[はも]?(?:なし|無し|ない|なく| ?0 ?件))"
     r"|An error occurred while (?:running the tool|parsing tool arguments)"  # OpenAI Agents SDK
     r"|Error (?:invoking|executing) tool "  # LangGraph, and MCP's servers
     r"|<tool_use_error>|Exit code:? -?[1-9]\d*(?:\n|$)"  # Claude Code, Codex
@@ -26,6 +27,7 @@ REFUSAL = "llm-canary refused this call"
 """How the hook and the adapters open their answer to the model. Each agent puts a few words of its own before it."""
 _IS_REFUSAL = re.compile(rf"(?:[^\n]{{0,200}}(?:: |>))?{REFUSAL}").match
 _FLAGS = ("is_error", "isError")
+_DENIES_SUCCESS = re.compile(r"""(?:success|ok)["']\s*:\s*[Ff]alse""").search
 _MARKS = frozenset(("error", "status", *_FLAGS))
 
 
@@ -48,8 +50,11 @@ def call_failed(error: Any, result: Any) -> bool:
         text = result.lstrip()
         if not text.startswith("{"):
             return bool(_FAILURE_START(text)) or text.endswith(_FAILURE_ENDS)
-        result = parsed(text, python=True) if "rror" in text else None
-    return type(result) is dict and (bool(result.get("error")) or first_of(result, _FLAGS) is True)
+        result = parsed(text, python=True) if "rror" in text or ("alse" in text and _DENIES_SUCCESS(text)) else None
+    if type(result) is not dict:
+        return False
+    denies_success = result.get("success") is False or result.get("ok") is False
+    return denies_success or bool(result.get("error")) or first_of(result, _FLAGS) is True
 
 
 def conclude(call: Step, result: Any, error: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from canary.traces.dialects import DIALECTS, NAMED_DIALECTS, openai_chat, written_calls
-from canary.traces.events import Message, Result, not_among, result, said, stamp, steps_in
+from canary.traces.events import STARTS, Message, Result, in_batch, not_among, result, said, stamp, steps_in
 from canary.traces.failure import TEXT_TYPES
 from canary.traces.format import Dialect
 from canary.traces.harness import HARNESS_TEXT, OPENINGS, users_words
@@ -235,19 +235,26 @@ class Messages:
         texts: list[str] = []
         joint = "\n"
         waiting = [*blocks][::-1]
+        starts: list[int] = []
         while waiting:
             block = waiting.pop()
             if (text := _text(block.value)) is None:
                 if found := self._other_block(block, waiting):
                     events += self._said(node, role, texts, joint) + found if texts else found
                     texts = []
+                elif not texts and block.get("type") == "step-start":  # Vercel's AI SDK
+                    starts.append(len(events))
             elif pieces := role != "system" and written_calls.pieces(block, text, role):
                 waiting += reversed(pieces)
             else:
                 texts.append(text)
                 # Citations cut a sentence into several blocks.
                 joint = "" if block.get("citations") else joint
-        return events + self._said(node, role, texts, joint) if texts else events
+        if texts:
+            events += self._said(node, role, texts, joint)
+        for start in starts:
+            in_batch(events[start : start + 1], STARTS)
+        return events
 
     def _said(self, node: Node, role: str, texts: list[str], joint: str) -> Message:
         if role == "system":

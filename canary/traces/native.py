@@ -78,6 +78,7 @@ def make_step(fields: Mapping[str, Any], place: Place, doubts: Doubts | None = N
         model=model if isinstance(model := logged.get("model"), str) else None,
         duration_ms=_amount(logged, "duration_ms", place),
         timestamp=_timestamp(logged.get("timestamp")),
+        batch=None if isinstance(batch := logged.get("batch"), dict | list | bool) else _identifier(batch),
         line=place.line,
         original=logged,
     )

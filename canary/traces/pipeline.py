@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from msgspec import Struct
 
+from canary.traces.batches import Batches
 from canary.traces.events import Message, Result
 from canary.traces.limits import RESULT_REACH
 from canary.traces.log import Log
@@ -21,7 +22,7 @@ class Trace:
 
     __slots__ = (
         *("_bills", "_id", "_last", "_name", "_paid_by", "_pairing", "_unpaid"),
-        *("has_ended", "record", "shared_name"),
+        *("batches", "has_ended", "record", "shared_name"),
     )
 
     def __init__(self, name: str | None, record: Node | None = None, shared_name: str | None = None) -> None:
@@ -29,6 +30,7 @@ class Trace:
         self._name, self.record, self.shared_name = name, record, shared_name
         self.has_ended = False
         self._id: str | None = None
+        self.batches = Batches()
         self._pairing = Pairing()
         self._last: Step | None = None
         self._unpaid: dict[Hashable, Usage] = {}
@@ -41,6 +43,7 @@ class Trace:
         """The steps that these add. Later messages may still change them."""
         steps: list[Step] = []
         for message in messages:
+            self.batches.mark(message)
             calls: list[Step] = []
             for event in message:
                 if isinstance(event, Step):

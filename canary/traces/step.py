@@ -40,6 +40,8 @@ class Step(Struct, gc=False):
     """A second name by which rules may call the tool, such as the one that Codex gives it in hooks."""
     refused_by_policy: bool | None = None
     """The hook or a guard kept this call from running. It can break rules, but counts towards none."""
+    batch: str | int | None = None
+    """The same for the text and the calls of one model message. Without one, a step stands alone."""
 
     # Bookkeeping, under names that no log can hold by chance.
     failed: bool = field(default=False, name="\x7ffailed")

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 
 import pytest
 
@@ -13,9 +14,22 @@ from tests.traces.writers import Call, Said
 SEEDS = range(25)
 TOOLS = ("get_order", "verify", "refund")
 WORDS = ("yes", "Go ahead", "no", "返金してください", "Is 1 < 2?", "[1] see above", 'Say "done"\nnow', "{}", "Refunded")
-RESULTS = ("ok", '{"total": 40}', "Errors: 0", '{"error": null}', "完了", "[1, 2]")
+RESULTS = (
+    "ok",
+    '{"total": 40}',
+    "Errors: 0",
+    '{"error": null}',
+    "完了",
+    "[1, 2]",
+    '{"ok": true}',
+    "エラーはありません",
+)
 FAILURES = (
     "Error: too late",
+    "Error：遅すぎます",
+    "エラー: 見つかりません",
+    '{"success": false}',
+    '{"ok":false,"code":7}',
     '{"error": "denied"}',
     '{"isError": true, "content": []}',
     "An error occurred while running the tool. Please try again.",
@@ -58,6 +72,10 @@ def expected(story):
         yield from ((call.tool, call.args, call.result, call.marked or call.result in FAILURES) for call in said.calls)
 
 
+def batch_sizes(read):
+    return list(Counter(id(step) if step.batch is None else (step.batch,) for step in read).values())
+
+
 def broken(outcome):
     return sorted(found["rule"] for trace in outcome.to_dict()["traces"] for found in trace["violations"])
 
@@ -81,9 +99,24 @@ def test_a_random_conversation_is_read_alike(write):
         for log in (lines(*records), json.dumps(records, indent=1, ensure_ascii=False)):
             read = [step for step in steps(log) if step.type != "tool_result"]
             assert list(map(short, read)) == list(expected(story)), seed
+            assert batch_sizes(read) == [bool(said.text) + len(said.calls) for said in story], seed
         if write in writers.WITH_TOKENS:
             counts = [(step.input_tokens, step.output_tokens) for step in read if step.input_tokens]
             assert counts == [said.tokens for said in story if not said.is_user], seed
         verdicts.add(tuple(found := broken(canary.check_steps(records, POLICY))))
         assert found == broken(guarded(story)), seed
     assert len(verdicts) > 10
+
+
+def test_a_chat_windows_message_is_a_batch_for_each_round():
+    def tool(name):
+        return {"type": f"tool-{name}", "toolCallId": name, "state": "output-available", "input": {}, "output": "ok"}
+
+    start, text = {"type": "step-start"}, {"type": "text", "text": "Hm"}
+    parts = [start, text, tool("a"), tool("b"), start, tool("c"), start, text]
+    assert batch_sizes(steps([{"role": "assistant", "parts": parts}])) == [3, 1, 1]
+
+
+def test_a_native_logs_own_batch_field_of_another_kind_is_kept_and_groups_nothing():
+    (step,) = steps(lines({"type": "tool_call", "tool": "a", "batch": {"size": 2}}))
+    assert (step.batch, step.own_fields()["batch"]) == (None, {"size": 2})

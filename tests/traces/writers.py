@@ -47,13 +47,13 @@ def _mark(call, **fields):
 
 
 def native(story, apart=False):
-    for said in story:
-        usage = said.usage()
+    for number, said in enumerate(story):
+        usage, batch = said.usage(), {"batch": number} if len(said.calls) + bool(said.text) > 1 else {}
         if said.text:
-            yield {"type": "message", "role": said.role, "content": said.text, **usage}
+            yield {"type": "message", "role": said.role, "content": said.text, **usage, **batch}
         for at, call in enumerate(said.calls):
             outcome = {} if apart else {"result": call.result, **_mark(call, error=True)}
-            paid = {} if at or said.text else usage
+            paid = batch if at or said.text else usage | batch
             yield {"type": "tool_call", "tool": call.tool, "args": call.args, "id": call.id, **outcome, **paid}
         for call in reversed(said.calls) if apart else ():
             yield {"type": "tool_result", "id": call.id, "result": call.result, **_mark(call, error=True)}
@@ -246,12 +246,13 @@ def inspect(story):
 
 
 def openhands(story):
-    for said in story:
-        if said.text:
+    for at, said in enumerate(story):
+        if not said.calls:
             source = "user" if said.is_user else "agent"
             yield {"kind": "MessageEvent", "source": source, "llm_message": {"content": said.texts(type="text")}}
         for call in said.calls:
-            named = {"tool_name": call.tool, "tool_call_id": call.id}
+            named = {"tool_name": call.tool, "tool_call_id": call.id, "llm_response_id": f"r{at}"}
+            named["thought"] = said.texts(type="text") if call is said.calls[0] else []
             yield {"kind": "ActionEvent", "source": "agent", "tool_call": {"arguments": json.dumps(call.args)}, **named}
             seen = {"content": [{"type": "text", "text": call.result}], "is_error": call.marked}
             yield {"kind": "ObservationEvent", "source": "environment", "observation": seen, **named}

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from canary.traces.events import Message, call, result, with_result
+from canary.traces.events import GOES_ON, Message, call, result, with_result
 from canary.traces.failure import logged_error
 from canary.traces.format import Dialect
 from canary.traces.nodes import Node, first_of, type_of
@@ -86,6 +86,7 @@ def read_block(item: Node, kind: str) -> Message | None:
         inputs = {key: value for key, value in fields.items() if key not in _NOT_INPUTS and value is not None}
         arguments = first_of(fields, ("action", "operation", "arguments")) or inputs
     step = call(item, name, arguments, first_of(fields, _ID_KEYS))
+    step.batch = GOES_ON
     return [with_result(step, item, first_of(fields, ("output", "outputs", "results")), logged_error(fields))]
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from canary.traces.dialects import openai_chat
-from canary.traces.events import Message
+from canary.traces.events import GOES_ON, Message, in_batch
 from canary.traces.format import Dialect
 from canary.traces.nodes import Node
 
@@ -24,7 +24,7 @@ def claims(item: dict[str, Any]) -> bool:
 def read_item(item: Node, messages: "Messages") -> Message:
     speaker = item.value["from"].lower()
     if speaker in _CALLERS:
-        return [openai_chat.read_call(entry) for entry in item["value"].unquoted()]
+        return in_batch([openai_chat.read_call(entry) for entry in item["value"].unquoted()], GOES_ON)
     fields = {"content" if key == "value" else key: value for key, value in item.value.items() if key != "from"}
     return messages.message(item.holding(fields), _ROLES.get(speaker, speaker))
 

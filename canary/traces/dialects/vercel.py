@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from canary.traces.events import Message, call, result, with_result
+from canary.traces.events import STARTS, Message, call, result, with_result
 from canary.traces.failure import logged_error
 from canary.traces.format import Dialect
 from canary.traces.nodes import Node, first_of, type_of
@@ -32,7 +32,12 @@ def read_block(part: Node, kind: str) -> Message | None:
 
 def calls_beside(message: Node) -> list[Step]:
     shown = message["toolInvocations"] if message.get("toolInvocations") else ()
-    return [with_result(_call(one, one.value), one, *_outcome(one.value)) for one in shown]
+    calls = [with_result(_call(one, one.value), one, *_outcome(one.value)) for one in shown]
+    rounds = [None, *(one.get("step") for one in shown)]
+    for step, before, now in zip(calls, rounds, rounds[1:], strict=False):
+        # The message's text is that of all its rounds.
+        step.batch = None if now == before else STARTS
+    return calls
 
 
 def _call(part: Node, fields: Any, name: str | None = None) -> Step:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from canary.support.token_usage import TokenUsage
-from canary.traces.events import Message, call, stamp, steps_in, without_user
+from canary.traces.events import Message, call, in_batch, stamp, steps_in, without_user
 from canary.traces.format import Claim, Format
 from canary.traces.harness import HARNESS_TEXT
 from canary.traces.log import Log
@@ -59,7 +59,7 @@ def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passag
             session = identifier(first_of(record.value, SESSION_KEYS)) or session
         if events := transcript.read(record):
             yield Passage(sessions[session], [without_user(events) if side_file else events])
-    yield Passage(sessions[session], [transcript.finish()])
+    yield Passage(sessions[session], [[lost] for lost in transcript.finish()])
     yield from sessions.ends()
 
 
@@ -103,6 +103,7 @@ class _Transcript:
         events = self._messages.read(
             message if "role" in message.value else message.holding({"role": fields["type"], **message.value})
         )
+        in_batch(events, identifier(message.get("id")))
         self._agents_seen.add(identifier(first_of(fields, ("agentId", "agent_id"))))
         outcome = first_of(fields, ("toolUseResult", "tool_use_result"))
         if (agent := identifier(first_of(outcome, ("agentId",)))) and outcome.get("totalToolUseCount") != 0:

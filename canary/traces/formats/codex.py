@@ -52,6 +52,7 @@ def _parent_thread(record: Any) -> Any:
 def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passage]:
     trace = Trace(name)
     threads: dict[Path | None, _Thread] = {}
+    last_file = None
     for record, file in in_order_of_time(records, side_files(log.path) if log.path else [], log):
         starts_session = file is None and type_of(record.value) in ("session_meta", "thread.started")
         if starts_session and None in threads and threads[None].is_other_session(record):
@@ -59,6 +60,9 @@ def read(records: Iterable[Node], log: Log, name: str | None) -> Iterator[Passag
             trace = Trace(name)
         if file not in threads:
             threads[file] = _Thread(log)
+        if file != last_file:
+            trace.batches.interrupt()
+            last_file = file
         yield Passage(trace, [stamp(threads[file].read(record), record.get("timestamp"))])
     known = {thread.id for thread in threads.values()}
     for thread in threads.values():

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
-from canary.traces.events import Message, Result, call, with_result
+from canary.traces.events import GOES_ON, STARTS, Message, Result, call, in_batch, with_result
 from canary.traces.failure import conclude
 from canary.traces.lenient_json import parsed, value_at
 from canary.traces.nodes import Node, first_of, identifier, object_in, type_of
@@ -102,6 +102,8 @@ class Tools:
         if not is_known:
             self._calls[call_id] = _call(event, *_tool_and_arguments(kind, event.value), call_id)
             self._from_events.add(call_id)
+            # Those of a script are not in the model's message, and a stream does not show which calls share one.
+            self._calls[call_id].batch = STARTS if self._scripts else GOES_ON
             self._nested[self._calls[call_id].tool] += 1
         step = self._calls[call_id]
         output = first_of(event.value, ("aggregated_output", "stdout", "result"))
@@ -134,7 +136,7 @@ class Tools:
         for step in steps if outcome else ():
             printed = step.tool in _SHELLS and outcome and _PRINTED_EXIT_CODE.search(str(outcome.value))
             conclude(step, None, f"exit code {printed[1]}" if printed else outcome and outcome.error)
-        return [*steps]
+        return in_batch([*steps], STARTS)
 
 
 def _call(node: Node, tool: Any, arguments: Any, call_id: Any) -> Step:

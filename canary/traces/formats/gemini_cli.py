@@ -8,7 +8,18 @@ from typing import Any
 from canary.diagnostics import warning
 from canary.traces.clock import seconds
 from canary.traces.dialects.gemini import RESULT_KEYS
-from canary.traces.events import Message, Result, call, result, stamp, steps_in, with_result, without_user
+from canary.traces.events import (
+    GOES_ON,
+    Message,
+    Result,
+    call,
+    in_batch,
+    result,
+    stamp,
+    steps_in,
+    with_result,
+    without_user,
+)
 from canary.traces.failure import logged_error
 from canary.traces.format import Claim, Format
 from canary.traces.log import Log
@@ -116,7 +127,7 @@ class _Session:
                 self._has_streamed_command = True
                 message = "stream-json has no exit codes, so a command that failed counts as a success"
                 self._log.warn(warning(message, row.place, "check the session's file in ~/.gemini/tmp instead"))
-            return [call(row, row.get("tool_name"), row.get("parameters"), row.get("tool_id"))]
+            return in_batch([call(row, row.get("tool_name"), row.get("parameters"), row.get("tool_id"))], GOES_ON)
         if kind == "tool_result":
             error = logged_error(row.value) or command_error(row.get("output"))
             return [result(row, row.get("tool_id"), row.get("output"), error)]

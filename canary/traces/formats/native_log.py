@@ -185,6 +185,7 @@ class _LineReader:
                 # Only these keys can make an object a failure, and asking for each is the quickest test.
                 if type(result) is dict:
                     may_fail = "error" in result or "isError" in result or "is_error" in result or "type" in result
+                    may_fail = may_fail or "success" in result or "ok" in result
                 else:
                     may_fail = result is not None
                 if may_fail or step.error is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from canary.traces.dialects import openai_chat
-from canary.traces.events import Message, call, result, stamp, without_user
+from canary.traces.events import Message, call, in_batch, result, stamp, without_user
 from canary.traces.format import Claim, Format
 from canary.traces.log import Log
 from canary.traces.messages import Messages
@@ -54,7 +54,8 @@ class _Events:
         if kind in _ANSWERS or isinstance(event.get("observation"), str):
             return self._observation(event, kind)
         if kind == "ActionEvent" or isinstance(event.get("action"), str):
-            return self._action(event)
+            response = event.get("llm_response_id") or event["tool_call_metadata"]["model_response"].get("id")
+            return in_batch(self._action(event), identifier(response))
         return self._messages.read(event)
 
     def _action(self, event: Node) -> Message:

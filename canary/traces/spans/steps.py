@@ -5,6 +5,7 @@ from itertools import chain, islice
 from operator import eq
 from typing import Any, TypeVar
 
+from canary.traces.batches import Batches
 from canary.traces.events import Message, Result, marks, steps_in
 from canary.traces.messages import Messages
 from canary.traces.nodes import first_of
@@ -25,8 +26,8 @@ T = TypeVar("T")
 
 
 class SpanSteps:
-    def __init__(self, tree: SpanTree, said: set[int], reader: Messages) -> None:
-        self._tree, self._reader = tree, reader
+    def __init__(self, tree: SpanTree, said: set[int], batches: Batches, reader: Messages) -> None:
+        self._tree, self._batches, self._reader = tree, batches, reader
         self._said = said
         """Marks of what the assistant said and called, in this trace and in earlier ones."""
         self._prompts: set[int] = set()
@@ -142,6 +143,7 @@ class SpanSteps:
             is_repeat = history[at][0] in self._prompts
             self._prompts.add(history[at][0])
             is_new = at > last_said and not is_repeat
+            self._batches.mark(message)
             self._take(
                 [
                     event
@@ -155,6 +157,9 @@ class SpanSteps:
     def _take_reply(self, span: Span, messages: list[Message]) -> None:
         events = list(chain.from_iterable(messages))
         self._told_usage.update((span, event) for event in events if type(event) is Usage)
+        self._batches.interrupt()
+        self._batches.mark(events)
+        self._batches.interrupt()
         steps = self._take(events, span)
         listed = [step for step in steps if step.tool]
         self._requested += listed
@@ -168,6 +173,8 @@ class SpanSteps:
         known = {mark: step for step in reversed(self._steps.values()) for mark in marks(step)}
         before: dict[int, list[Step]] = {}
         fresh: list[Step] = []
+        for message in messages:
+            self._batches.mark(message)
         for event in chain.from_iterable(messages):
             if isinstance(event, Result):
                 self._waiting.answer(event)

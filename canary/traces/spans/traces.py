@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from canary.diagnostics import Place
+from canary.traces.batches import Batches
 from canary.traces.events import marks, steps_in
 from canary.traces.log import Account, Log
 from canary.traces.messages import Messages
@@ -42,12 +43,13 @@ def span_passages(store: SpanStore, log: Log) -> Iterator[Passage]:
 def _steps_by_trace(store: SpanStore, log: Log, reader: Messages) -> Iterator[tuple[str, list[Step]]]:
     """A later turn repeats earlier ones in its prompt, so they are read first."""
     said: set[int] = set()
+    batches = Batches()
     conversations: set[str] = set()
     without_model: Span | None = None
     has_steps = False
     for trace_id in _oldest_first(store):
         tree = SpanTree(store.spans(trace_id))
-        steps = SpanSteps(tree, said, reader).steps()
+        steps = SpanSteps(tree, said, batches, reader).steps()
         has_steps = has_steps or bool(steps)
         for span in tree.spans:
             if span not in tree.tools and span not in tree.models:
