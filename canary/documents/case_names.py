@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from canary.diagnostics import Problems
 from canary.documents.datasets import Dataset, Row
+from canary.documents.placeholders import look_up, root_of
 from canary.support.redaction import Redactor
 
 MAX_LABEL_LENGTH = 40
@@ -23,7 +24,7 @@ def case_name(written: str, parts: list[str], redactor: Redactor) -> str:
 def row_labels(dataset: Dataset, used: Iterable[str], redactor: Redactor, problems: Problems) -> Iterator[str]:
     """A label for each row, from its content alone, so that its position does not matter."""
     naming = [column for wanted in _NAMING_COLUMNS for column in dataset.columns if column.lower() == wanted]
-    preferred = [*naming, *(name for name in used if name in dataset.columns), *dataset.columns]
+    preferred = [*naming, *(name for name in used if {name, root_of(name)} & set(dataset.columns)), *dataset.columns]
     labels = [_label(row, preferred, redactor) for row in dataset.rows]
     shared, seen = Counter(labels), Counter[str]()
     for label, row in zip(labels, dataset.rows, strict=True):
@@ -37,7 +38,7 @@ def row_labels(dataset: Dataset, used: Iterable[str], redactor: Redactor, proble
 
 
 def _label(row: Row, columns: list[str], redactor: Redactor) -> str:
-    whole = next((cell for column in columns if (cell := row.cells.get(column, "").strip())), "")
+    whole = next((cell for column in columns if (cell := (look_up(row.cells, column) or "").strip())), "")
     label = " ".join(redactor.text(whole).split())[:MAX_LABEL_LENGTH].rstrip()
     return label if label == whole else _with_hash(label, whole)
 

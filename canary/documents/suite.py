@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from canary.diagnostics import Diagnostic, Place
 from canary.language.ir import Failure, Gate, Rule
 from canary.support.access import TRUSTED, Access
+from canary.traces.step import Step
 
 MODEL_PROVIDERS = ("openai", "anthropic")
 """They take a system prompt and a case's tools, and can judge."""
@@ -45,6 +46,13 @@ class MockTool(Struct, frozen=True):
 class Turn(Struct, frozen=True):
     user: str
     assertions: tuple[Rule, ...] = ()
+
+
+class Todo(Struct, frozen=True):
+    """A check that is yet to be written, without which its case cannot pass."""
+
+    text: str
+    place: Place
 
 
 class DriftSettings(Struct, frozen=True):
@@ -84,6 +92,14 @@ class Case(Struct, frozen=True):
     """The suite's settings, with the case's own over them."""
     place: Place | None = None
     row: Place | None = None
+    system_prompt: str | None = None
+    """In place of the provider's."""
+    history: tuple[Step, ...] = ()
+    """Messages and tool calls from before the first turn. They are shared, and must be copied to be written to."""
+    context: Any = None
+    """What counts as retrieved where the provider hands back nothing."""
+    stop_at_tool_call: bool = False
+    todo: tuple[Todo, ...] = ()
 
 
 class Suite(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""A suite's cases as they are written: defaults merged in, variables not yet put in."""
+"""A suite's cases as they are written: defaults merged in, files not yet read, variables not yet put in."""
 
 import json
 import re
@@ -7,22 +7,42 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from canary.documents.suite import Case, DriftSettings, MockAnswer, MockTool, Turn
+from canary.documents.suite import Case, DriftSettings, Todo, Turn
 from canary.documents.suite_drift import read_drift
+from canary.documents.suite_includes import Includes
 from canary.documents.suite_rules import RuleReader
-from canary.documents.suite_source import SuiteSource
+from canary.documents.suite_source import Spot, SuiteSource
+from canary.documents.suite_tools import ToolEntry, tool_entries
 from canary.documents.yaml_document import DataPath
 from canary.language.ir import RuleSet, Statement
+from canary.wording import phrase
 
 MAX_DEFAULTED_VALUES = 5_000_000
+
+_REPLACED = {
+    "prompt": "prompt",
+    "prompt_file": "prompt",
+    "system_prompt": "system_prompt",
+    "system_prompt_file": "system_prompt",
+    "history": "history",
+    "context": "context",
+}
+"""Keys for which a case's own value takes the place of the default, and the part of the case that each gives."""
 
 
 class WrittenCase(Struct, frozen=True):
     case: Case
-    path: DataPath
-    prompt_paths: tuple[DataPath, ...]
-    tool_paths: tuple[DataPath, ...]
+    spot: Spot
+    prompts: tuple[Spot | None, ...]
+    """One for each turn. None where the history ends with the prompt."""
+    parts: Mapping[str, Spot]
+    """Its `system_prompt`, `history` and `context`."""
+    var_files: Mapping[str, Spot]
+    tools: tuple[ToolEntry, ...]
     matrix: Mapping[str, list[str]]
+    is_jinja: bool
+    is_sound: bool
+    """The schema found nothing wrong with it, or with its defaults."""
 
 
 class _Settings(Struct, frozen=True):
@@ -30,91 +50,126 @@ class _Settings(Struct, frozen=True):
 
     drift: DriftSettings
     variables: Mapping[str, str] = field(default_factory=dict)
+    var_files: Mapping[str, Spot] = field(default_factory=dict)
+    matrix: Mapping[str, list[str]] = field(default_factory=dict)
+    parts: Mapping[str, Spot] = field(default_factory=dict)
     statements: tuple[Statement, ...] = ()
     policies: tuple[RuleSet, ...] = ()
-    tools: Mapping[str, tuple[DataPath, MockTool]] = field(default_factory=dict)
+    tools: tuple[ToolEntry, ...] = ()
     tags: tuple[str, ...] = ()
+    todo: tuple[Todo, ...] = ()
     repeat: int = 1
     min_pass_rate: float = 1.0
+    prompt_syntax: str = "braces"
+    stop_at_tool_call: bool = False
+    is_sound: bool = True
 
 
-def read_cases(source: SuiteSource, rules: RuleReader, drift: DriftSettings) -> list[WrittenCase]:
-    cases = source.items(("cases",))
-    if source.get(("defaults",)) and source.document.node(("defaults",)).values * len(cases) > MAX_DEFAULTED_VALUES:
-        message = f"copied into every case, these defaults pass the limit of {MAX_DEFAULTED_VALUES:,} values"
-        source.error(message, ("defaults",), "shorten them, or split the suite")
-        return []
-    defaults = _read_settings(source, rules, ("defaults",), _Settings(drift))
-    # One past the limit is enough for the expansion to refuse the suite.
-    return [_read_case(source, rules, path, defaults) for path, _ in cases[: source.access.max_cases + 1]]
+class CaseReader:
+    def __init__(self, rules: RuleReader, includes: Includes) -> None:
+        self._rules, self._includes = rules, includes
+        self._cases: list[WrittenCase] = []
+        self._default_values = 0
+
+    def read(self, source: SuiteSource, drift: DriftSettings) -> list[WrittenCase]:
+        self._read_file(source, _Settings(drift), 0, 0)
+        return self._cases
+
+    def _read_file(self, source: SuiteSource, inherited: _Settings, values: int, depth: int) -> None:
+        """Its own cases come first. `values` is the size of the defaults that it inherits."""
+        cases = source.items(("cases",))
+        values += source.document.node(("defaults",)).values if source.get(("defaults",)) else 0
+        self._default_values += values * len(cases)
+        if self._default_values > MAX_DEFAULTED_VALUES:
+            message = f"copied into every case, these defaults pass the limit of {MAX_DEFAULTED_VALUES:,} values"
+            source.error(message, ("defaults",), "shorten them, or split the suite")
+            return
+        defaults = self._read_settings(source, ("defaults",), inherited)
+        # One past the limit is enough for the expansion to refuse the suite.
+        room = max(source.access.max_cases + 1 - len(self._cases), 0)
+        self._cases += [self._read_case(source, path, defaults) for path, _ in cases[:room]]
+        for included in self._includes.of(source, depth):
+            self._read_file(included, defaults, values, depth + 1)
+
+    def _read_settings(self, source: SuiteSource, path: DataPath, inherited: _Settings) -> _Settings:
+        here, rules = Spot(source, path), self._rules
+        given = {key: value for key in here.value or () if (value := source.get((*path, key))) is not None}
+        variables = {name: _as_text(value) for name, value in given.get("vars", {}).items()}
+        files = {name: spot for name in given.get("var_files", ()) if (spot := here.at("var_files", name)).value}
+        for name in files.keys() & variables.keys():
+            source.error(f"`{name}` is in both `vars` and `var_files`", files[name].path, "keep one of them")
+        own_parts = {_REPLACED[key]: here.at(key) for key in given if key in _REPLACED}
+        for part in own_parts:
+            if part in given and (key := f"{part}_file") in given:
+                source.error(f"`{key}` cannot stand beside `{part}`", (*path, key), "keep one of them")
+        # A case's own value for a name takes it out of the defaults' matrix.
+        matrix = {name: values for name, values in inherited.matrix.items() if name not in variables}
+        todo = source.items((*path, "todo")) if "todo" in given else ()
+        return _Settings(
+            read_drift(source, (*path, "drift"), inherited.drift),
+            {**inherited.variables, **variables},
+            {**{name: spot for name, spot in inherited.var_files.items() if name not in variables}, **files},
+            {**matrix, **{name: _matrix_values(here.at("matrix", name)) for name in given.get("matrix", ())}},
+            {**inherited.parts, **own_parts},
+            (*inherited.statements, *rules.assertions(source, (*path, "assertions"))),
+            (*inherited.policies, *rules.policies(source, (*path, "policy"))),
+            (*inherited.tools, *tool_entries(source, (*path, "tools"))),
+            tuple(dict.fromkeys([*inherited.tags, *(tag for _, tag in source.items((*path, "tags")))])),
+            (*inherited.todo, *(Todo(text, source.document.place(at)) for at, text in todo)),
+            given.get("repeat", inherited.repeat),
+            float(given.get("min_pass_rate", inherited.min_pass_rate)),
+            given.get("prompt_syntax", inherited.prompt_syntax),
+            given.get("stop_at_tool_call", inherited.stop_at_tool_call),
+            inherited.is_sound and source.is_sound(path),
+        )
+
+    def _read_case(self, source: SuiteSource, path: DataPath, defaults: _Settings) -> WrittenCase:
+        settings, here = self._read_settings(source, path, defaults), Spot(source, path)
+        parts = dict(settings.parts)
+        prompt = parts.pop("prompt", None)
+        turns = [at for at, _ in source.items((*path, "turns"))]
+        prompts = tuple(Spot(source, (*turn, "user")) for turn in turns) or (prompt,)
+        if prompts == (None,) and "history" not in parts and settings.is_sound:
+            subject = phrase("schema.subject.item", number=int(path[-1]) + 1, subject="`cases`")
+            missing = phrase("schema.missing_key", subject=subject, name="prompt", example='"Can I return {item}?"')
+            source.problems.error(missing, here.place)
+        per_turn = [self._rules.assertions(source, (*turn, "assertions")) for turn in turns] or [[]]
+        policy, (assertions, *turn_rules) = self._rules.resolve([settings.statements, *per_turn], settings.policies)
+        for spot in filter(None, prompts):
+            spot.source.warn_if_cut(spot.path)
+        case = Case(
+            name=source.get((*path, "name"), ""),
+            turns=tuple(Turn("", own) for own in turn_rules),
+            assertions=assertions,
+            policy_rules=policy.rules,
+            failures=policy.failures,
+            variables=settings.variables,
+            tags=settings.tags,
+            repeat=settings.repeat,
+            min_pass_rate=settings.min_pass_rate,
+            skip=_reason(source.get((*path, "skip"))),
+            xfail=_reason(source.get((*path, "xfail"))),
+            drift=settings.drift,
+            place=here.place,
+            stop_at_tool_call=settings.stop_at_tool_call,
+            todo=settings.todo,
+        )
+        is_jinja = settings.prompt_syntax == "jinja"
+        return WrittenCase(
+            case, here, prompts, parts, settings.var_files, settings.tools, settings.matrix, is_jinja, settings.is_sound
+        )
 
 
-def _read_settings(source: SuiteSource, rules: RuleReader, path: DataPath, inherited: _Settings) -> _Settings:
-    variables = {name: _as_text(value) for name, value in source.get((*path, "vars"), {}).items()}
-    return _Settings(
-        read_drift(source, (*path, "drift"), inherited.drift),
-        {**inherited.variables, **variables},
-        (*inherited.statements, *rules.assertions((*path, "assertions"))),
-        (*inherited.policies, *rules.policies((*path, "policy"))),
-        {**inherited.tools, **_read_tools(source, (*path, "tools"))},
-        tuple(dict.fromkeys([*inherited.tags, *(tag for _, tag in source.items((*path, "tags")))])),
-        source.get((*path, "repeat"), inherited.repeat),
-        float(source.get((*path, "min_pass_rate"), inherited.min_pass_rate)),
-    )
+def _matrix_values(spot: Spot) -> list[str]:
+    values = [_as_text(value) for value in spot.value or spot.path[-1:]]
+    if len(values) == 1 and re.fullmatch(r"[^。？！]+[、，][^。？！]+", values[0]):
+        hint = "divide the values with a half-width comma; if it is one value, move it to `vars`"
+        spot.source.problems.warn("this list has only one value", spot.place, hint)
+    return values
 
 
-def _read_case(source: SuiteSource, rules: RuleReader, path: DataPath, defaults: _Settings) -> WrittenCase:
-    settings = _read_settings(source, rules, path, defaults)
-    turns = [at for at, _ in source.items((*path, "turns"))]
-    prompt_paths = tuple((*turn, "user") for turn in turns) or ((*path, "prompt"),)
-    per_turn = [rules.assertions((*turn, "assertions")) for turn in turns] or [[]]
-    policy, (assertions, *turn_rules) = rules.resolve([settings.statements, *per_turn], settings.policies)
-    for prompt_path in prompt_paths:
-        source.warn_if_cut(prompt_path)
-    case = Case(
-        name=source.get((*path, "name"), ""),
-        turns=tuple(Turn(source.get(at, ""), own) for at, own in zip(prompt_paths, turn_rules, strict=True)),
-        assertions=assertions,
-        policy_rules=policy.rules,
-        failures=policy.failures,
-        variables=settings.variables,
-        tools=tuple(tool for _, tool in settings.tools.values()),
-        tags=settings.tags,
-        repeat=settings.repeat,
-        min_pass_rate=settings.min_pass_rate,
-        skip=_reason(source.get((*path, "skip")), "no reason given"),
-        xfail=_reason(source.get((*path, "xfail")), "no reason given"),
-        drift=settings.drift,
-        place=source.document.place(path),
-    )
-    matrix = {
-        name: [_as_text(value) for value in source.get((*path, "matrix", name), [name])]
-        for name in source.get((*path, "matrix"), ())
-    }
-    for name, values in matrix.items():
-        if len(values) == 1 and re.fullmatch(r"[^。？！]+[、，][^。？！]+", values[0]):
-            hint = "divide the values with a half-width comma; if it is one value, move it to `vars`"
-            source.problems.warn("this list has only one value", source.document.place((*path, "matrix", name)), hint)
-    return WrittenCase(case, path, prompt_paths, tuple(at for at, _ in settings.tools.values()), matrix)
-
-
-def _read_tools(source: SuiteSource, path: DataPath) -> dict[str, tuple[DataPath, MockTool]]:
-    tools: dict[str, tuple[DataPath, MockTool]] = {}
-    for at, tool in source.sound_items(path):
-        if (name := tool["name"]) in tools:
-            source.error(f"two tools are named `{name}`", (*at, "name"), "keep one, and list its answers in `results`")
-        answers = [*tool.get("results", ()), *([tool] if "result" in tool or "error" in tool else ())]
-        parameters = tool.get("parameters", {"type": "object", "properties": {}})
-        tools[name] = at, MockTool(name, tool.get("description", ""), parameters, tuple(map(_answer, answers)))
-    return tools
-
-
-def _answer(written: Mapping[str, Any]) -> MockAnswer:
-    return MockAnswer(written.get("when", {}), written.get("result"), _reason(written.get("error"), "the call failed"))
-
-
-def _reason(written: str | bool | None, for_true: str) -> str | None:
-    return for_true if written is True else written or None
+def _reason(written: str | bool | None) -> str | None:
+    return "no reason given" if written is True else written or None
 
 
 def _as_text(value: Any) -> str:

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import islice, product
 from math import prod
+from pathlib import Path
 
-from canary.diagnostics import Diagnostic, InputError, Place
+from canary.diagnostics import Diagnostic, InputError, Place, Problems
 from canary.documents.case_names import case_name, row_labels
-from canary.documents.datasets import Dataset, read_dataset
+from canary.documents.datasets import Dataset, Layout, read_dataset
 from canary.documents.datasets.unseen import unseen_characters
+from canary.documents.placeholders import names_in, root_of
 from canary.documents.references import find_file
 from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suite_cases import WrittenCase
+from canary.documents.suite_files import CaseFiles, Found, file_spots
 from canary.documents.suite_source import SuiteSource
 from canary.documents.suite_variables import CaseTemplate
 from canary.support.redaction import Redactor
@@ -20,73 +23,130 @@ MAX_EXPANDED_CHARACTERS = 300_000_000
 MAX_ROW_PROBLEMS = 20
 
 
+class _Templates:
+    """The templates of one written case: one for each choice of files that its variables make."""
+
+    def __init__(self, written: WrittenCase, files: CaseFiles) -> None:
+        self.written, self._files = written, files
+        self._spots = list(file_spots(written))
+        self._made: dict[tuple[Path, ...], CaseTemplate] = {}
+
+    def before_rows(self) -> list[CaseTemplate]:
+        """Without the files that a row may choose, since the names in the others tell how to read the dataset."""
+        written = self.written
+        needs = {spot: {root_of(name) or name for name in names_in(spot.value)} for spot in self._spots}
+        has_rows = written.spot.at("dataset").value is not None
+        settled = written.matrix.keys() | (() if has_rows else written.case.variables.keys())
+        spots = [spot for spot, names in needs.items() if names <= settled]
+        varied = {name: values for name, values in written.matrix.items() if any(name in needs[spot] for spot in spots)}
+        templates = []
+        for values in islice(product(*varied.values()), written.spot.source.access.max_cases):
+            variables = {**written.case.variables, **dict(zip(varied, values, strict=True))}
+            templates.append(self._template({spot: self._files.find(spot, variables) for spot in spots}))
+        return list(dict.fromkeys(templates))
+
+    def chosen_by(self, variables: Mapping[str, str]) -> CaseTemplate:
+        return self._template({spot: self._files.find(spot, variables) for spot in self._spots})
+
+    def _template(self, found: Found) -> CaseTemplate:
+        if (key := tuple(found.values())) not in self._made:
+            self._made[key] = CaseTemplate(self.written, self._files.contents(self.written, found))
+        return self._made[key]
+
+
 class Expander:
     def __init__(self, source: SuiteSource, providers: Sequence[ProviderSpec], redactor: Redactor) -> None:
         self._source = source
         self._redactor = redactor
         self._provider_variables = set(re.findall(r"\{vars\.([\w-]+)\}", repr([spec.options for spec in providers])))
+        self._files = CaseFiles()
         self._count = self._characters = 0
         self._cases: dict[str, Case] = {}
+        self._checked: set[CaseTemplate] = set()
 
     def expand(self, written_cases: Sequence[WrittenCase]) -> tuple[Case, ...]:
         for written in written_cases:
             with self._source.problems.collecting():
-                self._expand(CaseTemplate(written, self._source.document))
+                self._expand(_Templates(written, self._files))
             if self._passed_limit():
                 break
         return tuple(self._cases.values())
 
-    def _expand(self, template: CaseTemplate) -> None:
-        source, written = self._source, template.written
-        dataset, path = None, (*written.path, "dataset")
-        if name := source.get(path):
-            if not (file := find_file(name, source.document, path, source.access, source.problems)):
-                return
-            dataset = read_dataset(file, {*template.uses, *self._provider_variables}, source.access.max_cases)
-        known = [*written.case.variables, *written.matrix, *(dataset.columns if dataset else ())]
-        source.problems.add(*template.wide_braces(known))
-        if template.uses:
-            self._check_variables(template, dataset, known)
+    def _expand(self, templates: _Templates) -> None:
+        written, first = templates.written, templates.before_rows()
+        reads = dict.fromkeys(name for template in first for name in template.reads)
+        dataset = self._read_dataset(written, {*reads, *self._provider_variables})
+        self._checked.clear()
+        for template in first:
+            self._check_variables(template, dataset)
         count = prod(map(len, written.matrix.values())) * (len(dataset.rows) if dataset else 1)
-        self._reserve(written, count, count * template.least_size)
+        self._reserve(written, count, count * min(template.least_size for template in first))
         if dataset:
-            source.problems.add(*unseen_characters(dataset, template.checked_names - written.matrix.keys()))
-            self._expand_rows(template, dataset)
+            self._source.problems.add(*unseen_characters(dataset, first[0].checked_names - written.matrix.keys()))
+            self._expand_rows(templates, dataset, list(reads), first)
         else:
-            self._expand_matrix(template, written.case.variables, [], None)
+            self._expand_matrix(templates, None, {}, [], None)
 
-    def _check_variables(self, template: CaseTemplate, dataset: Dataset | None, known: Sequence[str]) -> None:
+    def _read_dataset(self, written: WrittenCase, wanted: set[str]) -> Dataset | None:
+        spot, source, problems = written.spot.at("dataset"), written.spot.source, Problems()
+        if not spot.value:
+            return None
+        file = find_file(spot.value, source.document, spot.path, source.access, problems)
+        source.problems.add(*problems.all)
+        if file is None:
+            raise InputError(problems.all)
+        layout = Layout(tuple(written.spot.at("columns").value or ()), written.spot.at("sheet").value)
+        dataset = read_dataset(file, wanted, source.access.max_cases, layout)
+        source.problems.add(*dataset.warnings)
+        return dataset
+
+    def _check_variables(self, template: CaseTemplate, dataset: Dataset | None) -> None:
+        self._checked.add(template)
         written, columns = template.written, dataset.columns if dataset else ()
-        unknown = list(template.unknown_names(known, self._provider_variables))
+        known = [*written.case.variables, *written.var_files, *written.matrix, *columns]
+        self._source.problems.add(*template.wide_braces(known))
+        unknown = list(template.unknown_names(known, self._provider_variables)) if template.uses else []
         misspelt = [problem for problem in unknown if problem.severity == "error"]
-        if dataset and unknown and not misspelt and template.uses.keys().isdisjoint(columns):
+        if dataset and unknown and not misspelt and template.reads.keys().isdisjoint(columns):
             message = f"this case uses none of the dataset's columns, which are: {', '.join(columns[:20])}"
-            hint = f"name a column in the braces, and check that {dataset.rows[0].place.file} has a header row"
+            file = dataset.rows[0].place.file
+            hint = f"name a column in the braces; if {file} has no header row, name them all in `columns`"
             raise InputError(self._redactor.text(message), unknown[0].place, hint)
         # A part that could not be read may define the names, and then only the near misses are sure.
-        is_whole = self._source.is_sound(written.path) and self._source.is_sound(("defaults",))
-        self._source.problems.add(*(unknown if is_whole else misspelt))
+        self._source.problems.add(*(unknown if written.is_sound else misspelt))
 
-    def _expand_rows(self, template: CaseTemplate, dataset: Dataset) -> None:
-        written, problems, refused = template.written, self._source.problems, 0
-        needed = [column for column in dataset.columns if column in template.uses and column not in written.matrix]
-        for label, row in zip(row_labels(dataset, template.uses, self._redactor, problems), dataset.rows, strict=True):
-            variables = {**written.case.variables, **row.cells}
+    def _expand_rows(
+        self, templates: _Templates, dataset: Dataset, reads: Sequence[str], first: Sequence[CaseTemplate]
+    ) -> None:
+        written, problems, refused = templates.written, self._source.problems, 0
+        braced = {root for template in first for name in template.uses for root in (name, root_of(name))}
+        given = {*written.matrix, *written.case.variables, *written.var_files}
+        needed = [column for column in dataset.columns if column in braced and column not in given]
+        for label, row in zip(row_labels(dataset, reads, self._redactor, problems), dataset.rows, strict=True):
             try:
-                if lacking := [column for column in needed if column not in variables]:
+                if lacking := [column for column in needed if column not in row.cells]:
                     raise InputError(f"this row has no `{lacking[0]}`", hint="add it, or give it a default in `vars`")
-                self._expand_matrix(template, variables, [label], row.place)
+                self._expand_matrix(templates, dataset, row.cells, [label], row.place)
             except InputError as error:
                 problems.add(*(_at_row(problem, row.place) for problem in error.diagnostics))
                 if (refused := refused + 1) >= MAX_ROW_PROBLEMS or self._passed_limit():
                     return
 
     def _expand_matrix(
-        self, template: CaseTemplate, given: Mapping[str, str], label: list[str], row: Place | None
+        self,
+        templates: _Templates,
+        dataset: Dataset | None,
+        cells: Mapping[str, str],
+        label: list[str],
+        row: Place | None,
     ) -> None:
-        written = template.written
+        written = templates.written
         for values in product(*written.matrix.values()):
-            variables = {**given, **dict(zip(written.matrix, values, strict=True))}
+            own = {**cells, **dict(zip(written.matrix, values, strict=True))}
+            variables = self._files.variables(written, written.case.variables, own)
+            template = templates.chosen_by(variables)
+            if template not in self._checked:
+                self._check_variables(template, dataset)
             self._reserve(written, 0, template.added_size(variables) + sum(map(len, values)))
             name = case_name(written.case.name, [*label, *values], self._redactor)
             self._add(template.fill(name, variables, row), written)
@@ -107,14 +167,12 @@ class Expander:
         if not written.case.name:
             return  # The schema has refused it.
         if (first := self._cases.setdefault(case.name, case)) is not case:
-            place = self._source.document.place((*written.path, "name"))
+            place = written.spot.at("name").place
             if first.place is case.place:
                 raise InputError(f"the matrix gives the name `{case.name}` twice", place, "remove the repeated value")
             where = f"; the first is on line {first.place.line}" if first.place else ""
+            where += f" of {first.place.file}" if first.place and first.place.file != place.file else ""
             raise InputError(f"two cases are named `{case.name}`{where}", place, "rename one of them")
-        for turn, path in zip(case.turns, written.prompt_paths, strict=True):
-            if not turn.user.strip() and self._source.get(path):
-                raise InputError("the prompt is blank", self._source.document.place(path), "give it some text")
 
 
 def _at_row(problem: Diagnostic, row: Place) -> Diagnostic:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from canary.diagnostics import Place
+from canary.diagnostics import Place, Problems
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.suite_source import SuiteSource
@@ -13,32 +13,33 @@ from canary.language.ir import Judged, ReplyCheck, Rule, RuleSet, Statement, fin
 from canary.language.names import resolve
 from canary.language.syntax import parse_statement
 from canary.language.typed import lower_typed
+from canary.support.access import Access
 
 
 class RuleReader:
-    def __init__(self, source: SuiteSource) -> None:
-        self._source = source
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
         self._policies: dict[Path, RuleSet] = {}
         self.redact: list[str] = []
         """The patterns of every policy read so far."""
         self.judge_needed_at: Place | None = None
 
-    def assertions(self, path: DataPath) -> list[Statement]:
+    def assertions(self, source: SuiteSource, path: DataPath) -> list[Statement]:
         statements = []
-        for at, item in self._source.sound_items(path):
-            with self._source.problems.collecting():
-                statements.append(self._sentence(at) if is_sentence(item) else self._typed(at, item))
+        for at, item in source.sound_items(path):
+            with self._problems.collecting():
+                statements.append(self._sentence(source, at) if is_sentence(item) else self._typed(source, at, item))
         return statements
 
-    def _sentence(self, path: DataPath) -> Statement:
-        sentence = sentence_at(self._source.document, path)
+    def _sentence(self, source: SuiteSource, path: DataPath) -> Statement:
+        sentence = sentence_at(source.document, path)
         statement = parse_statement(sentence, in_suite=True)
         if "judge" in sentence.text.casefold() and any(find(statement, Judged)):
             self.judge_needed_at = self.judge_needed_at or sentence.place
         return statement
 
-    def _typed(self, path: DataPath, assertion: dict[str, Any]) -> Rule:
-        source, value_path = self._source, (*path, "value")
+    def _typed(self, source: SuiteSource, path: DataPath, assertion: dict[str, Any]) -> Rule:
+        value_path = (*path, "value")
         document, access, problems = source.document, source.access, source.problems
         place, folder = document.place(path), document.folder
         if assertion["type"] == "judge":
@@ -55,20 +56,19 @@ class RuleReader:
             source.warn_if_cut(value_path)
         return lower_typed(assertion, place, folder=folder, value_place=document.place(value_path))
 
-    def policies(self, path: DataPath) -> list[RuleSet]:
-        source = self._source
+    def policies(self, source: SuiteSource, path: DataPath) -> list[RuleSet]:
         named = source.items(path)
         files = [find_file(written, source.document, at, source.access, source.problems) for at, written in named]
-        return [self._policy(file) for file in files if file]
+        return [self._policy(file, source.access) for file in files if file]
 
-    def _policy(self, file: Path) -> RuleSet:
+    def _policy(self, file: Path, access: Access) -> RuleSet:
         from canary.documents.policy_loader import load_policy
 
         if (key := file.resolve()) not in self._policies:
             self._policies[key] = RuleSet()
-            with self._source.problems.collecting():
-                policy = load_policy(file, self._source.access)
-                self._source.problems.add(*policy.warnings)
+            with self._problems.collecting():
+                policy = load_policy(file, access)
+                self._problems.add(*policy.warnings)
                 self.redact += policy.redact
                 self._policies[key] = policy.ruleset
         return self._policies[key]
@@ -87,7 +87,7 @@ class RuleReader:
         rules = [tuple(rule for rule in listed if isinstance(rule, Rule)) for listed in lists]
         if not all(isinstance(found, Rule) and isinstance(found.body, ReplyCheck) for found in statements):
             definitions = [statement for statement in statements if not isinstance(statement, Rule)]
-            with self._source.problems.collecting():
+            with self._problems.collecting():
                 resolved = [resolve([*definitions, *listed], known) for listed in rules]
                 return RuleSet(known.rules, resolved[0].failures), [ruleset.rules for ruleset in resolved]
         return known, rules

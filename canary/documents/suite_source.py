@@ -1,6 +1,6 @@
-"""A suite's document after validation, read in a way that goes on past the parts that are wrong."""
+"""One file of a suite after validation, read in a way that goes on past the parts that are wrong."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from canary.diagnostics import Place, Problems
 from canary.documents.schema import MAX_FAULTS, find_faults
@@ -11,14 +11,15 @@ from canary.support.patterns import compile_pattern
 
 
 class SuiteSource:
-    def __init__(self, document: Document, access: Access) -> None:
+    def __init__(self, document: Document, access: Access, problems: Problems, *, needs_cases: bool = True) -> None:
+        """The files of one suite share their `problems`."""
         self.document = document
         self.access = access
-        self.problems = Problems()
+        self.problems = problems
         self.problems.add(*document.repeated_keys)
         self._refused: set[DataPath] = set()
         self._flawed: set[DataPath] = set()
-        faults = find_faults(document, "suite")
+        faults = [fault for fault in find_faults(document, "suite") if needs_cases or fault.path != ("cases",)]
         for path, diagnostic in faults:
             if not self._is_in_sentence(path):
                 self.problems.add(diagnostic)
@@ -74,3 +75,21 @@ class SuiteSource:
         if rest.startswith(" #") and rest[2:3].strip(" #"):
             hint = "put the whole text in quotes; if it is a comment, put a space after the #"
             self.problems.warn("YAML drops the rest of this line as a comment", self.document.place(path), hint)
+
+
+class Spot(NamedTuple):
+    """A value of a case, which may stand in the `defaults` of another file."""
+
+    source: SuiteSource
+    path: DataPath
+
+    @property
+    def value(self) -> Any:
+        return self.source.get(self.path)
+
+    @property
+    def place(self) -> Place:
+        return self.source.document.place(self.path)
+
+    def at(self, *keys: str | int) -> "Spot":
+        return Spot(self.source, (*self.path, *keys))

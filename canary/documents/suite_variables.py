@@ -3,100 +3,206 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from canary.diagnostics import Diagnostic, Fix, Place, nearest, warning
+from canary.diagnostics import Diagnostic, Fix, InputError, Place, nearest, warning
+from canary.documents.history import Opening, is_chat, opening, read_messages
+from canary.documents.placeholders import BRACED, fill, missing_part, names_in, root_of, structured, with_parts
 from canary.documents.suite import Case, MockAnswer, MockTool, Turn
 from canary.documents.suite_cases import WrittenCase
-from canary.documents.yaml_document import Document
+from canary.documents.suite_files import Contents, file_spots
+from canary.documents.yaml_document import parse_document
 from canary.language.ir import Rule
+from canary.language.source import SourceText
 from canary.language.values import PLACEHOLDER
 from canary.language.variables import bind
 
-# Wider than PLACEHOLDER: a spreadsheet's column may be called anything.
-_BRACED = re.compile(r"\{([^{}\n]+)\}")
 _WIDE_BRACED = re.compile(r"｛[^{}｛｝\n]{1,100}[}｝]|\{[^{}｛｝\n]{1,100}｝")
 _ESCAPED = re.compile(r"\{\{[^{}\n]+\}\}")
 # What keeping one costs, counted as characters.
 _RULE_WEIGHT, _VARIABLE_WEIGHT = 200, 20
 _MAX_UNKNOWN_NAMES = 50
+_CHAT_SUFFIXES = (".json", ".yaml", ".yml")
 
 
 class CaseTemplate:
-    def __init__(self, written: WrittenCase, document: Document) -> None:
-        self.written, self._document = written, document
+    """A written case with one choice of its files."""
+
+    def __init__(self, written: WrittenCase, contents: Contents) -> None:
+        self.written, self._contents = written, contents
         case = written.case
         self._rules = [*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)]
-        self._tool_texts = ["\n".join(_texts(tool)) for tool in case.tools]
-        texts = [*(turn.user for turn in case.turns), *self._tool_texts, *(rule.text for rule in self._rules)]
-        self.uses = Counter(name for text in texts if "{" in text for name in _BRACED.findall(text))
+        prompts = list(filter(None, (*contents.prompts, contents.system_prompt)))
+        self._prompts = [] if written.is_jinja else prompts
+        spots = [*file_spots(written), *written.var_files.values()]
+        spots += (written.parts[key] for key in ("history", "context") if key in written.parts)
+        # `{args.name}` in a tool is its call's argument.
+        self._others = [(place, "\n".join(_texts(tool)).replace("{args.", "")) for place, tool in contents.tools]
+        self._others += ((spot.place, "\n".join(_texts(spot.value))) for spot in spots)
+        texts = [*(each.text for each in self._prompts), *(text for _, text in self._others)]
+        texts += (rule.text for rule in self._rules)
+        self.uses = Counter(name for text in texts for name in names_in(text))
         """How often each name stands in braces, those of the prompt first."""
+        self._parts = {name: root for name in self.uses if (root := root_of(name))}
+        in_templates = self._template_names(prompts) if written.is_jinja else []
+        self.reads = dict.fromkeys([*in_templates, *self.uses, *self._parts.values()])
+        """Every variable that it may read."""
         self._misbraced = [found for text in texts if not text.isascii() for found in _WIDE_BRACED.finditer(text)]
-        self.checked_names = {name for rule in self._rules if "{" in rule.text for name in _BRACED.findall(rule.text)}
+        self.checked_names = {name for rule in self._rules for name in names_in(rule.text)}
         self.least_size = sum(map(len, texts)) + _RULE_WEIGHT * len(self._rules)
+        self.least_size += sum(len(each.text) for each in prompts) if written.is_jinja else 0
+        self._chat = self._read_chat()
+
+    def _template_names(self, prompts: list[SourceText]) -> list[str]:
+        from canary.documents.jinja_prompts import template_names
+
+        if not self.written.spot.source.access.files:
+            hint = "remove `prompt_syntax`, and write each variable as {name}"
+            raise InputError("Jinja templates are not allowed here", self.written.case.place, hint)
+        return [name for prompt in prompts for name in template_names(prompt)]
+
+    def _read_chat(self) -> list[Any] | None:
+        """The messages of a prompt file that holds a whole chat."""
+        file, prompt = self._contents.prompt_file, self._contents.prompts[0]
+        if file and prompt and file.suffix.lower() in _CHAT_SUFFIXES:
+            with suppress(InputError):  # Then it is text, or a template that makes a chat.
+                return data if is_chat(data := parse_document(prompt.text, str(file)).data) else None
+        return None
 
     def added_size(self, variables: Mapping[str, str]) -> int:
         """About how many characters these values add to `least_size`."""
-        put_in = sum(len(variables.get(name, "")) * count for name, count in self.uses.items())
+        counts = ((name, self.uses[name] or 1) for name in self.reads)
+        put_in = sum(len(variables.get(self._parts.get(name, name), "")) * count for name, count in counts)
         return put_in + _VARIABLE_WEIGHT * len(variables)
 
     def unknown_names(self, known: Collection[str], used_elsewhere: Collection[str]) -> Iterator[Diagnostic]:
-        unused = [name for name in known if name not in self.uses and name not in used_elsewhere]
-        unknown = self.uses.keys() - set(known)
-        missing = {name for name in unknown if PLACEHOLDER.fullmatch(f"{{{name}}}")}
+        unused = [name for name in known if name not in self.reads and name not in used_elsewhere]
+        unknown = {name for name in self.uses.keys() - set(known) if self._parts.get(name) not in known}
+        has_rows = self.written.spot.at("dataset").value is not None
+        missing = {
+            name for name in unknown if PLACEHOLDER.fullmatch(f"{{{name}}}") or (has_rows and name in self._parts)
+        }
         # Other text in braces is taken for a variable only when it is close to one, as `{order nmber}` is.
-        missing.update(name for name in sorted(unknown - missing)[:_MAX_UNKNOWN_NAMES] if nearest(name, unused, 0.9))
+        others = sorted(unknown - missing)[:_MAX_UNKNOWN_NAMES]
+        missing.update(name for name in others if nearest(self._parts.get(name, name), unused, 0.9))
         for name, place in islice(self._places_of(missing), _MAX_UNKNOWN_NAMES):
-            if close := nearest(name, unused):
+            root = self._parts.get(name, name)
+            if close := nearest(root, unused):
+                close += name[len(root) :]
                 spelt = place.source_line[place.column - 1 :].startswith(f"{{{name}}}")
                 fixes = (Fix(place, f"{{{close}}}"),) if spelt else ()
-                yield Diagnostic(f"there is no variable `{name}`", place, f"did you mean {{{close}}}?", fixes=fixes)
+                yield Diagnostic(f"there is no variable `{root}`", place, f"did you mean {{{close}}}?", fixes=fixes)
             else:
                 hint = f"use one of {', '.join(unused[:10])}, or " if unused else ""
                 hint += f"give it a value in `vars`; `{name}: '{{{name}}}'` there keeps the braces"
-                yield warning(f"there is no variable `{name}`, so {{{name}}} stays as it is typed", place, hint)
+                yield warning(f"there is no variable `{root}`, so {{{name}}} stays as it is typed", place, hint)
 
     def wide_braces(self, known: Collection[str]) -> Iterator[Diagnostic]:
         for typed, name in {found[0]: found[0][1:-1] for found in self._misbraced}.items():
-            if name in known:
-                place = self._document.place(self.written.path)
+            if name in known or root_of(name) in known:
                 message = f"{typed} in this case has a full-width brace, so the variable is not put in"
-                yield Diagnostic(message, self._place_of_text(typed) or place, f"write {{{name}}}")
+                yield Diagnostic(message, self._place_of_text(typed) or self.written.case.place, f"write {{{name}}}")
 
     def _place_of_text(self, typed: str) -> Place | None:
-        places = [*map(self._document.place, self.written.prompt_paths), *(rule.place for rule in self._rules)]
+        for prompt in self._prompts:
+            if typed in prompt.text:
+                return prompt.locate(prompt.text.index(typed), len(typed))
+        places = (rule.place for rule in self._rules)
         return next((_narrowed(place, typed) for place in places if place and typed in place.source_line), None)
 
     def _places_of(self, missing: set[str]) -> Iterator[tuple[str, Place]]:
         if not missing:
             return
-        for path, turn in zip(self.written.prompt_paths, self.written.case.turns, strict=True):
-            source = self._document.source_text(path)
-            for name, offset in _first_uses(turn.user, missing).items():
-                yield name, source.locate(offset, len(name) + 2)
-        for path, text in zip(self.written.tool_paths, self._tool_texts, strict=True):
-            for name in _first_uses(text, missing):
-                yield name, self._document.place(path)
+        for prompt in self._prompts:
+            for name, offset in _first_uses(prompt.text, missing).items():
+                yield name, prompt.locate(offset, len(name) + 2)
+        for place, text in self._others:
+            # A file of tools is the agent's own, and its braces need be no variables.
+            yield from ((name, place) for name in _first_uses(text, missing) if place)
         for rule in self._rules:
             for name in _first_uses(_ESCAPED.sub("", rule.text), missing):
-                yield name, _narrowed(rule.place or self._document.place(self.written.path), f"{{{name}}}")
+                yield name, _narrowed(rule.place or self.written.spot.place, f"{{{name}}}")
 
     def fill(self, name: str, variables: Mapping[str, str], row: Place | None) -> Case:
-        """Raises InputError where a value leaves an assertion unusable."""
-        case = self.written.case
-        if not self.uses:
-            return replace(case, name=name, variables=variables, row=row)
-        turns = tuple(Turn(_fill(turn.user, variables), _bind(turn.assertions, variables)) for turn in case.turns)
-        tools = tuple(_fill_tool(tool, variables) for tool in case.tools)
-        assertions = _bind(case.assertions, variables)
-        return replace(case, name=name, variables=variables, row=row, turns=turns, tools=tools, assertions=assertions)
+        """Raises InputError where a value is missing, or leaves a prompt or an assertion unusable."""
+        case, contents, parts = self.written.case, self._contents, self.written.parts
+        values = self._with_parts(variables) if self._parts else variables
+        said: list[Any] = [prompt and self._prompt(prompt, values) for prompt in contents.prompts[bool(self._chat) :]]
+        system_prompt = self._prompt(contents.system_prompt, values) if contents.system_prompt else None
+        if opened := self._opening(said, values):
+            system_prompt = system_prompt or opened.system_prompt
+            said = [opened.prompt, *said[1:]]
+        for text, spot in zip(said, self.written.prompts, strict=True):
+            if text is not None and not text.strip():
+                raise InputError("the prompt is blank", (spot or self.written.spot).place, "give it some text")
+        return replace(
+            case,
+            name=name,
+            variables=variables,
+            row=row,
+            turns=tuple(
+                Turn(text or "", _bind(turn.assertions, values)) for text, turn in zip(said, case.turns, strict=True)
+            ),
+            tools=tuple(_fill_tool(tool, values) if self.uses else tool for _, tool in contents.tools),
+            assertions=_bind(case.assertions, values),
+            system_prompt=system_prompt,
+            history=opened.history if opened else (),
+            context=_context(parts["context"].value, values) if "context" in parts else None,
+        )
+
+    def _with_parts(self, variables: Mapping[str, str]) -> Mapping[str, str]:
+        values = with_parts(variables, self._parts)
+        lacking = {name for name, root in self._parts.items() if name not in values and root in variables}
+        for name, place in self._places_of(lacking):
+            if error := missing_part(name, variables):
+                raise InputError([replace(error.diagnostics[0], place=place)])
+            message = f"`{self._parts[name]}` is plain text, so {{{name}}} stays as it is typed"
+            self.written.spot.source.problems.warn(message, place, "give it a list or a mapping, or correct the name")
+        return values
+
+    def _prompt(self, prompt: SourceText, values: Mapping[str, str], part: Any = None) -> Any:
+        """The prompt filled in, or a part of it as it was parsed."""
+        part = prompt.text if part is None else part
+        if not self.written.is_jinja:
+            return fill(part, values)
+        from canary.documents.jinja_prompts import render
+
+        if isinstance(part, list):
+            return [item and self._prompt(prompt, values, item) for item in part]
+        if isinstance(part, dict):
+            return {key: item and self._prompt(prompt, values, item) for key, item in part.items()}
+        return render(part, values, prompt.locate(0, 1)) if isinstance(part, str) else part
+
+    def _opening(self, said: list[Any], values: Mapping[str, str]) -> Opening | None:
+        """How the conversation starts, if `history` or a chat in the prompt file has a say in that."""
+        spot, first, chat = self.written.parts.get("history"), self._contents.prompts[0], None
+        file = self._contents.prompt_file
+        if first and self._chat:
+            chat = self._prompt(first, values, self._chat)
+        elif (
+            file and file.suffix.lower() == ".json" and '"role"' in said[0] and not is_chat(chat := structured(said[0]))
+        ):
+            hint = "mend its JSON; in a template, write a text as {{ name | dump }}"
+            raise InputError("this file is no list of chat messages", Place(str(file)), hint)
+        steps = read_messages(fill(spot.value, values), spot.place) if spot else []
+        if first and chat:
+            own = read_messages(chat, place := first.locate(0, 1))
+            # The history goes between the file's own examples and its question.
+            return opening([*own[:-1], *steps, *own[-1:]], None, place)
+        return opening(steps, said[0], spot.place) if spot else None
+
+
+def _context(written: Any, values: Mapping[str, str]) -> Any:
+    filled = fill(written, values)
+    return value if isinstance(filled, str) and isinstance(value := structured(filled), list | dict) else filled
 
 
 def _first_uses(text: str, names: Collection[str]) -> dict[str, int]:
-    return {found[1]: found.start() for found in reversed(list(_BRACED.finditer(text))) if found[1] in names}
+    return {found[1]: found.start() for found in reversed(list(BRACED.finditer(text))) if found[1] in names}
 
 
 def _narrowed(place: Place, word: str) -> Place:
@@ -119,16 +225,6 @@ def _bind(rules: tuple[Rule, ...], variables: Mapping[str, str]) -> tuple[Rule, 
     return tuple(bind(rule, variables) if "{" in rule.text else rule for rule in rules)
 
 
-def _fill(value: Any, variables: Mapping[str, str]) -> Any:
-    if isinstance(value, str):
-        return _BRACED.sub(lambda found: variables.get(found[1], found[0]), value)
-    if isinstance(value, list):
-        return [_fill(item, variables) for item in value]
-    if isinstance(value, dict):
-        return {key: _fill(item, variables) for key, item in value.items()}
-    return value
-
-
 def _fill_tool(tool: MockTool, variables: Mapping[str, str]) -> MockTool:
-    answers = tuple(MockAnswer(**_fill(asdict(answer), variables)) for answer in tool.answers)
-    return MockTool(tool.name, _fill(tool.description, variables), _fill(tool.parameters, variables), answers)
+    answers = tuple(MockAnswer(**fill(asdict(answer), variables)) for answer in tool.answers)
+    return MockTool(tool.name, fill(tool.description, variables), fill(tool.parameters, variables), answers)

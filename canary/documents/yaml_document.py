@@ -33,6 +33,13 @@ class Document:
         self._root = root
         self._is_json = is_json
 
+    def under(self, *keys: str) -> "Document":
+        """As if the whole file stood under these keys, so that a part of a schema can be held to it."""
+        root = self._root
+        for key in reversed(keys):
+            root = YamlNode({key: (root, root)}, root.start, root.end)
+        return Document(self.lines, root, is_json=self._is_json, repeated_keys=self.repeated_keys)
+
     def node(self, path: DataPath, *, key: bool = False) -> YamlNode:
         """The node at `path`, or the last one on the way to it."""
         name = node = self._root

@@ -11,6 +11,7 @@ from canary.language import ir
 from canary.language.verdicts import Undecided, Verdict
 from canary.results.run import AssertionResult
 from canary.support.redaction import excerpt
+from canary.traces.step import Step
 from canary.wording import Phrase, distinct, hint_of, phrase, say
 
 MAX_ACTUAL_LENGTH = 2000
@@ -113,12 +114,34 @@ def _without_trace(rule: ir.Rule) -> Undecided:
 def _check_trace(
     rules: list[ir.Rule], observed: Observed, failures: Sequence[ir.Failure], coverage: Coverage
 ) -> list[AssertionResult]:
-    from canary.engine.checker import Checker
-
     if observed.steps is None:
         return [_result(rule, _without_trace(rule)) for rule in rules]
+    if not observed.seeded:
+        return _follow(rules, observed.steps, observed, failures, coverage)
+    # Blanks stand for the history, so that the steps after it keep their numbers.
+    own_steps = [*(Step("history") for _ in range(observed.seeded)), *observed.steps[observed.seeded :]]
+    results: dict[int, AssertionResult] = {}
+    for steps, is_own in ((observed.steps, False), (own_steps, True)):
+        if chosen := {number: rule for number, rule in enumerate(rules) if _is_about_own_steps(rule) is is_own}:
+            results.update(zip(chosen, _follow([*chosen.values()], steps, observed, failures, coverage), strict=True))
+    return [results[number] for number in range(len(rules))]
+
+
+def _is_about_own_steps(rule: ir.Rule) -> bool:
+    """A case's history can neither meet a demand nor break a plain ban. Other rules need it to look back."""
+    body = rule.body
+    if any(ir.find(body, ir.Latest)):
+        return False
+    return isinstance(body, ir.Never | ir.Order) or (isinstance(body, ir.Count) and body.minimum > 0)
+
+
+def _follow(
+    rules: list[ir.Rule], steps: list[Step], observed: Observed, failures: Sequence[ir.Failure], coverage: Coverage
+) -> list[AssertionResult]:
+    from canary.engine.checker import Checker
+
     run = Checker(ir.RuleSet(tuple(rules), tuple(failures)), coverage).start()
-    run.feed(observed.steps)
+    run.feed(steps)
     run.finish()
     results = []
     for number, rule in enumerate(rules):

@@ -1,11 +1,14 @@
 """What the engine is told about a reply, and what it asks of a judge."""
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct, field
 
 from canary.traces.step import Step
+
+Evidence = Sequence[tuple[Literal["context", "tool_calls"], str]]
+"""What a judge is shown beside the question and the reply."""
 
 
 class Observed(Struct, frozen=True):
@@ -23,6 +26,10 @@ class Observed(Struct, frozen=True):
     steps: list[Step] | None = None
     """The conversation so far, messages included. None if the bot hands back no trace."""
     variables: Mapping[str, str] = field(default_factory=dict)
+    context: list[Any] | dict[str, Any] | None = None
+    """What was retrieved for the reply. None if the bot hands back nothing."""
+    seeded: int = 0
+    """How many of the steps are the case's `history`, and so none of the bot's doing."""
 
 
 class Judgement(Struct, frozen=True):
@@ -31,5 +38,5 @@ class Judgement(Struct, frozen=True):
 
 
 class Judge(Protocol):
-    async def score(self, question: str, reply: str, criteria: str) -> Judgement:
+    async def score(self, question: str, reply: str, criteria: str, evidence: Evidence = ()) -> Judgement:
         """Raises UnavailableError unless the judge gave exactly one score from 0 to 1."""

@@ -2,12 +2,13 @@
 
 import asyncio
 import inspect
+import json
 from pathlib import Path
 from typing import Any, assert_never
 
 from canary.diagnostics import CanaryError
 from canary.engine.coverage import Coverage
-from canary.engine.observed import Judge, Observed
+from canary.engine.observed import Evidence, Judge, Observed
 from canary.engine.reply_conditions import Opinion
 from canary.language import ir
 from canary.language.values import Logged
@@ -16,6 +17,7 @@ from canary.support.redaction import excerpt
 from canary.wording import Phrase, phrase
 
 FUNCTION_TIMEOUT_SECONDS = 60
+MAX_EVIDENCE_CHARACTERS = 100_000
 
 
 async def ask(test: ir.AskedTest, observed: Observed, judge: Judge | None, coverage: Coverage) -> Opinion:
@@ -40,10 +42,29 @@ def _unavailable(why: Phrase) -> Opinion:
 async def _judged(test: ir.Judged, observed: Observed, judge: Judge | None) -> Opinion:
     if judge is None:
         return _unavailable(phrase("reply.unavailable.judge"))
-    judgement = await judge.score(observed.question, observed.output, test.criteria)
+    judgement = await judge.score(observed.question, observed.output, test.criteria, _evidence(observed))
     score, reason = judgement.score, excerpt(judgement.reason, 600)
     detail = phrase("reply.judged", score=f"{score:g}", threshold=test.threshold, reason=reason)
     return Opinion(score >= float(test.threshold), detail, score, "judge")
+
+
+def _evidence(observed: Observed) -> Evidence:
+    calls = [
+        {"tool": step.tool, "args": step.args, "result": step.result} | ({"error": step.error} if step.error else {})
+        for step in observed.steps or ()
+        if step.tool is not None
+    ]
+    context = [observed.context] if isinstance(observed.context, dict) else observed.context
+    evidence: Evidence = [] if context is None else [("context", _listed(context) or "(nothing was retrieved)")]
+    return [*evidence, ("tool_calls", _listed(calls))] if calls else evidence
+
+
+def _listed(items: list[Any]) -> str:
+    text = "\n\n".join(
+        item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, default=str) for item in items
+    )
+    cut = "\n(the rest is left out)" if len(text) > MAX_EVIDENCE_CHARACTERS else ""
+    return text[:MAX_EVIDENCE_CHARACTERS].encode(errors="replace").decode() + cut
 
 
 async def _similar(test: ir.Similar, observed: Observed, coverage: Coverage) -> Opinion:
@@ -64,6 +85,7 @@ async def _function(test: ir.PythonCheck, observed: Observed) -> Opinion:
     offered = {
         "prompt": observed.question,
         "vars": dict(observed.variables),
+        "context": observed.context,
         "steps": None if observed.steps is None else [step.own_fields() for step in observed.steps],
     }
     try:

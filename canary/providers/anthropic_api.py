@@ -74,7 +74,6 @@ class MessagesProtocol(ApiProtocol):
         limit = settings.integer("max_tokens", least=1) or default_max_tokens(settings, thinking, is_claude=is_claude)
         parameters = {
             "max_tokens": limit,
-            "system": settings.text("system_prompt") or None,
             "temperature": settings.number("temperature"),
             "top_p": settings.number("top_p"),
             "top_k": settings.integer("top_k"),
@@ -86,8 +85,9 @@ class MessagesProtocol(ApiProtocol):
         choice = {"tool_choice": _tool_choice(settings.value("tool_choice"))}
         check_thinking(settings, self.parameters | choice | settings.value("extra_body", {}), is_claude=is_claude)
 
-    def request_body(self, messages: list[Message]) -> dict[str, Any]:
-        return {"model": self.model, "messages": list(messages), **self.parameters}
+    def request_body(self, messages: list[Message], system_prompt: str | None) -> dict[str, Any]:
+        system = {"system": system_prompt} if system_prompt else {}
+        return {"model": self.model, "messages": list(messages), **self.parameters, **system}
 
     def tool_fields(self, tools: Sequence[MockTool], choice: Any) -> dict[str, Any]:
         offered = [
@@ -98,6 +98,10 @@ class MessagesProtocol(ApiProtocol):
 
     def schema_fields(self, schema: Mapping[str, Any]) -> dict[str, Any]:
         return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
+    def call_message(self, call: Step) -> Message:
+        use = {"type": "tool_use", "id": call.id, "name": call.tool, "input": call.args or {}}
+        return {"role": "assistant", "content": [use]}
 
     def result_messages(self, calls: Sequence[Step]) -> list[Message]:
         results = [

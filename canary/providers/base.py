@@ -32,6 +32,10 @@ class Reply:
     cached: bool = False
     steps: list[Step] | None = None
     """What the agent did between the user's message and this reply, neither included. None if it cannot be seen."""
+    context: Any = None
+    """What the bot retrieved for it, as JSON. None if it hands back nothing."""
+    stopped: bool = False
+    """It ends at a tool call, as its case asked, and so may have no text."""
 
 
 class Attempt(Struct, frozen=True):
@@ -46,6 +50,11 @@ class Attempt(Struct, frozen=True):
     """Keeps out of the cache a reply that the asker cannot use, such as a verdict with no score."""
     on_unfinished: Callable[[Reply], None] | None = None
     """Gets the steps and the cost of a turn that was paid for in part and then ended in an error."""
+    system_prompt: str | None = None
+    """In place of the provider's."""
+    history: tuple[Step, ...] = ()
+    stops_in_turn: int | None = None
+    """The turn, from 1, whose first tool call need not be answered."""
 
 
 class Conversation(Protocol):

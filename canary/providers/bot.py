@@ -4,7 +4,8 @@ import math
 import re
 import uuid
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,6 +17,8 @@ from canary.providers.base import Attempt, Conversation, Reply
 from canary.providers.crashes import crash_in
 from canary.providers.ending import WHOLE, Ending
 from canary.providers.gate import GatedProvider
+from canary.providers.mocks import Mocks
+from canary.providers.protocol import chat_call, chat_result, history_call_id, with_system_prompt
 from canary.providers.replies import estimate_tokens, require_text
 from canary.providers.retry import Retrier
 from canary.providers.settings import Settings
@@ -34,7 +37,10 @@ _EMPTY_LOG = re.compile(r'\s*+(?:\[\s*\]|\{\s*"(?:messages|steps)"\s*:\s*\[\s*\]
 _DOUBLE_BRACES = re.compile(rf"\{{\{{ *({SLOT_NAME.pattern}) *\}}\}}")
 
 Slots = Mapping[str, Any]
-"""`prompt`, `messages`, `conversation_id`, and `vars.NAME` for each of the case's variables."""
+"""`prompt`, `messages`, `conversation_id`, and `vars.NAME` for each of the case's variables.
+
+There are also `system_prompt` and `mocks`, which only a function can take.
+"""
 
 
 @dataclass
@@ -50,10 +56,13 @@ class BotAnswer:
     """As the bot gave it."""
     usage: Sequence[TokenUsage] = ()
     """Of the model calls that its response tells of."""
+    context: Any = None
 
 
 class BotProvider(GatedProvider):
     empty_hint: str
+    takes: Set[str] = frozenset()
+    """The slots that reach the bot."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -68,6 +77,11 @@ class BotProvider(GatedProvider):
         """One try. `session` is the provider's own to keep things in, for one conversation."""
 
     def converse(self, attempt: Attempt) -> Conversation:
+        hint = "pass it {messages}; for a Python function, add the parameter `messages`"
+        if attempt.history and "messages" not in self.takes:
+            raise UnavailableError("this case has a `history`, and the bot is sent only its prompt", hint=hint)
+        if attempt.system_prompt and self.takes.isdisjoint(("messages", "system_prompt")):
+            raise UnavailableError("this case has a system prompt, and the bot is sent only its prompt", hint=hint)
         return _BotConversation(self, attempt)
 
     def read_trace(self, trace: Any) -> list[Step]:
@@ -86,23 +100,35 @@ class BotProvider(GatedProvider):
 
 class _BotConversation:
     def __init__(self, bot: BotProvider, attempt: Attempt) -> None:
-        self._bot = bot
-        self._constants = {f"vars.{name}": value for name, value in attempt.variables.items()}
+        self._bot, self._attempt = bot, attempt
+        self._constants: dict[str, Any] = {f"vars.{name}": value for name, value in attempt.variables.items()}
         self._constants["conversation_id"] = str(uuid.uuid4())
-        self._messages: list[dict[str, str]] = []
+        self._constants["system_prompt"] = attempt.system_prompt
+        history = [
+            structs.replace(step, id=history_call_id(number)) if step.tool else step
+            for number, step in enumerate(attempt.history, 1)
+        ]
+        self._messages = [message for step in history for message in _chat_messages(step)]
+        if "system_prompt" not in bot.takes:
+            self._messages = with_system_prompt(self._messages, attempt.system_prompt)
         self._session: dict[str, Any] = {}
-        self._turns = TurnSteps()
+        self._turns = TurnSteps(history)
+        self._turn = 0
 
     async def send(self, user: str) -> Reply:
         bot = self._bot
         self._messages.append({"role": "user", "content": user})
-        slots = {**self._constants, "prompt": user, "messages": [dict(message) for message in self._messages]}
+        self._turn += 1
+        stops = self._turn == self._attempt.stops_in_turn
+        slots = {**self._constants, "prompt": user, "messages": deepcopy(self._messages)}
+        slots["mocks"] = Mocks(self._attempt.tools, stops=stops)
         answer, latency_ms = await bot.retrier.call(partial(bot.ask, slots, self._session))
         steps = None if answer.trace is None else self._turns.new(bot.read_trace(answer.trace), user)
         cost = _cost(answer, steps or [])
         bot.spend.add(cost, bot.key)
         text = _storable(answer.text)
-        if answer.ending.is_whole and not answer.reasoning:
+        has_stopped = stops and any(step.tool is not None for step in steps or ())
+        if answer.ending.is_whole and not (answer.reasoning or has_stopped):
             require_text(text, "the bot", bot.empty_hint)
         if (crash := crash_in(split_reasoning(text).answer)) and not any(
             crash in message["content"] for message in self._messages
@@ -124,7 +150,12 @@ class _BotConversation:
             reasoning=_storable(answer.reasoning),
             reasoning_tokens=sum(usage.reasoning_tokens for usage in answer.usage),
             steps=None if steps is None else without_turn_messages(steps, user, text),
+            context=answer.context,
         )
+
+
+def _chat_messages(step: Step) -> list[dict[str, Any]]:
+    return [chat_call(step), chat_result(step)] if step.tool else [{"role": step.role, "content": step.content}]
 
 
 def _is_empty(trace: Any) -> bool:

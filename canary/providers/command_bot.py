@@ -16,8 +16,12 @@ from canary.providers.replies import MAX_REPLY_BYTES
 from canary.providers.settings import Settings
 from canary.providers.template import REFERENCE, Template, as_text
 from canary.support.files import decode_text, read_bytes
+from canary.support.json_in_text import parse_json
+from canary.support.paths import MISSING
 from canary.support.redaction import excerpt
 from canary.traces.step import TRACE_VARIABLE
+
+CONTEXT_VARIABLE = "LLM_CANARY_CONTEXT"
 
 _HIDDEN_REFERENCE = re.compile(r"\0(\d+)\0")
 
@@ -30,6 +34,7 @@ class CommandProvider(BotProvider):
         self._argv = [_template(settings, "cmd", argument) for argument in _arguments(settings)]
         self._env = {name: _template(settings, "env", value) for name, value in settings.tree("env", {}).items()}
         self._prompt_in_argv = any("prompt" in argument.slots for argument in self._argv)
+        self.takes = {slot for template in (*self._argv, *self._env.values()) for slot in template.slots}
         folder = settings.text("cwd")
         self._cwd = None if folder is None else settings.spec.folder / folder
         if self._cwd and not os.path.isdir(self._cwd):
@@ -40,16 +45,17 @@ class CommandProvider(BotProvider):
 
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
         with tempfile.TemporaryDirectory(prefix="llm-canary-", ignore_cleanup_errors=True) as folder:
-            trace_file = Path(folder, "trace.jsonl")
-            done = await self._run(slots, trace_file)
+            trace_file, context_file = Path(folder, "trace.jsonl"), Path(folder, "context.json")
+            done = await self._run(slots, trace_file, context_file)
             if done.exit_code:
                 raise _failure(done, self._folder_hint())
-            return BotAnswer(_reply(done), latency_ms=done.latency_ms, trace=_trace(trace_file))
+            trace, context = _handed_back(trace_file, TRACE_NAME), _context(context_file)
+            return BotAnswer(_reply(done), latency_ms=done.latency_ms, trace=trace, context=context)
 
-    async def _run(self, slots: Slots, trace_file: Path) -> Finished:
+    async def _run(self, slots: Slots, trace_file: Path, context_file: Path) -> Finished:
         argv = [argument.text(slots) for argument in self._argv]
         env = {**os.environ, **{name: value.text(slots) for name, value in self._env.items()}}
-        env[TRACE_VARIABLE] = str(trace_file)
+        env[TRACE_VARIABLE], env[CONTEXT_VARIABLE] = str(trace_file), str(context_file)
         stdin = b"" if self._prompt_in_argv else slots["prompt"].encode(errors="replace")
         try:
             return await run_process(argv, stdin, self._cwd, env, self.timeout, trace_file)
@@ -120,8 +126,22 @@ def _reply(done: Finished) -> str:
         ) from None
 
 
-def _trace(file: Path) -> bytes | None:
+def _handed_back(file: Path, name: str) -> bytes | None:
     try:
         return read_bytes(file, MAX_REPLY_BYTES) if file.is_file() else None
     except InputError as error:
-        raise UnavailableError(f"{TRACE_NAME}: {error.diagnostics[0].message}", hint="have the bot log less") from None
+        raise UnavailableError(f"{name}: {error.diagnostics[0].message}", hint="have the bot log less") from None
+
+
+def _context(file: Path) -> Any:
+    """JSON, JSON Lines with a passage on each, or plain text."""
+    if (data := _handed_back(file, "the bot's context")) is None:
+        return None
+    try:
+        text = decode_text(data, "").strip()
+    except InputError:
+        raise UnavailableError("the bot's context is not UTF-8 text", hint="have the bot write UTF-8") from None
+    if isinstance(whole := parse_json(text), list | str):
+        return whole
+    passages = [whole] if whole is not MISSING else [parse_json(line) for line in text.split("\n") if line.strip()]
+    return text if MISSING in passages else passages

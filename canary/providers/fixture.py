@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from canary.diagnostics import UnavailableError
@@ -63,7 +63,8 @@ class _ScriptedConversation:
         visible = self.fixture.scripts_calls or self.tools
         tokens = estimate_tokens(user), estimate_tokens(text)
         shown = steps if visible else None
-        return Reply(text, milliseconds_since(start), 0.0, *tokens, tokens_estimated=True, ending=ending, steps=shown)
+        reply = Reply(text, milliseconds_since(start), 0.0, *tokens, tokens_estimated=True, ending=ending, steps=shown)
+        return replace(reply, context=response.get("context"))
 
     def _step(self, call: Mapping[str, Any]) -> Step:
         name, args = call["tool"], call.get("args", {})

@@ -35,6 +35,7 @@ class HttpProvider(BotProvider):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._plan = RequestPlan(settings)
+        self.takes = self._plan.slots
         self._access = settings.context.access
         self._who = f"the bot at {self._plan.origin}"
         self._reader = ResponseReader(settings, self._who)

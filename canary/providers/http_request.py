@@ -33,7 +33,8 @@ class RequestPlan:
         self._params = settings.tree("params", {})
         self._body = settings.tree("body")
         parts = [self._url, self._headers, self._params, self._body]
-        self.sends_prompt = any(slot != "conversation_id" for slot in _slots(parts))
+        self.slots = set(_slots(parts))
+        self.sends_prompt = bool(self.slots - {"conversation_id"})
         if not self.sends_prompt and self._body is None and self.method != "GET":
             self._body, self.sends_prompt = {"prompt": Template((Slot("prompt"),))}, True
 

@@ -1,4 +1,4 @@
-"""Finding the reply, how it ended, the trace and the cost in an HTTP bot's response."""
+"""Finding the reply, how it ended, the trace, the cost and the context in an HTTP bot's response."""
 
 from contextlib import suppress
 from typing import Any
@@ -26,18 +26,19 @@ class ResponseReader:
         self._reply_path = _path(settings, "response_path")
         self._trace_path = _path(settings, "trace_path")
         self._cost_path = _path(settings, "cost_path")
+        self._context_path = _path(settings, "context_path")
 
     def read(self, response: httpx2.Response, body: bytes) -> BotAnswer:
         text = decode_body(response, body)
         stream = read_stream(response, text)
         answer, documents = self._streamed(stream, text) if stream else self._sent_at_once(text)
         answer.trace, answer.cost_usd = _last(documents, self._trace_path), _last(documents, self._cost_path)
-        answer.usage = _usage(documents)
+        answer.usage, answer.context = _usage(documents), _last(documents, self._context_path)
         return answer
 
     def _sent_at_once(self, body: str) -> tuple[BotAnswer, list[Document]]:
         path, value = self._reply_path, parse_json(body)
-        if value is MISSING and (path is not None or self._trace_path or self._cost_path):
+        if value is MISSING and (path is not None or self._trace_path or self._cost_path or self._context_path):
             raise UnavailableError(
                 f"the response is not JSON: {excerpt(body)!r}",
                 hint="check `url`; for plain text, set no `response_path`",

@@ -1,7 +1,9 @@
 """Answering a tool call from the case's mocked tools."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 from canary.diagnostics import UnavailableError
@@ -37,6 +39,46 @@ def answer_call(tools: Sequence[MockTool], name: str, args: Any, call_id: str | 
         f"no mocked result of {name} fits the arguments {excerpt(as_text(args))}",
         hint="give the tool a result for these arguments, or a last one with no `when`",
     )
+
+
+class ToolError(Exception):
+    """What a mocked tool raises in the user's function, where the case makes the call fail."""
+
+
+class _Ended(BaseException):
+    """Ends the user's function, past any `except Exception` around its tools."""
+
+
+class Mocks(dict[str, Callable[..., Any]]):
+    """The case's tools as functions, for a Python bot. Each call is noted as a step."""
+
+    def __init__(self, tools: Sequence[MockTool], *, stops: bool) -> None:
+        super().__init__({tool.name: self.__missing__(tool.name) for tool in tools})
+        self.tools, self._stops = tools, stops
+        self.steps: list[Step] = []
+        self.unforeseen: UnavailableError | None = None
+
+    @property
+    def has_stopped(self) -> bool:
+        return self._stops and bool(self.steps)
+
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        """A tool that the case lacks can be called too, so that rules see the attempt."""
+        return lambda **args: self._call(name, args)
+
+    def _call(self, name: str, given: dict[str, Any]) -> Any:
+        args = json.loads(as_text(given))
+        if self._stops:
+            self.steps.append(call_step(name, args))
+            raise _Ended
+        try:
+            self.steps.append(step := answer_call(self.tools, name, args))
+        except UnavailableError as error:
+            self.unforeseen = error
+            raise _Ended from None
+        if step.error is not None:
+            raise ToolError(step.error)
+        return deepcopy(step.result)
 
 
 def _argument(args: Mapping[str, Any], path: str) -> Any:

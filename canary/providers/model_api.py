@@ -14,10 +14,11 @@ from msgspec import structs
 from canary.diagnostics import UnavailableError
 from canary.providers.base import Attempt, Conversation, Reply
 from canary.providers.completion import Completion, Message
+from canary.providers.ending import Ending
 from canary.providers.endpoint import Endpoint
 from canary.providers.gate import GatedProvider
 from canary.providers.hosts import setting_up_client
-from canary.providers.mocks import answer_call
+from canary.providers.mocks import answer_call, call_step
 from canary.providers.protocol import ApiProtocol, merged
 from canary.providers.replies import estimate_tokens, masked, require_text
 from canary.providers.retry import FilteredError, RejectedError, Retrier, carried_error
@@ -80,7 +81,7 @@ class ModelProvider(GatedProvider):
         await self._client.close()
 
     def body(self, messages: list[Message], attempt: Attempt, *, opens_turn: bool) -> dict[str, Any]:
-        body = self.protocol.request_body(messages)
+        body = self.protocol.request_body(messages, attempt.system_prompt or self.protocol.system_prompt)
         if attempt.tools:
             # A choice that forces a call holds only at first, or the model could never reply.
             body |= self.protocol.tool_fields(attempt.tools, self._tool_choice if opens_turn else None)
@@ -154,19 +155,25 @@ class _ModelConversation:
     def __init__(self, provider: ModelProvider, attempt: Attempt) -> None:
         self._provider = provider
         self._attempt = attempt
-        self._messages: list[Message] = []
+        self._messages = provider.protocol.history_messages(attempt.history)
+        self._turn = 0
+
+    @property
+    def _stops(self) -> bool:
+        return self._turn == self._attempt.stops_in_turn
 
     async def send(self, user: str) -> Reply:
         self._messages.append({"role": "user", "content": user})
+        self._turn += 1
         cache = self._provider.cache
         if cache is None:
             return (await self._ask())[0]
         # A turn is cached whole, so that its latency and spend are either all real or not counted at all.
         key = cache.key(*self._identity())
         stored = cache.get(key, list[Completion])
-        if stored and not stored[-1].calls and stored[-1].text.strip():
+        if stored and (self._stops if stored[-1].calls else stored[-1].text.strip()):
             steps = [step for completion in stored for step in self._take(completion)]
-            return _reply(stored, steps, None)
+            return self._reply(stored, steps, None)
         reply, completions = await self._ask()
         if self._may_be_stored(reply, completions):
             await asyncio.to_thread(cache.put, key, completions)
@@ -175,7 +182,7 @@ class _ModelConversation:
     def _identity(self) -> list[Any]:
         provider, attempt = self._provider, self._attempt
         body = provider.body(self._messages, attempt, opens_turn=True)
-        limit = provider.max_tool_steps if attempt.tools else None
+        limit = 0 if self._stops else provider.max_tool_steps if attempt.tools else None
         return [provider.address, body, attempt.reply_schema, attempt.tools, limit, attempt.repeat]
 
     def _may_be_stored(self, reply: Reply, completions: list[Completion]) -> bool:
@@ -192,7 +199,7 @@ class _ModelConversation:
         steps: list[Step] = []
         latency_ms = 0.0
         try:
-            while not completions or completions[-1].wants_tools:
+            while not completions or (completions[-1].wants_tools and not self._stops):
                 if len(completions) > provider.max_tool_steps:
                     raise _endless_loop(provider.max_tool_steps, steps)
                 body = provider.body(self._messages, self._attempt, opens_turn=not completions)
@@ -200,24 +207,27 @@ class _ModelConversation:
                 latency_ms += took_ms
                 completions.append(completion)
                 steps += self._take(completion)
-            if (last := completions[-1]).ending.is_whole and not last.reasoning:
+            if (last := completions[-1]).ending.is_whole and not (last.reasoning or last.calls):
                 hint = f"it stopped for the reason {last.ending.reason!r}; check the prompt"
                 require_text(last.text, "the model", hint)
             provider.note_ending(last.ending)
         except UnavailableError:
             if completions and self._attempt.on_unfinished:
-                self._attempt.on_unfinished(_reply(completions, steps, latency_ms))
+                self._attempt.on_unfinished(self._reply(completions, steps, latency_ms))
             raise
-        return _reply(completions, steps, latency_ms), completions
+        return self._reply(completions, steps, latency_ms), completions
 
     def _take(self, completion: Completion) -> list[Step]:
         """Adds a completion to the conversation and answers its calls. The final reply gives no steps."""
         self._messages += completion.messages
         if not completion.wants_tools:
             return []
-        steps = [answer_call(self._attempt.tools, call.tool, call.args, call.id) for call in completion.calls]
+        if self._stops:
+            steps = [call_step(call.tool, call.args, call_id=call.id) for call in completion.calls]
+        else:
+            steps = [answer_call(self._attempt.tools, call.tool, call.args, call.id) for call in completion.calls]
         self._messages += self._provider.protocol.result_messages(steps)
-        if completion.text.strip():
+        if completion.text.strip() and not self._stops:
             steps.insert(0, Step("message", role="assistant", content=completion.text))
         for step in steps if len(steps) > 1 else ():
             step.batch = len(self._messages)
@@ -226,22 +236,23 @@ class _ModelConversation:
         first.input_tokens, first.output_tokens = completion.usage.input_tokens, completion.usage.output_tokens
         return steps
 
-
-def _reply(completions: list[Completion], steps: list[Step], latency_ms: float | None) -> Reply:
-    last = completions[-1]
-    return Reply(
-        last.text,
-        latency_ms,
-        cost_usd=total(completion.cost_usd for completion in completions),
-        input_tokens=sum(completion.usage.input_tokens or 0 for completion in completions),
-        output_tokens=sum(completion.usage.output_tokens or 0 for completion in completions),
-        tokens_estimated=any(completion.estimated for completion in completions),
-        ending=last.ending,
-        reasoning=join_reasoning(*(completion.reasoning for completion in completions)),
-        reasoning_tokens=sum(completion.usage.reasoning_tokens for completion in completions),
-        cached=latency_ms is None,
-        steps=steps,
-    )
+    def _reply(self, completions: list[Completion], steps: list[Step], latency_ms: float | None) -> Reply:
+        last = completions[-1]
+        stopped = self._stops and last.wants_tools
+        return Reply(
+            last.text,
+            latency_ms,
+            cost_usd=total(completion.cost_usd for completion in completions),
+            input_tokens=sum(completion.usage.input_tokens or 0 for completion in completions),
+            output_tokens=sum(completion.usage.output_tokens or 0 for completion in completions),
+            tokens_estimated=any(completion.estimated for completion in completions),
+            ending=Ending("whole", last.ending.reason) if stopped else last.ending,
+            reasoning=join_reasoning(*(completion.reasoning for completion in completions)),
+            reasoning_tokens=sum(completion.usage.reasoning_tokens for completion in completions),
+            cached=latency_ms is None,
+            steps=steps,
+            stopped=stopped,
+        )
 
 
 def _endless_loop(limit: int, steps: list[Step]) -> UnavailableError:

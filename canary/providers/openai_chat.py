@@ -9,7 +9,7 @@ from msgspec import Struct
 from canary.documents.suite import MockTool
 from canary.providers.completion import Call, Completion, Message, read_arguments
 from canary.providers.ending import Ending, ending_for, with_refusal
-from canary.providers.protocol import ApiProtocol, result_text
+from canary.providers.protocol import ApiProtocol, chat_call, chat_result, with_system_prompt
 from canary.providers.settings import Settings
 from canary.providers.template import as_text
 from canary.support.reasoning import join_reasoning
@@ -79,8 +79,8 @@ class ChatProtocol(ApiProtocol):
             parameters["max_completion_tokens"] = parameters["max_completion_tokens"] or older
         super().__init__(settings, model, parameters)
 
-    def request_body(self, messages: list[Message]) -> dict[str, Any]:
-        return {"model": self.model, "messages": self.after_system_prompt(messages), **self.parameters}
+    def request_body(self, messages: list[Message], system_prompt: str | None) -> dict[str, Any]:
+        return {"model": self.model, "messages": with_system_prompt(messages, system_prompt), **self.parameters}
 
     def tool_fields(self, tools: Sequence[MockTool], choice: Any) -> dict[str, Any]:
         fields: dict[str, Any] = {"tools": [{"type": "function", "function": function(tool)} for tool in tools]}
@@ -89,8 +89,11 @@ class ChatProtocol(ApiProtocol):
     def schema_fields(self, schema: Mapping[str, Any]) -> dict[str, Any]:
         return {"response_format": schema_format(schema)}
 
+    def call_message(self, call: Step) -> Message:
+        return chat_call(call)
+
     def result_messages(self, calls: Sequence[Step]) -> list[Message]:
-        return [{"role": "tool", "tool_call_id": call.id, "content": result_text(call)} for call in calls]
+        return list(map(chat_result, calls))
 
     def read_completion(self, response: dict[str, Any]) -> Completion:
         parsed = msgspec.convert(response, _Response, strict=False)

@@ -10,9 +10,10 @@ from canary.documents.suite import MockTool
 from canary.providers.completion import Call, Completion, Message, read_arguments
 from canary.providers.ending import Ending, ending_for, with_refusal
 from canary.providers.openai_chat import function, response_format, schema_format, tool_choice
-from canary.providers.protocol import ApiProtocol, result_text
+from canary.providers.protocol import ApiProtocol, result_text, with_system_prompt
 from canary.providers.settings import Settings
 from canary.providers.signals import response_ending
+from canary.providers.template import as_text
 from canary.support.reasoning import join_reasoning
 from canary.support.token_usage import TokenUsage, read_usage
 from canary.traces.step import Step
@@ -78,9 +79,9 @@ class ResponsesProtocol(ApiProtocol):
         }
         super().__init__(settings, model, parameters)
 
-    def request_body(self, messages: list[Message]) -> dict[str, Any]:
+    def request_body(self, messages: list[Message], system_prompt: str | None) -> dict[str, Any]:
         # Not `instructions`: JSON mode wants the word JSON among the messages.
-        return {"model": self.model, "input": self.after_system_prompt(messages), **self.parameters}
+        return {"model": self.model, "input": with_system_prompt(messages, system_prompt), **self.parameters}
 
     def tool_fields(self, tools: Sequence[MockTool], choice: Any) -> dict[str, Any]:
         # Unless told otherwise, this API makes every parameter required.
@@ -89,6 +90,9 @@ class ResponsesProtocol(ApiProtocol):
 
     def schema_fields(self, schema: Mapping[str, Any]) -> dict[str, Any]:
         return {"text": {"format": _flattened(schema_format(schema))}}
+
+    def call_message(self, call: Step) -> Message:
+        return {"type": "function_call", "call_id": call.id, "name": call.tool, "arguments": as_text(call.args or {})}
 
     def result_messages(self, calls: Sequence[Step]) -> list[Message]:
         return [{"type": "function_call_output", "call_id": call.id, "output": result_text(call)} for call in calls]

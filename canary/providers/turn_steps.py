@@ -6,6 +6,7 @@ like an earlier one is kept: it may be the second refund that a rule is there to
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 
 from canary.traces.step import Step
 
@@ -14,9 +15,10 @@ GENERATED_ID_LENGTH = 12
 
 
 class TurnSteps:
-    def __init__(self) -> None:
-        self._reported: Counter[str] = Counter()
-        self._previous: list[str] | None = None
+    def __init__(self, history: Sequence[Step] = ()) -> None:
+        """`history` is what the bot was told had happened before."""
+        self._previous = list(map(_mark, history)) or None
+        self._reported = Counter(self._previous)
 
     def new(self, steps: list[Step], user: str) -> list[Step]:
         marks = list(map(_mark, steps))

@@ -59,7 +59,7 @@ class AnswerReader:
                 f"the model wrote a tool call into its text, so nothing was called: {excerpt(' '.join(call.split()))}",
                 "have its server parse tool calls: --jinja for llama.cpp, --tool-call-parser for vLLM",
             )
-        if not reply.text.strip():
+        if not (reply.text.strip() or reply.stopped):
             return Fault("the reply holds reasoning and no answer", "check the prompt, or raise max_tokens")
         return None
 

@@ -20,7 +20,7 @@ def all_skipped(jobs: Sequence[Job]) -> Iterator[Diagnostic]:
 
 
 def unchecked_cases(jobs: Sequence[Job]) -> Iterator[Diagnostic]:
-    bare = (job for job in jobs if job.case.skip is None and not job.rules)
+    bare = (job for job in jobs if job.case.skip is None and not (job.rules or job.case.todo))
     for _, of_suite in groupby(bare, key=lambda job: id(job.suite)):
         first, *others = {job.case.name: job.case for job in of_suite}.values()
         subject = f"and {len(others)} more have" if others else "has"

@@ -1,8 +1,8 @@
 """Holding one conversation with a bot, and laying it out as the engine reads it."""
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msgspec import structs
@@ -10,6 +10,7 @@ from msgspec import structs
 from canary.documents.suite import Case
 from canary.engine.observed import Observed
 from canary.providers.base import Attempt, Provider, Reply
+from canary.providers.ending import Ending
 from canary.results.common import total
 from canary.running.answers import AnswerReader, broken_ending
 from canary.running.expectations import expects_ending, reads_ending
@@ -27,6 +28,7 @@ class Exchange:
 
 @dataclass(slots=True)
 class Dialogue:
+    history: Sequence[Step] = ()
     exchanges: list[Exchange] = field(default_factory=list)
     fault: Fault | None = None
     """What ended it early."""
@@ -48,16 +50,18 @@ class Dialogue:
 
     def steps(self, turns: int) -> list[Step]:
         """New objects each time, because the engine writes to them."""
-        steps = [step for exchange in self.exchanges[:turns] for step in _steps_of(exchange)]
+        steps = [structs.replace(step) for step in self.history]
+        steps += (step for exchange in self.exchanges[:turns] for step in _steps_of(exchange))
         for index, step in enumerate(steps, 1):
             step.index = index
         return steps
 
-    def observe(self, turns: range, variables: Mapping[str, str]) -> Observed:
+    def observe(self, turns: range, case: Case) -> Observed:
         """The last reply of `turns`, with the latency, cost and tokens of them all."""
         replies = [self.exchanges[turn].reply for turn in turns]
+        context = case.context if replies[-1].context is None else replies[-1].context
         return Observed(
-            question=_question(self.exchanges[: turns.stop]),
+            question=_question(self.history, self.exchanges[: turns.stop]),
             output=replies[-1].text,
             latency_ms=total(reply.latency_ms for reply in replies),
             cost_usd=total(reply.cost_usd for reply in replies),
@@ -66,18 +70,30 @@ class Dialogue:
             finish_reason=replies[-1].ending.reason,
             refused=replies[-1].ending.is_refusal,
             steps=self.steps(turns.stop) if self.has_trace else None,
-            variables=variables,
+            variables=case.variables,
+            context=context if isinstance(context, list | dict | None) else [context] if str(context).strip() else [],
+            seeded=len(self.history),
         )
 
 
 async def talk(provider: Provider, case: Case, repeat: int) -> Dialogue:
-    dialogue, reader = Dialogue(), AnswerReader(case)
-    attempt = Attempt(case.tools, case.variables, repeat, None, reader.is_usable, dialogue.unfinished.append)
+    dialogue, reader = Dialogue(case.history), AnswerReader(case)
+    attempt = Attempt(
+        case.tools,
+        case.variables,
+        repeat,
+        usable=reader.is_usable,
+        on_unfinished=dialogue.unfinished.append,
+        system_prompt=case.system_prompt,
+        history=case.history,
+        stops_in_turn=len(case.turns) if case.stop_at_tool_call else None,
+    )
     with CaseFaults() as caught:
         conversation = provider.converse(attempt)
         for number, turn in enumerate(case.turns, 1):
             asked_at = time.time()
-            reply = reader.settle(await conversation.send(turn.user))
+            reply = await conversation.send(turn.user)
+            reply = reader.settle(_up_to_first_call(reply) if number == attempt.stops_in_turn else reply)
             dialogue.exchanges.append(Exchange(turn.user, reply, asked_at, time.time()))
             rules = turn.assertions + (case.assertions if number == len(case.turns) else ())
             if reply.ending.is_whole:
@@ -94,18 +110,26 @@ async def talk(provider: Provider, case: Case, repeat: int) -> Dialogue:
     return dialogue
 
 
+def _up_to_first_call(reply: Reply) -> Reply:
+    """For a bot that could not be stopped there."""
+    steps = reply.steps or []
+    first = next((number for number, step in enumerate(steps, 1) if step.tool is not None), None)
+    if reply.stopped or first is None:
+        return reply
+    return replace(reply, text="", ending=Ending("whole", "tool_calls"), steps=steps[:first], stopped=True)
+
+
 def _in_turn(fault: Fault, number: int, case: Case) -> Fault:
     if len(case.turns) > 1:
         fault.message = f"turn {number}: {fault.message}"
     return fault
 
 
-def _question(exchanges: Sequence[Exchange]) -> str:
+def _question(history: Sequence[Step], exchanges: Sequence[Exchange]) -> str:
     *earlier, last = exchanges
-    if not earlier:
-        return last.user
-    history = "".join(f"User: {exchange.user}\nAssistant: {exchange.reply.text}\n" for exchange in earlier)
-    return f"{history}User: {last.user}"
+    said = [f"{step.role.title()}: {step.content}\n" for step in history if step.role]
+    said += (f"User: {exchange.user}\nAssistant: {exchange.reply.text}\n" for exchange in earlier)
+    return f"{''.join(said)}User: {last.user}" if said else last.user
 
 
 def _steps_of(exchange: Exchange) -> list[Step]:

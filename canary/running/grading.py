@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs
 
-from canary.documents.suite import Case
+from canary.documents.suite import Case, Todo
 from canary.engine.assertions import check_rules
 from canary.engine.coverage import Coverage
 from canary.engine.observed import Judge, Observed
@@ -25,7 +25,7 @@ async def grade(case: Case, dialogue: Dialogue, judge: ModelJudge | None, covera
     sample = Sample(status="error")
     with CaseFaults() as caught:
         if dialogue.exchanges:
-            whole = dialogue.observe(range(len(dialogue.exchanges)), case.variables)
+            whole = dialogue.observe(range(len(dialogue.exchanges)), case)
             if check:
                 sample.assertions = await _check(case, dialogue, whole, judge, coverage)
             _describe(sample, dialogue, whole)
@@ -53,14 +53,19 @@ async def _check(
     results = []
     for index, turn in enumerate(case.turns[: dialogue.usable]):
         if turn.assertions:
-            for result in await check(turn.assertions, dialogue.observe(range(index, index + 1), case.variables)):
+            for result in await check(turn.assertions, dialogue.observe(range(index, index + 1), case)):
                 result.turn = index + 1
                 results.append(result)
     if case.assertions and not dialogue.fault:
         results += await check(case.assertions, whole)
     if case.policy_rules and not dialogue.fault:
         results += await check(case.policy_rules, whole, "policy")
-    return results
+    return [*results, *map(_left_to_do, case.todo)]
+
+
+def _left_to_do(todo: Todo) -> AssertionResult:
+    message, hint = f"this is still to do: {excerpt(todo.text)}", "do it, and then remove it from `todo`"
+    return AssertionResult(type="todo", passed=False, status="error", message=message, hint=hint, place=todo.place)
 
 
 def _describe(sample: Sample, dialogue: Dialogue, whole: Observed) -> None:
@@ -86,7 +91,7 @@ def _describe(sample: Sample, dialogue: Dialogue, whole: Observed) -> None:
     several_turns = len(replies) > 1 or (dialogue.fault is not None and dialogue.usable > 0)
     if several_turns:
         sample.replies = [reply.text for reply in replies]
-    if several_turns or replies[0].steps:
+    if several_turns or replies[0].steps or dialogue.history:
         sample.conversation = [view(step) for step in whole.steps or dialogue.steps(len(replies))]
 
 

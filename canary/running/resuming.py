@@ -62,8 +62,9 @@ class Checkpoints:
         if job not in self._definitions:
             case = job.case
             asked = (case.turns, case.assertions, case.policy_rules, case.failures, case.variables, case.tools)
+            setting = (case.system_prompt, case.history, case.context, case.stop_at_tool_call, len(case.todo))
             code = [source for check in find(tuple(job.rules), PythonCheck) for source in _sources(check)]
-            self._definitions[job] = fingerprint([self._setup(job.provider), repr(asked), *code])
+            self._definitions[job] = fingerprint([self._setup(job.provider), repr(asked), repr(setting), *code])
         return self._definitions[job]
 
     def _setup(self, provider: ProviderSpec) -> str:

@@ -8,21 +8,22 @@ from pathlib import Path
 from canary.diagnostics import InputError, Place, UnreadableFileError
 from canary.documents.datasets.delimited import read_delimited
 from canary.documents.datasets.json_rows import read_json_rows
-from canary.documents.datasets.rows import Dataset, Row
+from canary.documents.datasets.rows import Dataset, Layout, Row
 from canary.documents.positions import Lines
 from canary.documents.yaml_errors import code_fence
 from canary.language.spelling import folded
 from canary.support.files import decode_text, read_bytes
 
-__all__ = ["Dataset", "Row", "read_dataset"]
+__all__ = ["Dataset", "Layout", "Row", "read_dataset"]
 
 MAX_PARTS = 8_000_000
 """Counted before parsing, since tiny rows take many times their size in memory."""
 
-_SAVE_AS_CSV = "save it as CSV UTF-8, and name that file"
+_SAVE_AGAIN = "save it as .xlsx or CSV UTF-8, and name that file"
+_ZIP = b"PK\x03\x04"
 _BINARY_FORMATS = {
-    b"PK\x03\x04": ("a workbook (.xlsx, .ods, .numbers) or a zip archive", _SAVE_AS_CSV),
-    b"\xd0\xcf\x11\xe0": ("an Excel workbook (.xls)", _SAVE_AS_CSV),
+    _ZIP: ("a workbook other than .xlsx, or a zip archive", _SAVE_AGAIN),
+    b"\xd0\xcf\x11\xe0": ("an older workbook (.xls), or one with a password", _SAVE_AGAIN),
     b"\x1f\x8b": ("compressed with gzip", "unpack it, and name that file"),
     b"PAR1": ("a Parquet file", "export it as CSV or JSON Lines"),
 }
@@ -30,14 +31,27 @@ _BINARY_FORMATS = {
 _SHIFT_JIS_TEXT = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[\x40-\x96]|(?:[\x88-\x98][\x40-\xfc]){2})")
 
 
-def read_dataset(path: Path, wanted: Set[str], max_rows: int) -> Dataset:
+def read_dataset(path: Path, wanted: Set[str], max_rows: int, layout: Layout = Layout()) -> Dataset:  # noqa: B008
     """`wanted` are the names that the case uses, which tell a header from a title above it."""
     data, file = read_bytes(path), str(path)
+    if data.startswith(_ZIP) and b"xl/workbook.xml" in data:
+        from canary.documents.datasets.workbook import read_workbook
+
+        dataset = read_workbook(data, file, wanted, max_rows, layout)
+    else:
+        dataset = _read_text_table(data, path, wanted, max_rows, layout)
+    if not dataset.rows:
+        raise InputError("this dataset has no rows", Place(file), "add a row for each case, below the column names")
+    return _spelt_as_wanted(dataset, wanted)
+
+
+def _read_text_table(data: bytes, path: Path, wanted: Set[str], max_rows: int, layout: Layout) -> Dataset:
+    file = str(path)
     for signature, (kind, hint) in _BINARY_FORMATS.items():
         if data.startswith(signature):
-            raise InputError(f"this file is {kind}, not a text table", Place(file), hint)
+            raise InputError(f"this file is {kind}, which cannot be read", Place(file), hint)
     if path.suffix.lower() in (".yaml", ".yml"):
-        raise InputError("a dataset cannot be YAML", Place(file), "use CSV, TSV, JSON or JSON Lines")
+        raise InputError("a dataset cannot be YAML", Place(file), "use CSV, TSV, .xlsx, JSON or JSON Lines")
     lines = Lines(_decode(data, file).lstrip("\ufeff").rstrip("\x1a"), file)
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', lines.text)
     if sum(map(lines.text.count, "\n,[{" if is_json else "\n")) > MAX_PARTS:
@@ -45,10 +59,19 @@ def read_dataset(path: Path, wanted: Set[str], max_rows: int) -> Dataset:
         raise InputError(message, Place(file), "split it into several")
     if fence := code_fence(lines):
         raise InputError([fence])
-    read = read_json_rows if is_json else read_delimited
-    if not lines.text.strip() or not (dataset := read(lines, wanted, max_rows)).rows:
-        raise InputError("this dataset has no rows", Place(file), "add a row for each case, below the column names")
-    return _spelt_as_wanted(dataset, wanted)
+    if layout.sheet is not None:
+        raise InputError(
+            "this dataset is no workbook, so it has no sheets", Place(file), "remove `sheet` from its case"
+        )
+    if is_json and layout.columns:
+        raise InputError(
+            "the rows of this dataset name their own columns", Place(file), "remove `columns` from its case"
+        )
+    if not lines.text.strip():
+        return Dataset((), [])
+    return (
+        read_json_rows(lines, wanted, max_rows) if is_json else read_delimited(lines, wanted, max_rows, layout.columns)
+    )
 
 
 def _spelt_as_wanted(dataset: Dataset, wanted: Set[str]) -> Dataset:
@@ -58,7 +81,7 @@ def _spelt_as_wanted(dataset: Dataset, wanted: Set[str]) -> Dataset:
     if tuple(names.values()) == dataset.columns:
         return dataset
     rows = [Row({names[column]: cell for column, cell in row.cells.items()}, row.place) for row in dataset.rows]
-    return Dataset(tuple(names.values()), rows)
+    return Dataset(tuple(names.values()), rows, dataset.warnings)
 
 
 def _decode(data: bytes, file: str) -> str:

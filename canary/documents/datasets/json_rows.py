@@ -22,6 +22,8 @@ def read_json_rows(lines: Lines, wanted: Set[str], max_rows: int) -> Dataset:
         for path, record in _records(document.data, wanted):
             place = lines.line(lines_above + document.place(path).line)
             cells = _cells(document, path, record, place)
+            if isinstance(inner := record.get("vars"), dict) and (wanted - cells.keys()) & inner.keys():
+                cells |= _cells(document, (*path, "vars"), inner, place)  # As promptfoo's tests have them.
             if any(map(str.strip, cells.values())):
                 rows.append(Row(cells, place))
             if len(rows) > max_rows:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from canary.diagnostics import InputError, Place
+from canary.diagnostics import Diagnostic, InputError, Place
 
 
 class Row(NamedTuple):
@@ -16,6 +16,15 @@ class Row(NamedTuple):
 class Dataset(Struct, frozen=True):
     columns: tuple[str, ...]
     rows: list[Row]
+    warnings: tuple[Diagnostic, ...] = ()
+
+
+class Layout(NamedTuple):
+    """What a case says about its table."""
+
+    columns: tuple[str, ...] = ()
+    """For a table with no header. An empty name leaves its column out."""
+    sheet: str | None = None
 
 
 def too_many_rows(file: str, limit: int) -> InputError:

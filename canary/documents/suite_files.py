@@ -1,0 +1,100 @@
+"""The prompts, variables and tools of a case, from wherever they stand. Each file is read once."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from canary.diagnostics import InputError, Place, Problems
+from canary.documents.placeholders import fill, names_in, with_parts
+from canary.documents.references import find_file
+from canary.documents.suite import MockTool
+from canary.documents.suite_cases import WrittenCase
+from canary.documents.suite_source import Spot
+from canary.documents.suite_tools import completed, load_tools
+from canary.language.source import SourceText
+from canary.support.files import read_text
+
+Found = Mapping[Spot, Path]
+"""The file that each path of a case leads to, for one set of variables."""
+
+
+class Contents(NamedTuple):
+    prompts: tuple[SourceText | None, ...]
+    system_prompt: SourceText | None
+    tools: tuple[tuple[Place | None, MockTool], ...]
+    """Each with its place, if the suite itself has it."""
+    prompt_file: Path | None
+
+
+def file_spots(written: WrittenCase) -> Iterator[Spot]:
+    """Where it names its prompts' and tools' files."""
+    yield from (spot for spot in (*written.prompts, *written.parts.values()) if spot and _names_file(spot))
+    yield from (spot for spot, tool in written.tools if tool is None)
+
+
+def _names_file(spot: Spot) -> bool:
+    return spot.path[-1] in ("prompt_file", "system_prompt_file")
+
+
+class CaseFiles:
+    def __init__(self) -> None:
+        self._paths: dict[tuple[Spot, str], Path] = {}
+        self._texts: dict[Path, str] = {}
+        self._tools: dict[Path, list[MockTool]] = {}
+
+    def find(self, spot: Spot, variables: Mapping[str, str]) -> Path:
+        written = fill(spot.value, with_parts(variables, names_in(spot.value)))
+        if (spot, written) not in self._paths:
+            source, problems = spot.source, Problems()
+            file = find_file(written, source.document, spot.path, source.access, problems)
+            if file is None:
+                raise InputError(problems.all)
+            source.problems.add(*problems.all)
+            self._paths[spot, written] = file
+        return self._paths[spot, written]
+
+    def text(self, file: Path) -> str:
+        """Without the line end that editors add."""
+        if file not in self._texts:
+            if not (text := read_text(file)).strip():
+                raise InputError("this file is empty", Place(str(file)), "check that it is the right file")
+            self._texts[file] = text.rstrip("\n")
+        return self._texts[file]
+
+    def variables(self, written: WrittenCase, given: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
+        """`own` are those of the row and the matrix, which win over `var_files`."""
+        variables = {**given, **own}
+        read = {}
+        for name, spot in written.var_files.items():
+            if name not in own:
+                read[name] = fill(self.text(self.find(spot, variables)), variables)
+        return variables | read
+
+    def contents(self, written: WrittenCase, found: Found) -> Contents:
+        """Without the files that `found` lacks."""
+        prompts = tuple(self._source_text(spot, found) for spot in written.prompts)
+        system_prompt = self._source_text(written.parts.get("system_prompt"), found)
+        prompt_file = found.get(first) if (first := written.prompts[0]) else None
+        return Contents(prompts, system_prompt, self._merged_tools(written, found), prompt_file)
+
+    def _source_text(self, spot: Spot | None, found: Found) -> SourceText | None:
+        if spot is None or spot.value is None:
+            return None
+        if not _names_file(spot):
+            return spot.source.document.source_text(spot.path)
+        return SourceText.standalone(self.text(found[spot]), str(found[spot])) if spot in found else None
+
+    def _merged_tools(self, written: WrittenCase, found: Found) -> tuple[tuple[Place | None, MockTool], ...]:
+        """A later tool replaces its namesake. Where a file has either, they complete each other."""
+        tools: dict[str, tuple[Place | None, MockTool]] = {}
+        from_files: dict[str, MockTool] = {}
+        for spot, own in written.tools:
+            if own:
+                tools[own.name] = spot.place, completed(own, from_files.get(own.name, own))
+            elif file := found.get(spot):
+                if file not in self._tools:
+                    self._tools[file] = load_tools(file, spot.source)
+                for tool in self._tools[file]:
+                    from_files[tool.name] = tool
+                    tools[tool.name] = None, completed(tool, tools[tool.name][1]) if tool.name in tools else tool
+        return tuple(tools.values())
