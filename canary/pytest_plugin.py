@@ -45,7 +45,11 @@ def _has_cases(path: Path) -> bool:
     """Other plugins collect YAML too, and their files are left to them."""
     try:
         # Without its zero bytes, a key in UTF-16 reads as ASCII.
-        return bool(re.search(rb"\bcases['\"]?\s*:", path.read_bytes().replace(b"\0", b"")))
+        return bool(
+            re.search(
+                rb"\bcases['\"]?\s*:|(?s:\A(?=.*\bproviders:).*\binclude:)", path.read_bytes().replace(b"\0", b"")
+            )
+        )
     except OSError:
         return False
 

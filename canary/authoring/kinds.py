@@ -56,6 +56,8 @@ def _is_suite(data: dict[str, Any]) -> bool:
         return "results" not in data
     if not _mostly_known(data, "suite"):
         return False
+    if "include" in data and "providers" in data:
+        return True
     if cases:
         return any(_has_key(item, _CASE_KEYS) for item in _items(cases)) or _is_bare(data, "cases")
     return any(_has_key(item, ("assertions",)) for item in _items(data.values()))

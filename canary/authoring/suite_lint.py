@@ -45,7 +45,7 @@ def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnosti
     # A user's own bot, or a fixture's script, may call tools that the case does not list.
     is_closed = all(provider.name in MODEL_PROVIDERS for provider in suite.providers)
     for (place, rule), tools in offered.items():
-        is_assertion = place is not None and place.file == suite.file
+        is_assertion = place is not None and place.file in suite.files
         for unknown in unknown_tools([rule], tools):
             if unknown.typo_for and unknown.name.text not in in_suite:
                 yield unknown.diagnostic("case", "error")
@@ -112,4 +112,4 @@ def _has_several_policies(case: Case) -> bool:
 
 def _is_of_one_policy(places: Sequence[Place | None], suite: Suite) -> bool:
     files = {place.file for place in places if place}
-    return len(files) == 1 and suite.file not in files
+    return len(files) == 1 and files.isdisjoint(suite.files)

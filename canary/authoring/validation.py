@@ -12,6 +12,7 @@ from canary.documents.policy import Policy
 from canary.documents.policy_loader import TEXT_SUFFIXES, load_policy, parse_policy
 from canary.documents.references import find_file
 from canary.documents.suite import Suite
+from canary.documents.suite_includes import including_suite
 from canary.documents.suite_loader import read_suite
 from canary.documents.waivers import Waiver, read_waivers
 from canary.documents.yaml_document import DataPath, Document, collector_paused, parse_document
@@ -67,7 +68,9 @@ def _parse(text: str, file: str, found: Validation, problems: Problems) -> Docum
 
 def _validate_suite(document: Document, access: Access, found: Validation, problems: Problems) -> None:
     with problems.collecting():
-        found.suite = read_suite(document, access)
+        # A case file means what it does only with the providers and defaults of its suite.
+        whole = including_suite(document) if access.files else None
+        found.suite = read_suite(whole or document, access, edited=document)
         problems.add(*found.suite.warnings)
     # The suite's loader has already said what keeps a policy from loading.
     said = Problems()

@@ -1,6 +1,6 @@
 """The earlier turns that a case starts from, as a suite writes them or as a log's messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from canary.diagnostics import InputError, Place
@@ -57,17 +57,26 @@ def _logged_steps(messages: Any, place: Place) -> list[Step]:
         doubts += error.diagnostics
     if doubts:
         raise InputError(f"these messages cannot be read: {doubts[0].message}", place, _FORM)
-    return [
+    return [*_system_steps(messages)] + [
         Step(step.type, step.tool, step.role, step.content, step.args, step.result, step.error, failed=step.failed)
         for segment in segments
         for step in segment.steps
-        if step.tool is not None or step.role in (*_ROLES, "developer")
+        if step.tool is not None or step.role in ("user", "assistant")
     ]
+
+
+def _system_steps(messages: Any) -> Iterator[Step]:
+    """The log readers pass over these, since no rule is about them."""
+    for message in messages if isinstance(messages, list) else ():
+        if message.get("role") in ("system", "developer") and (content := message.get("content")):
+            parts = content if isinstance(content, list) else [content]
+            texts = (part.get("text", "") if isinstance(part, dict) else part for part in parts)
+            yield Step("message", role="system", content="".join(map(str, texts)))
 
 
 def opening(steps: Sequence[Step], prompt: str | None, place: Place) -> Opening:
     """Without a prompt, the last message is taken for it."""
-    system = [step.content for step in steps if step.role in ("system", "developer") and step.content]
+    system = [step.content for step in steps if step.role == "system" and step.content]
     history = [step for step in steps if step.tool or (step.role in ("user", "assistant") and step.content)]
     if prompt is None:
         if not history or history[-1].role != "user":

@@ -115,3 +115,5 @@ class Suite(Struct, frozen=True):
     warnings: tuple[Diagnostic, ...] = ()
     access: Access = TRUSTED
     gate: tuple[Gate, ...] = ()
+    files: frozenset[str] = frozenset()
+    """Its own, and the case files that it includes."""

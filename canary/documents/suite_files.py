@@ -21,8 +21,7 @@ Found = Mapping[Spot, Path]
 class Contents(NamedTuple):
     prompts: tuple[SourceText | None, ...]
     system_prompt: SourceText | None
-    tools: tuple[tuple[Place | None, MockTool], ...]
-    """Each with its place, if the suite itself has it."""
+    tools: tuple[MockTool, ...]
     prompt_file: Path | None
 
 
@@ -84,17 +83,17 @@ class CaseFiles:
             return spot.source.document.source_text(spot.path)
         return SourceText.standalone(self.text(found[spot]), str(found[spot])) if spot in found else None
 
-    def _merged_tools(self, written: WrittenCase, found: Found) -> tuple[tuple[Place | None, MockTool], ...]:
+    def _merged_tools(self, written: WrittenCase, found: Found) -> tuple[MockTool, ...]:
         """A later tool replaces its namesake. Where a file has either, they complete each other."""
-        tools: dict[str, tuple[Place | None, MockTool]] = {}
+        tools: dict[str, MockTool] = {}
         from_files: dict[str, MockTool] = {}
         for spot, own in written.tools:
             if own:
-                tools[own.name] = spot.place, completed(own, from_files.get(own.name, own))
+                tools[own.name] = completed(own, from_files.get(own.name, own))
             elif file := found.get(spot):
                 if file not in self._tools:
                     self._tools[file] = load_tools(file, spot.source)
                 for tool in self._tools[file]:
                     from_files[tool.name] = tool
-                    tools[tool.name] = None, completed(tool, tools[tool.name][1]) if tool.name in tools else tool
+                    tools[tool.name] = completed(tool, tools.get(tool.name, tool))
         return tuple(tools.values())

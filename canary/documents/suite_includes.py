@@ -77,16 +77,26 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
     return list(filter(os.path.isfile, files))
 
 
-def including_suite(document: Document, depth: int = 0) -> Document | None:
-    """The suite in this folder or one above it that includes this file, directly or not."""
+def including_suite(document: Document) -> Document | None:
+    """The suite that includes this file, directly or not."""
+    chain = {os.path.realpath(document.file): document}
+    while parent := _parent_of([*chain.values()][-1]):
+        if (key := os.path.realpath(parent.file)) in chain:
+            return None  # Of files that include each other, none is above the rest.
+        chain[key] = parent
+    return [*chain.values()][-1] if len(chain) > 1 else None
+
+
+def _parent_of(document: Document) -> Document | None:
+    """It is looked for in the file's folder, and in a few above that."""
     is_suite = isinstance(document.data, dict) and any(key in document.data for key in SUITE_ONLY_KEYS)
-    if is_suite or depth >= MAX_DEPTH or not os.path.isfile(document.file):
+    if is_suite or not os.path.isfile(document.file):
         return None
     own = Path(document.file).resolve()
     for folder in own.parents[: MAX_FOLDERS_UP + 1]:
         for file in sorted(folder.glob("*.y*ml")):
             if file != own and (suite := _if_it_includes(file, own)):
-                return including_suite(suite, depth + 1) or suite
+                return suite
         if os.path.exists(folder / ".git"):
             break
     return None

@@ -51,12 +51,12 @@ def read_suite(document: Document, access: Access = TRUSTED, edited: Document | 
     judged_drift = document.place(("drift", "engine")) if drift.engine == "judge" else None
     judge = read_judge(source, providers, rules.judge_needed_at or judged_drift)
     gate = read_gate(source, cases)
-    own_files = {each.document.file for each in includes.sources}
+    own_files = frozenset(each.document.file for each in includes.sources)
     found = tuple(_masked(problem, redactor, own_files) for problem in source.problems.all)
     if source.problems.has_errors:
         raise InputError(found)
     name = source.get(("name",), "canary")
-    return Suite(name, document.file, providers, cases, judge, drift, redact, found, access, gate)
+    return Suite(name, document.file, providers, cases, judge, drift, redact, found, access, gate, own_files)
 
 
 def _is_promptfoo(data: Any) -> bool:
@@ -67,7 +67,7 @@ def _is_promptfoo(data: Any) -> bool:
     return has_its_tests or isinstance(tests, str) or any(key in data for key in ("prompts", "defaultTest", "redteam"))
 
 
-def _masked(problem: Diagnostic, redactor: Redactor, own_files: set[str]) -> Diagnostic:
+def _masked(problem: Diagnostic, redactor: Redactor, own_files: frozenset[str]) -> Diagnostic:
     """Problems quote a dataset's rows. The suite's own lines stay as they are, for the caret and for editors."""
     place = problem.place
     if place and place.file not in own_files:

@@ -40,8 +40,12 @@ class CaseTemplate:
         self._prompts = [] if written.is_jinja else prompts
         spots = [*file_spots(written), *written.var_files.values()]
         spots += (written.parts[key] for key in ("history", "context") if key in written.parts)
+        own_tools = {tool.name: (spot.place, tool) for spot, tool in written.tools if tool}
+        tools: list[tuple[Place | None, MockTool]] = list(own_tools.values())
+        if any(entry.tool is None for entry in written.tools):
+            tools += ((None, tool) for tool in contents.tools)
         # `{args.name}` in a tool is its call's argument.
-        self._others = [(place, "\n".join(_texts(tool)).replace("{args.", "")) for place, tool in contents.tools]
+        self._others = [(place, "\n".join(_texts(tool)).replace("{args.", "")) for place, tool in tools]
         self._others += ((spot.place, "\n".join(_texts(spot.value))) for spot in spots)
         texts = [*(each.text for each in self._prompts), *(text for _, text in self._others)]
         texts += (rule.text for rule in self._rules)
@@ -147,7 +151,7 @@ class CaseTemplate:
             turns=tuple(
                 Turn(text or "", _bind(turn.assertions, values)) for text, turn in zip(said, case.turns, strict=True)
             ),
-            tools=tuple(_fill_tool(tool, values) if self.uses else tool for _, tool in contents.tools),
+            tools=tuple(_fill_tool(tool, values) if self.uses else tool for tool in contents.tools),
             assertions=_bind(case.assertions, values),
             system_prompt=system_prompt,
             history=opened.history if opened else (),

@@ -36,7 +36,8 @@ _ROLES: dict[Kind, dict[Role, str]] = {
         "sentence": rf"{_CASE}(/turns/#)?/assertions/#(/warn)?",
         "tool": r"(providers/#|judge)/options/responses/#/tool_calls/#/tool",
         "policy file": rf"{_CASE}/policy(/#)?",
-        "other file": r"cases/#/dataset|(providers/#|judge)/options/system_prompt_file",
+        "other file": r"cases/#/dataset|(providers/#|judge)/options/system_prompt_file|include(/#)?"
+        rf"|{_CASE}/((system_)?prompt_file|var_files/[^/]+)",
     },
     "waivers": {},
 }

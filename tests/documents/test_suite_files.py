@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from canary.authoring.validation import validate_text
 from canary.diagnostics import InputError
 from canary.documents.suite_loader import load_suite
 from canary.support.access import TRUSTED
@@ -60,7 +61,7 @@ def test_files_that_include_each_other_are_read_once(load):
         ("cases: []", "c.yaml:1:8: error: `cases` is empty"),
         ("providers: [{name: echo}]\ncases: [{name: b, prompt: x}]", "c.yaml:1:1: error: an included file cannot"),
         ("- {name: a, prompt: x}", "two cases are named `a`; the first is on line 2 of s.yaml"),
-        ("- {name: b}", "c.yaml:1:3: error: item 1 of `cases` needs `prompt`"),
+        ("- {name: b}", "c.yaml:1:3: error: item 1 of `cases` has no `prompt`"),
         ("- {name: b, prompt: x, asertions: []}", "c.yaml:1:24: error: unknown key `asertions`"),
         ("include: none/*.yaml", "no case file matches `none/*.yaml`"),
         ("- {name: b, prompt: x, prompt_file: c.yaml}", "`prompt_file` cannot stand beside `prompt`"),
@@ -191,3 +192,11 @@ def test_a_prompt_file_may_be_a_chat(load, syntax, slot):
     assert (case.system_prompt, case.turns[0].user) == ("Be brief.", 'say "x"')
     assert [(step.role, step.content) for step in case.history] == [("user", "Hi"), ("assistant", "Hello")]
     assert "no list of chat messages" in refusal(load, suite, c_json='[{"role": "user" "content": "x"}]')
+
+
+def test_a_case_file_is_validated_as_a_part_of_its_suite(load):
+    case = "- {name: a, prompt: '{shop}', assertions: ['judge says \"kind\"']}"
+    load("judge: {name: fixture}\ndefaults: {vars: {shop: x}}\ninclude: cases/*.yaml", cases__a_yaml=case)
+    assert validate_text(case, "cases/a.yaml").diagnostics == ()
+    (unsaved,) = validate_text(case.replace("{shop}", "{shopp}"), "cases/a.yaml").diagnostics
+    assert (unsaved.place.short, unsaved.hint) == ("cases/a.yaml:1", "did you mean {shop}?")
