@@ -9,6 +9,13 @@ MAX_NAME_LENGTH = 100
 _JOINERS = re.compile("または|もしくは|および|及び|又は|[とや・、，／｜]")
 
 
+def one_width(text: str) -> str:
+    """NFKC, but for the marks that it would run into their neighbours: 10² is not 102, and Acme™ is not AcmeTM."""
+    if text.isascii() or unicodedata.is_normalized("NFKC", text):
+        return text
+    return re.sub("[^²³¹¼-¾⁰-₟℃℉№℠™⅐-⅞①-⓿㉑-㉟]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
 def nfc(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 

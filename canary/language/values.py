@@ -3,22 +3,21 @@
 import json
 import math
 import re
-import unicodedata
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
 from typing import Any, TypeAlias
 
 from msgspec import Struct
 
 from canary.language import ir
-from canary.language.spelling import nfc
+from canary.language.numerals import MAX_NUMBER_LENGTH, read_number
+from canary.language.spelling import nfc, one_width
 from canary.support.paths import MISSING
 from canary.support.redaction import excerpt, masked_field
 from canary.wording import Language, Phrase, in_words, phrase, say
 
 Number: TypeAlias = int | float | Decimal
 
-MAX_NUMBER_LENGTH = 400
 SHOWN_CHARACTERS = 120
 
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")
@@ -43,35 +42,36 @@ def as_number(value: Any) -> Number | None:
         return value
     if type(value) is float:
         return value if math.isfinite(value) else None
-    if type(value) is str and len(value) <= MAX_NUMBER_LENGTH and (match := NUMBER_IN_TEXT.fullmatch(value)):
-        return native_number(Decimal(match[1] + match[2].replace(",", "")))
+    if type(value) is str:
+        value = read_number(value)
     return native_number(value) if type(value) is Decimal and value.is_finite() else None
 
 
-def canonical(value: Any) -> Hashable:
-    """A key that is equal for values that the language holds to be one, such as 7, 7.0 and "7"."""
+def canonical(value: Any, normal: Callable[[str], str] = one_width) -> Hashable:
+    """A key that is equal for values that the language holds to be one, such as 7, 7.0, "7" and "７"."""
     kind = type(value)
     if kind is str:
-        if value < AFTER_NUMBERS and len(value) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(value):
-            return int(value) if value.isdigit() else native_number(Decimal(value))
-        text: str = value if value.isascii() else unicodedata.normalize("NFC", value)
+        text: str = value if value.isascii() else normal(value)
+        if text < AFTER_NUMBERS and len(text) <= MAX_NUMBER_LENGTH and _PLAIN_NUMBER.fullmatch(text):
+            return int(text) if text.isdigit() else native_number(Decimal(text))
         return text
     if kind is dict:
         for name, item in value.items():
             if not (type(item) is str and item >= AFTER_NUMBERS and item.isascii() and name.isascii()):
-                return frozenset([(nfc(name), canonical(item)) for name, item in value.items()])
+                return frozenset([(nfc(name), canonical(item, normal)) for name, item in value.items()])
         return frozenset(value.items())
     if kind is list:
-        return tuple(map(canonical, value))
+        return tuple([canonical(item, normal) for item in value])
     key: Hashable = ir.Truth(value) if kind is bool else value
     return key
 
 
 def equal(left: Any, right: Any) -> bool:
+    """Unlike keys, texts of different widths differ: a tool that is given ／ｔｍｐ does not open /tmp."""
     if (type(left) is str) != (type(right) is str):
         number = as_number(left)
         return number is not None and number == as_number(right)
-    return canonical(left) == canonical(right)
+    return canonical(left, nfc) == canonical(right, nfc)
 
 
 def as_text(value: Any) -> str:

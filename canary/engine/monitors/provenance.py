@@ -10,8 +10,10 @@ from canary.engine.fields import result_of, step_reader
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
-from canary.language.spelling import nfc
-from canary.language.values import Logged, Number, as_number, as_text, canonical, leaves, whole_words
+from canary.language.numerals import numbers_in, read_number
+from canary.language.spelling import one_width
+from canary.language.text_search import whole_finder
+from canary.language.values import Logged, Number, as_number, as_text, canonical, leaves, native_number
 from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING
 from canary.traces.step import Step
@@ -24,7 +26,6 @@ _WORD = r"[A-Za-z0-9_]+(?:(?<=[0-9])\.(?=[0-9])[A-Za-z0-9_]+)*"
 _IS_WORD = re.compile(_WORD).fullmatch
 # Outside ASCII there are no word boundaries to go by, so each character is a piece.
 _PIECES = re.compile(rf"{_WORD}|[^\x00-\x7f]").findall
-_NUMBERS = re.compile(r"(?<![A-Za-z_\d])(?<!\d\.)(?:\d{1,3}(?:,\d{3})++|\d++)(?:\.\d++)?+(?![A-Za-z_\d]|\.\d)").findall
 
 
 class SeenValues(State):
@@ -65,11 +66,11 @@ class SeenValues(State):
             kind = type(value)
             if kind is str:
                 if value not in texts:
-                    self._add_text(nfc(value))
+                    self._add_text(value)
             elif kind is dict:
                 for name, item in value.items():
                     if name not in texts:
-                        self._add_text(nfc(name) if type(name) is str else as_text(name))
+                        self._add_text(name if type(name) is str else as_text(name))
                     if type(item) is not str or item not in texts:
                         waiting.append(item)
             elif kind is int or kind is float:
@@ -80,6 +81,8 @@ class SeenValues(State):
                 self._add_text(as_text(value))
 
     def _add_text(self, text: str) -> None:
+        if not text.isascii():
+            text = one_width(text)
         if text not in self._texts:
             self._texts[text] = None
             if not text.isidentifier() or not text.isascii():
@@ -88,10 +91,7 @@ class SeenValues(State):
     def _index(self, text: str) -> None:
         for piece in set(_PIECES(text)):
             self._with_piece.setdefault(piece, []).append(text)
-        for spelled in _NUMBERS(text):
-            # With a leading zero it is a code, which only its own spelling finds.
-            if not re.match(r"0\d", spelled) and (number := as_number(spelled)) is not None:
-                self._numbers.add(number)
+        self._numbers.update(map(native_number, numbers_in(text)))
         if isinstance(whole := canonical(text), int | float):
             self._numbers.add(whole)
 
@@ -110,16 +110,17 @@ class SeenValues(State):
     def _is_indexed(self, value: Any) -> bool:
         if value in self._texts:
             return True
-        text = as_text(value)
+        text = one_width(as_text(value))
         if text in self._texts or canonical(value) in self._numbers:
             return True
-        if _IS_WORD(text):
+        if _IS_WORD(text) and not text[0].isdigit():
             return text in self._with_piece
         if not text.strip():
             return False
+        if as_number(text) in self._numbers and read_number(text) in numbers_in(text):
+            return True
         holders = [self._with_piece.get(piece, []) for piece in _PIECES(text)]
-        find = re.compile(whole_words(text)).search
-        return any(map(find, reversed(min(holders, key=len) if holders else self._texts)))
+        return any(map(whole_finder(text), reversed(min(holders, key=len) if holders else self._texts)))
 
     def nearest(self, value: Any) -> str | None:
         recent = (*islice(reversed(self._texts), WORDS_COMPARED), *islice(reversed(self._with_piece), WORDS_COMPARED))
