@@ -1,14 +1,19 @@
 """One record for every kind of problem, the errors that carry it, and the wording that messages share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from canary.wording import Language, Phrase, hint_of, reader_language, say
+from canary.wording import Language, Phrase, hint_of, phrase, reader_language, say
 
 Severity = Literal["error", "warning"]
+Level = Literal[Severity, "note"]
+"""A note is advice from `validate`, and fails nothing."""
+
+_INTENDED = r"(?i)\s[#＃]\s*(?:intended|意図どおり|意図通り)\s*(?:$|[:：])"
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
@@ -52,10 +57,15 @@ class Diagnostic(Struct, frozen=True):
     message: str
     place: Place | None = None
     hint: str | None = None
-    severity: Severity = "error"
+    severity: Level = "error"
     fixes: tuple[Fix, ...] = ()
     code: str | None = None
     """Of its message in the catalogue, which is the same in every language."""
+
+    @property
+    def is_intended(self) -> bool:
+        """Whether the author has answered it with a comment at the end of its line. No error can be."""
+        return self.severity != "error" and bool(self.place and re.search(_INTENDED, self.place.source_line))
 
     def __str__(self) -> str:
         where = f"{self.place}: " if self.place else ""
@@ -66,7 +76,7 @@ def diagnostic(
     problem: str | Phrase,
     place: Place | None = None,
     hint: str | Phrase | None = None,
-    severity: Severity = "error",
+    severity: Level = "error",
     fixes: tuple[Fix, ...] = (),
 ) -> Diagnostic:
     """Words a problem for the reader. A phrase brings its own hint, unless it is given another."""
@@ -81,6 +91,18 @@ def diagnostic(
 
 def warning(problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> Diagnostic:
     return diagnostic(problem, place, hint, "warning")
+
+
+def doubt(
+    problem: Phrase, place: Place | None, hint: str | Phrase | None = None, fixes: tuple[Fix, ...] = ()
+) -> Diagnostic:
+    """A warning about something that may be meant, whose hint ends with how to say so."""
+    takes_comment = place and place.source_line and not place.file.lower().endswith(".json")
+    found = diagnostic(problem, place, hint, "warning", fixes)
+    if not takes_comment:
+        return found
+    advice = filter(None, [found.hint, say(phrase("doubt.if_intended"), language_at(place))])
+    return structs.replace(found, hint="\n".join(advice))
 
 
 class CanaryError(Exception):
@@ -119,7 +141,7 @@ class Problems:
         self._found: dict[Diagnostic, None] = {}
 
     def add(self, *diagnostics: Diagnostic) -> None:
-        self._found.update(dict.fromkeys(diagnostics))
+        self._found.update(dict.fromkeys(found for found in diagnostics if not found.is_intended))
 
     def error(self, problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> None:
         self.add(diagnostic(problem, place, hint))

@@ -37,6 +37,7 @@ def check_steps(
     from canary.auditing.logs import Log, LogReading
     from canary.auditing.report import build_report
     from canary.auditing.tally import Auditor
+    from canary.authoring.idle import idle_rules
     from canary.traces.finding import find_logs
     from canary.traces.log import Options
     from canary.traces.reading import read_value
@@ -59,6 +60,7 @@ def check_steps(
         value = steps if whole else list(steps)
         segments = read_value(value, "steps", warn=tally.diagnostics.append, whole_conversations=whole_conversations)
         auditor.check(segments, "steps")
+    tally.diagnostics += idle_rules(policy.ruleset.rules)
     return Outcome(build_report(tally, policy), strict)
 
 
@@ -71,6 +73,7 @@ def run_suite(
     strict: bool = False,
 ) -> Outcome:
     """The arguments are those of `run`: `-k`, `--tag`, `--max-workers` and `--strict`. It writes no file."""
+    from canary.authoring.idle import with_idle_assertions
     from canary.documents.suite_loader import load_suite
     from canary.running.options import RunOptions
     from canary.running.runner import run_suites
@@ -78,7 +81,7 @@ def run_suite(
     if max_workers is not None and max_workers < 1:
         raise InputError(f"max_workers must be 1 or more, not {max_workers}")
     options = RunOptions(keywords=_listed(keywords), tags=_listed(tags), max_workers=max_workers)
-    result = run_suites([load_suite(Path(path))], options)
+    result = run_suites([with_idle_assertions(load_suite(Path(path)))], options)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
     return Outcome(result, strict)

@@ -10,6 +10,7 @@ from canary.authoring.logic.formulas import Effort
 from canary.authoring.logic.prover import EFFORT_IN_ALL, Prover
 from canary.authoring.logic.replies import ReplyProver
 from canary.language import ir
+from canary.language.triggers import triggers
 
 MAX_CONTRADICTIONS = 10
 
@@ -73,14 +74,14 @@ class _Review:
     def _needless(self, number: int) -> Flaw | None:
         prover, body = self._prover, self._rules[number].body
         if isinstance(prover, Prover):
-            for step in _triggers(body):
+            for step in triggers(body):
                 if isinstance(step, ir.Call) and step.where and prover.ruling_out(step, ()) is not None:
                     return self._flaw("ruled out", number, (), step)
         if prover.always_holds(number):
             return self._flaw("always holds", number, ())
         for other in prover.implying(number, self._premises_for(number)):
             if isinstance(prover, Prover) and not isinstance(body, ir.Never):
-                for step in _triggers(body):
+                for step in triggers(body):
                     if prover.ruling_out(step, [other]):
                         return self._flaw("ruled out", number, [other], step)
             return self._flaw("implied", number, [other])
@@ -115,20 +116,6 @@ class _Review:
         return Flaw(kind, self._rules[number], tuple(self._rules[cause] for cause in causes), step)
 
 
-def _triggers(body: ir.Node) -> list[ir.StepPattern]:
-    """The steps without any one of which the rule has nothing to say."""
-    match body:
-        case ir.Never(step) | ir.Precedence(act=step) | ir.Response(event=step) | ir.Count(step, minimum=0):
-            return [step]
-        case ir.Ban(act, event):
-            return [act, event]
-        case ir.Provenance(tools):
-            return [ir.Call(tools)]
-        case ir.Budget(ir.ArgumentSum(calls=calls)):
-            return [calls]
-    return []
-
-
 def _expected(body: ir.Node) -> list[ir.StepPattern]:
     """The steps that the rule's author takes to be possible."""
     match body:
@@ -136,4 +123,4 @@ def _expected(body: ir.Node) -> list[ir.StepPattern]:
             return [ir.Call(tools, outcome)] if where else []
         case ir.Never():
             return []
-    return _triggers(body)
+    return triggers(body)

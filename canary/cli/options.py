@@ -4,17 +4,20 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
-from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, speaking
+from canary.diagnostics import Diagnostic, warning
+from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, phrase, speaking
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_WORKERS = 1024
 MAX_REPEAT = 1000
 MAX_SHARDS = 10_000
+
+_PERCENT = ("%", "％")
 
 PATH = click.Path(path_type=Path, readable=False)
 """Not checked by click: whatever opens it says what is wrong, with a hint."""
@@ -28,15 +31,34 @@ def _number(text: str) -> float:
 
 
 class Share(click.ParamType[float]):
-    """A number from 0 to 1. Unlike click's FloatRange, it refuses `nan`."""
+    """A number from 0 to 1, or a percentage. Unlike click's FloatRange, it refuses `nan`."""
 
     name = "0..1"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        number = _number(str(value))
+        text = str(value).strip()
+        # Not a division, which would make 0.07 of 7% a hair too much.
+        number = _number(f"{text[:-1].strip()}e-2" if text.endswith(_PERCENT) else text)
         if not 0 <= number <= 1:
-            self.fail(f"{value!r} is not a number from 0 to 1; write 5% as 0.05.", param, ctx)
+            self.fail(f"{value!r} is not a number from 0 to 1; for one in twenty, write 0.05 or 5%.", param, ctx)
         return number
+
+
+class Tolerance(NamedTuple):
+    share: float | None = None
+    warnings: tuple[Diagnostic, ...] = ()
+
+
+class ToleratedShare(click.ParamType[Tolerance]):
+    """The share that may fail. Only `100%` says plainly that everything may."""
+
+    name = "0..1"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Tolerance:
+        share = Share().convert(value, param, ctx)
+        if share < 1 or str(value).strip().endswith(_PERCENT):
+            return Tolerance(share)
+        return Tolerance(share, (warning(phrase("doubt.rate_of_one", flag=param and param.opts[0], value=value)),))
 
 
 class Amount(click.ParamType[float]):

@@ -9,7 +9,7 @@ import click
 
 from canary.cli.console import progress_bar
 from canary.cli.convert import log_options
-from canary.cli.options import MAX_WORKERS, PATH, Share, shard_option
+from canary.cli.options import MAX_WORKERS, PATH, Tolerance, ToleratedShare, shard_option
 from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, deliver, report_options
 from canary.diagnostics import Diagnostic
@@ -39,7 +39,11 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 )
 @log_options
 @click.option("--waivers", "waiver_files", type=PATH, metavar="FILE", multiple=True, help="Violations to excuse.")
-@click.option("--max-violation-rate", type=Share(), help="Pass while no more than this share of traces fails.")
+@click.option(
+    "--max-violation-rate",
+    type=ToleratedShare(),
+    help="Pass while no more than this share of traces fails, as 1%.",
+)
 @shard_option
 @click.option(
     "--max-workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Files read at once. Default: one per core."
@@ -51,7 +55,7 @@ def command(
     policy_file: Path,
     options: Options,
     waiver_files: Sequence[Path],
-    max_violation_rate: float | None,
+    max_violation_rate: Tolerance | None,
     shard: tuple[int, int] | None,
     max_workers: int | None,
     reports: ReportOptions,
@@ -60,6 +64,7 @@ def command(
     from canary.auditing.logs import Log, LogReading, tally_logs
     from canary.auditing.report import build_report
     from canary.auditing.whole_steps import Audit
+    from canary.authoring.idle import idle_rules
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
     from canary.running.sharding import fingerprint, shard_of
@@ -78,8 +83,9 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar("Checking", in_bytes=True) as progress:
         tally = tally_logs(reading, chosen, max_workers, progress)
-    tally.diagnostics += unread
-    report = build_report(tally, policy, waivers, max_violation_rate)
+    tolerance = max_violation_rate or Tolerance()
+    tally.diagnostics += [*unread, *tolerance.warnings, *idle_rules(policy.ruleset.rules)]
+    report = build_report(tally, policy, waivers, tolerance.share)
     report.shard = shard and Shard(*shard, fingerprint(log.name for log in logs))
     report.duration_ms = (time.perf_counter() - started) * 1000
     deliver(report, reports, Audit(policy, tally.kept_steps()) if uploads else None)

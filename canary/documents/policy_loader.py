@@ -1,23 +1,25 @@
 """Loading a policy: YAML, or `*.policy` text with a sentence a line."""
 
 import os
-import unicodedata
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
+from canary.documents.marks import lost_escapes
 from canary.documents.policy import Policy, RuleExample, ToolDefinition
 from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
 from canary.documents.sentences import is_sentence, listed_sentences, sentence_at
+from canary.documents.suspect_rules import suspect_rule
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, Document, load_document, parse_document
 from canary.language import ir
 from canary.language.names import resolve
 from canary.language.source import SourceText
+from canary.language.spelling import nfc
 from canary.language.syntax import parse_statement
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.support.access import TRUSTED, Access
@@ -68,6 +70,8 @@ class _PolicyReader:
         written = [statement for statement in self._statements if isinstance(statement, ir.Rule)]
         if not self._problems.has_errors and not (written if needs_rules else self._statements or self._tools):
             self._problems.error(phrase("policy.no_rules"), Place(file))
+        for statement in self._statements:
+            self._problems.add(*suspect_rule(statement, {}, self._tools))
         with self._problems.collecting():
             ruleset = resolve(self._statements)
         self._problems.raise_errors()
@@ -126,7 +130,7 @@ class _PolicyReader:
         items = enumerate(listed if isinstance(listed, list) else ())
         sentences = {("rules", position) for position, item in items if item and is_sentence(item)}
         faults = [fault for fault in find_faults(document, "policy") if fault.path[:2] not in sentences]
-        self._problems.add(*document.repeated_keys, *(fault.diagnostic for fault in faults))
+        self._problems.add(*document.repeated_keys, *lost_escapes(document), *(fault.diagnostic for fault in faults))
         return {fault.path[:2] for fault in faults}
 
     def _read_key(self, document: Document, key: str, value: Any, faulty: set[DataPath]) -> None:
@@ -155,13 +159,8 @@ class _PolicyReader:
             self._problems.warn(phrase("policy.no_limit", name=key), place)
             return
         if isinstance(value, list):
-            value = tuple(self._tool_name(name, document.place(path)) for path, name in _items(value, (key,)))
+            value = tuple(ir.ToolName(nfc(name.strip()), document.place(path)) for path, name in _items(value, (key,)))
         self._statements += lower_policy_key(key, value, place)
-
-    def _tool_name(self, name: str, place: Place) -> ir.ToolName:
-        if any(separator in name for separator in (",", "、", " or ")):
-            self._problems.warn(phrase("policy.joined_names", name=name), place)
-        return ir.ToolName(unicodedata.normalize("NFC", name.strip()), place)
 
     def _include(self, document: Document, path: DataPath, written: str) -> None:
         if not (file := find_file(written, document, path, self._access, self._problems)):
@@ -186,7 +185,7 @@ class _PolicyReader:
             tools = read_tools(listing, listing.data)
         else:
             return
-        self._tools.update({unicodedata.normalize("NFC", tool.name): tool for tool in tools})
+        self._tools.update({nfc(tool.name): tool for tool in tools})
 
     def _rule(self, document: Document, path: DataPath, item: Any) -> None:
         if is_sentence(item):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from canary.diagnostics import Diagnostic, Fix, Place, diagnostic, nearest
 from canary.documents.yaml_document import DataPath, Document
 from canary.documents.yaml_errors import punctuation_typo
+from canary.language.spelling import only_misspells
 from canary.support.redaction import excerpt
 from canary.wording import Phrase, phrase
 
@@ -76,7 +77,7 @@ def _unknown_key(
     if joined := re.match(r"(\w+)[:：]", key):
         return diagnostic(unknown, place, phrase("schema.advice.colon")), [joined[1]]
     if close := nearest(key, [name for name, is_given in known.items() if not is_given], 0.7):
-        return _misspelt(unknown, place, close), [close]
+        return _misspelt(unknown, place, key, close), [close]
     for name in known:
         for schema in position.schemas_of(name):
             if key in schema.get("properties", ()):
@@ -95,10 +96,23 @@ def _example(schemas: Schemas) -> str | None:
     return json.dumps(examples[0], ensure_ascii=False) if examples else None
 
 
-def _misspelt(problem: Phrase, place: Place, word: str) -> Diagnostic:
+def _misspelt(problem: Phrase, place: Place, written: str, word: str) -> Diagnostic:
+    if not only_misspells(written, word):
+        return diagnostic(problem, place, _difference(written, word))
     quoted = place.source_line[place.column - 1 : place.column] == '"'
     hint = phrase("common.did_you_mean", close=f"`{word}`")
     return diagnostic(problem, place, hint, fixes=(Fix(place, f'"{word}"' if quoted else word),))
+
+
+def _difference(written: str, word: str) -> Phrase:
+    """Other tools spell a negation and `ignoring case` into the name of an assertion."""
+    name = written.replace("-", "_")
+    if word.endswith(("contains", "equals", "regex")) and (
+        parts := re.fullmatch(r"(not_?)?(i?)(contains|equals|regex)", name)
+    ):
+        verb = {"contains": "contain", "equals": "equal", "regex": "match"}[parts[3]]
+        return phrase(f"doubt.typed.{'not_' if parts[1] else ''}{verb}", ignoring=bool(parts[2]))
+    return phrase("doubt.only_nearest", close=word)
 
 
 def _value_problem(error: "ValidationError", schemas: Schemas, document: Document, path: DataPath) -> Diagnostic:
@@ -112,7 +126,7 @@ def _value_problem(error: "ValidationError", schemas: Schemas, document: Documen
         choices = [str(choice) for choice in (schema["enum"] if keyword == "enum" else [limit])]
         problem = phrase("schema.no_such_choice", subject=subject, value=_shown(value), choices=choices)
         close = isinstance(value, str) and nearest(value, choices, 0.7)
-        return _misspelt(problem, place, close) if close else diagnostic(problem, place)
+        return _misspelt(problem, place, str(value), close) if close else diagnostic(problem, place)
     if keyword.startswith("min") and limit == 1 and keyword != "minimum":
         return diagnostic(phrase("schema.empty", subject=subject, wanted=None), place, hint)
     if keyword in _BOUNDS:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 MAX_NAME_LENGTH = 100
 
-_JOINERS = re.compile("または|もしくは|および|及び|又は|[とや・、，／｜]")
+_JOINERS = re.compile(r"または|もしくは|および|及び|又は|[とや・、，／｜,;|+&]|\s+(?:-|or|and)\s+")
 
 
 def one_width(text: str) -> str:
@@ -38,20 +38,53 @@ def near_spelling(written: str, names: Iterable[str]) -> str | None:
     return name if length and difference <= allowed else None
 
 
+def only_misspells(written: str, meant: str) -> bool:
+    """Whether `meant` keeps every word of `written`, so that a button may put it there.
+
+    `max_step` misspells `max_steps`. `min_steps`, `icontains` and `not_equals` say something else than their nearest.
+    """
+    if _letters(written) == _letters(meant):
+        return True
+    own, others = _words(written), _words(meant)
+    if len(own) != len(others) and _is_typo(_letters(written), _letters(meant), allowed=1):
+        return True
+    added = [other for other in others if not any(_is_typo(word, other) for word in own)]
+    return all(any(_is_typo(word, other) for other in others) for word in own) and not {"not", "no"} & set(added)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:MAX_NAME_LENGTH])))
+
+
+def _is_typo(word: str, other: str, allowed: int | None = None) -> bool:
+    """Slips of the finger seldom touch the first letter, and prefixes that change the meaning always do."""
+    if word[:1] != other[:1] and word[:2] != other[1::-1] and word != other[1:]:
+        return False
+    size = max(len(word), len(other))
+    same_digits = re.findall(r"\d", word) == re.findall(r"\d", other)
+    return same_digits and edit_distance(word, other) <= (allowed or (size >= 3) + (size >= 7))
+
+
 def _letters(name: str) -> str:
     return re.sub(r"[\s_.-]", "", folded(name[:MAX_NAME_LENGTH]))
 
 
-def _unqualified(name: str) -> str:
+def unqualified(name: str) -> str:
+    """Without the server or namespace that a framework puts before a tool's name."""
     return re.split(r"__|[./:]", name)[-1]
+
+
+def _is_unqualified(written: str, target: str, name: str) -> bool:
+    bare = unqualified(name)
+    return bare == written or (bare != name and len(target) > 3 and not edit_distance(target, _letters(bare)))
 
 
 def _difference(written: str, target: str, name: str, allowed: int) -> int:
     # `mcp__github__create_issue` for create_issue, and `order_get` for get_order.
-    if _unqualified(name) == written or sorted(name.split("_")) == sorted(written.split("_")):
+    if _is_unqualified(written, target, name) or sorted(name.split("_")) == sorted(written.split("_")):
         return 0
     # `functions.refund` for refund, and several names run together as Japanese joins them.
-    if _unqualified(written) == name or name in _JOINERS.split(written):
+    if unqualified(written) == name or name in map(str.strip, _JOINERS.split(written)):
         return 0
     letters = _letters(name)
     if "*" not in target and abs(len(letters) - len(target)) > allowed:

@@ -69,6 +69,11 @@ class Provider(ABC):
     warnings: tuple[Diagnostic, ...] = ()
     """What only looks suspicious. Calls may add to it, so read it after the last."""
 
+    @property
+    def runs_own_tools(self) -> bool:
+        """Then a case's mocked results never reach it."""
+        return False
+
     @abstractmethod
     def converse(self, attempt: Attempt) -> Conversation: ...
 

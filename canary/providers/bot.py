@@ -72,6 +72,10 @@ class BotProvider(GatedProvider):
                 message = f"{found[0]} in `{option}` sends braces to the bot"
                 self.warn(warning(message, settings.place(option), f"write {{{found[1]}}}, with single braces"))
 
+    @property
+    def runs_own_tools(self) -> bool:
+        return "mocks" not in self.takes
+
     @abstractmethod
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
         """One try. `session` is the provider's own to keep things in, for one conversation."""

@@ -1,13 +1,15 @@
 """Warnings about a run that could pass while checking less than it seems to."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from canary.diagnostics import Diagnostic, warning
+from canary.diagnostics import Diagnostic, doubt, warning
 from canary.language.ir import ReplyCheck
+from canary.providers.base import Provider
 from canary.results.common import exact
 from canary.running.selection import Job
+from canary.wording import phrase
 
 PRICE_HINT = "set `price` in the provider's options, or drop --budget"
 
@@ -47,6 +49,16 @@ def idle_pass_rates(jobs: Sequence[Job]) -> Iterator[Diagnostic]:
                     f"set `repeat` to {math.ceil(1 / (1 - exact(rate)))} or more; for a share of all cases, "
                     f"write in the suite: gate: [pass rate is at least {rate * 100:g}%]",
                 )
+
+
+def unused_mocks(jobs: Sequence[Job], providers: Mapping[str, Provider]) -> list[Diagnostic]:
+    """One warning for each bot. A case may also list tools without results, just to have its rules checked."""
+    first: dict[str, Diagnostic] = {}
+    for job in jobs:
+        key, mocked = job.provider.key, [tool.name for tool in job.case.tools if tool.answers]
+        if mocked and key not in first and providers[key].runs_own_tools:
+            first[key] = doubt(phrase("doubt.unused_mocks", provider=key, tools=mocked[:5]), job.provider.place)
+    return [found for found in first.values() if not found.is_intended]
 
 
 def trace_gaps(job: Job) -> Iterator[Diagnostic]:

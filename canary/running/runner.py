@@ -215,6 +215,7 @@ class Run:
     def _warnings(self) -> list[Diagnostic]:
         found = [each for suite in self.suites for each in suite.warnings]
         found += (each for lineup in self.lineups for provider in lineup.opened for each in provider.warnings)
+        found += (each for lineup in self.lineups for each in cautions.unused_mocks(lineup.jobs, lineup.providers))
         found += cautions.all_skipped(self.selection.unsharded)
         if self.options.assertions:
             found += cautions.idle_pass_rates(self.selection.unsharded)

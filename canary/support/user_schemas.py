@@ -30,6 +30,9 @@ _KEYWORDS = frozenset(
     {*Draft202012Validator.VALIDATORS, *_MAPS_OF_SCHEMAS, *_SCHEMAS, "minContains", "maxContains", "dependencies"}
 )
 _ANNOTATIONS = frozenset({"title", "description", "default", "examples", "example", "deprecated", "id", "nullable"})
+_FORMATS = Draft202012Validator.FORMAT_CHECKER
+# OpenAPI's, which say how a value is stored and require nothing of it.
+_STORAGE_FORMATS = frozenset({"int32", "int64", "float", "double", "byte", "binary", "password"})
 
 
 def check_user_schema(schema: Any, place: Place) -> None:
@@ -58,6 +61,13 @@ def _check(schema_json: str) -> None:
                 raise InputError(f"JSON Schema has no keyword `{keyword}`", hint=f"did you mean `{close}`?")
     if isinstance(schema, dict) and not _KEYWORDS.intersection(schema):
         raise InputError("this schema accepts anything", hint="describe the JSON with `type`, `required`, `properties`")
+
+
+def unchecked_formats(schema_json: str) -> dict[str, str | None]:
+    """The values of `format` that would let any text through, each with the one that it may misspell."""
+    named = (part.get("format") for part in _subschemas(json.loads(schema_json)))
+    unknown = {name for name in named if isinstance(name, str)} - _FORMATS.checkers.keys() - _STORAGE_FORMATS
+    return {name: nearest(name, _FORMATS.checkers, 0.6) for name in sorted(unknown)}
 
 
 def _subschemas(schema: Any) -> Iterator[dict[str, Any]]:
@@ -97,7 +107,7 @@ def _validator(schema_json: str) -> tuple[Validator, list[str]]:
     draft = validators.extend(plain, {"pattern": _timed_pattern, **counted})  # type: ignore[no-untyped-call]
     key_patterns = [source for part in _subschemas(schema) for source in part.get("patternProperties", ())]
     # An empty registry: the default one would fetch a reference from the network.
-    return draft(schema, registry=Registry()), key_patterns
+    return draft(schema, registry=Registry(), format_checker=_FORMATS), key_patterns
 
 
 def first_mismatch(schema_json: str, value: Any) -> ValidationError | None:

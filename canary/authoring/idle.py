@@ -1,0 +1,48 @@
+"""The prover's one question that running a rule asks too: whether anything can break it."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from canary.diagnostics import Diagnostic, Place, Problems
+from canary.documents.suite import Suite
+from canary.language import ir
+
+MAX_ASKED = 200
+EFFORT_PER_RULE = 20_000
+
+
+def idle_rules(rules: Iterable[ir.Rule]) -> list[Diagnostic]:
+    """Only of rules that join tests, where `and` and `or` are easily swapped. Others never load the prover."""
+    found = Problems()
+    by_place = {rule.place: rule for rule in rules}.values()
+    for rule in [rule for rule in by_place if _joins_tests(rule)][:MAX_ASKED]:
+        found.add(*_idle(rule, rule.place))
+    return found.all
+
+
+def with_idle_assertions(suite: Suite) -> Suite:
+    # The rows of a dataset share their places, and the first stands for all.
+    cases = {id(case.place): case for case in reversed(suite.cases)}.values()
+    lists = (
+        rules
+        for case in cases
+        for rules in (case.assertions, case.policy_rules, *(turn.assertions for turn in case.turns))
+    )
+    return replace(suite, warnings=(*suite.warnings, *idle_rules(rule for rules in lists for rule in rules)))
+
+
+def _joins_tests(rule: ir.Rule) -> bool:
+    return any(isinstance(node, ir.And | ir.Or) for node in ir.find(rule.body, ir.Node))
+
+
+@lru_cache(maxsize=MAX_ASKED)
+def _idle(rule: ir.Rule, place: Place | None) -> list[Diagnostic]:
+    """`place` is for the cache, since rules that mean the same are equal."""
+    from canary.authoring.consistency import find_flaws
+    from canary.authoring.flaw_messages import describe
+    from canary.authoring.logic.formulas import Effort
+
+    flaws = find_flaws([rule], defines_failures=False, effort=Effort(EFFORT_PER_RULE))
+    return [describe(flaw) for flaw in flaws if flaw.kind in ("always holds", "ruled out") and not flaw.causes]

@@ -1,0 +1,95 @@
+"""Rules that load, and could hardly ever be broken. Each check is one question, asked of a rule in any syntax."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
+
+from canary.diagnostics import Diagnostic, doubt
+from canary.documents.marks import file_address, mark_in_regex, mark_in_sought_text, unfilled_variable
+from canary.language import ir
+from canary.language.triggers import deciding_conditions, triggering_texts
+from canary.support.patterns import PatternTimeoutError, compile_pattern
+from canary.support.redaction import Excerpt, excerpt
+from canary.wording import Phrase, phrase
+
+_NEVER_NEGATIVE = ("latency", "cost", "input tokens", "output tokens")
+# What makes a match depend on the text around it.
+_ASSERTS = re.compile(r"[$^]|\\[AZbB]|\(\?[=!<(]")
+_SEVERAL_NAMES = re.compile(r"[,、;|]|\s(?:-|or)\s|^\w+_\w+(?:\s+\w+_\w+)+$")
+
+
+def suspect_rule(
+    statement: ir.Statement, variables: Mapping[str, str], declared_tools: Collection[str] = ()
+) -> Iterator[Diagnostic]:
+    place = getattr(statement, "place", None) or next((field.place for field in ir.find(statement, ir.Field)), None)
+    if not isinstance(statement, ir.Group):
+        for problem in (*marked_texts(statement, variables), *_unfailing_tests(statement)):
+            yield doubt(problem, place)
+    for name in () if ir.is_reply_rule(statement) else ir.find(statement, ir.ToolName):
+        if name.text not in declared_tools and _SEVERAL_NAMES.search(name.text):
+            yield doubt(phrase("doubt.joined_names", name=excerpt(name.text)), name.place)
+
+
+def marked_texts(statement: ir.Rule | ir.Failure, variables: Mapping[str, str]) -> Iterator[Phrase]:
+    """Does a text that must be found still hold the marks of a template, a list or an escape?"""
+    place = getattr(statement, "place", None)
+    for text, test in triggering_texts(statement):
+        in_prose = test is None or test.quantity in ("output", "json")
+        if isinstance(text, ir.Regex):
+            written, mark = text.source, mark_in_regex(text.source, variables)
+        else:
+            written, mark = text, mark_in_sought_text(text, variables, in_prose=in_prose)
+        # Quoted words in a message and `is` on a reply ignore the space around them.
+        is_exact = isinstance(text, ir.Regex) or (test and (test.operator, test.quantity) != ("is", "output"))
+        if is_exact and written.endswith("\n") and written.strip() and not (place and "\\n" in place.source_line):
+            mark = mark or phrase("doubt.mark.line_end")
+        if mark:
+            yield phrase("doubt.marked_text", subject=test and test.source, mark=mark)
+    for judged in ir.find(statement, ir.Judged):
+        if mark := file_address(judged.criteria) or unfilled_variable(judged.criteria, variables):
+            yield phrase("doubt.marked_criteria", mark=mark)
+
+
+def _unfailing_tests(statement: ir.Rule | ir.Failure) -> Iterator[Phrase]:
+    """Is there a test that must be false to break the rule, and hardly can be?"""
+    for condition, verdict in deciding_conditions(statement):
+        if verdict:
+            continue
+        if _always_holds(condition):
+            yield phrase("doubt.always_holds", test=Excerpt(condition))
+        elif isinstance(condition, ir.Or) and _are_absences(condition.operands):
+            yield phrase("doubt.either_absent", meant=Excerpt(ir.And(condition.operands)))
+        elif isinstance(condition, ir.FitsSchema) and '"format"' in condition.schema_json:
+            from canary.support.user_schemas import unchecked_formats
+
+            for name, close in unchecked_formats(condition.schema_json).items():
+                yield phrase("doubt.unchecked_format", name=excerpt(name), close=close)
+
+
+def _always_holds(test: ir.Condition) -> bool:
+    if isinstance(test, ir.Similar | ir.Judged):
+        return test.threshold == 0
+    if not isinstance(test, ir.Test):
+        return False
+    # On any other field, a test that every value meets still asks for the field.
+    if isinstance(test.value, ir.Regex):
+        return test.quantity == "output" and _matches_anything(test.value)
+    is_size = test.quantity in _NEVER_NEGATIVE or (test.of_length and test.quantity == "output")
+    if not is_size or not isinstance(test.value, Decimal):
+        return False
+    return (test.operator == ">=" and test.value <= 0) or (test.operator == ">" and test.value < 0)
+
+
+def _matches_anything(regex: ir.Regex) -> bool:
+    """A regex that matches nothing at all, and looks at nothing around it, does so in every text."""
+    inner = re.sub(r"^\^?\.\*\$$|^\^", "", regex.source).replace("[^", "[")
+    try:
+        return not _ASSERTS.search(inner) and compile_pattern(regex.source).search("") is not None
+    except PatternTimeoutError:
+        return False
+
+
+def _are_absences(operands: tuple[ir.Condition, ...]) -> bool:
+    tests = [each.operand for each in operands if isinstance(each, ir.Not) and isinstance(each.operand, ir.Test)]
+    searches = all(test.operator in ("contains", "matches") for test in tests)
+    return len(tests) == len(operands) and searches and len({test.subject for test in tests}) == 1
