@@ -39,10 +39,11 @@ class LogReading(Struct, frozen=True):
     options: Options = Options()
     timelines: bool = False
     whole_steps: bool = False
+    lists_all: bool = False
 
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
         """A log that cannot be read leaves its errors among the diagnostics. Ctrl-C leaves what was found so far."""
-        auditor = Auditor(self.policy, timelines=self.timelines, whole_steps=self.whole_steps)
+        auditor = Auditor(self.policy, timelines=self.timelines, whole_steps=self.whole_steps, lists_all=self.lists_all)
         options = structs.replace(self.options, priced=self.whole_steps or "cost" in repr(self.policy.ruleset))
         diagnostics, finished = auditor.tally.diagnostics, 0
 

@@ -58,6 +58,7 @@ def build_report(
                 place=rule.place,
                 exercised=tally.exercised[number],
                 broken=tally.broken[number],
+                unchecked=tally.unchecked[number],
             )
             for number, rule in enumerate(policy.ruleset.rules)
         ],

@@ -29,6 +29,7 @@ class Tally:
     traces: list[TraceResult] = field(default_factory=list)
     exercised: Counter[int] = field(default_factory=Counter)
     broken: Counter[int] = field(default_factory=Counter)
+    unchecked: Counter[int] = field(default_factory=Counter)
     """Traces by the number of the rule."""
     coverage: Coverage = field(default_factory=Coverage)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -49,6 +50,7 @@ class Tally:
         result.steps, result.omitted = run.steps, run.omitted
         if broken := run.broken_rules():
             self.broken.update(broken)
+            self.unchecked.update(rule for rule in broken if all(each.is_unchecked for each in run.violations_of(rule)))
             result.violations = run.violations()
 
     def interrupt(self, going: Iterable[tuple[TraceRun, TraceResult]] = ()) -> None:
@@ -63,6 +65,7 @@ class Tally:
         self.traces += other.traces
         self.exercised += other.exercised
         self.broken += other.broken
+        self.unchecked += other.unchecked
         self.coverage.merge(other.coverage)
         self.diagnostics += other.diagnostics
         self.pieces += other.pieces
@@ -89,11 +92,13 @@ class Tally:
 
 
 class Auditor:
-    def __init__(self, policy: Policy, *, timelines: bool = False, whole_steps: bool = False) -> None:
+    def __init__(
+        self, policy: Policy, *, timelines: bool = False, whole_steps: bool = False, lists_all: bool = False
+    ) -> None:
         self.tally = Tally()
         self.redactor = Redactor(patterns=policy.redact)
         self._checker = Checker(policy.ruleset, self.tally.coverage)
-        self._timelines = timelines
+        self._timelines, self._lists_all = timelines, lists_all
         self._keeper = StepKeeper(self.redactor) if whole_steps else None
         self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
         """The traces of the current log that have not ended."""
@@ -101,7 +106,7 @@ class Auditor:
     def check(self, segments: Iterable[Segment], source: str, position: int = 0) -> None:
         """Checks the traces of one log."""
         # For each log anew, so that its result does not depend on which logs share a process or a shard.
-        self._checker.allowance = Allowance()
+        self._checker.allowance = Allowance(lists_all=self._lists_all)
         going = self.going = {}
         recent: deque[TraceRun] = deque()
         first = len(self.tally.traces)

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import click
 
-_FLAGS = ("--junit", "--md", "--html")
+_FLAGS = ("--junit", "--md", "--html", "--csv")
 _OPENING = (
     r"\s*(?:(?:<\?xml[^>]*>\s*)?<testsuites?[\s>]"
     r"|## \S+ llm-canary (?:run|check|trace|stopped) "
+    r"|log,trace,step,line,rule,"
     r"|<!doctype html>.*· llm-canary \w+</title>)"
 )
 _OPENING_BYTES = 2**14

@@ -13,7 +13,7 @@ from canary.cli.earlier_reports import holds_report, is_job_summary
 from canary.diagnostics import Place, Problems
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zst", ".xz", ".bz2")
-_REPORT_SUFFIXES = {"--junit": (".xml",), "--md": (".md", ".markdown"), "--html": (".html", ".htm")}
+_REPORT_SUFFIXES = {"--junit": (".xml",), "--md": (".md", ".markdown"), "--html": (".html", ".htm"), "--csv": (".csv",)}
 
 
 def named_paths(context: click.Context, arguments: Mapping[str, Any]) -> list[Path]:

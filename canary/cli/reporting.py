@@ -20,13 +20,14 @@ from canary.reports.strict import apply_strict, diagnostics_of, warn_level_findi
 from canary.results.check import CheckResult
 from canary.results.common import Result
 from canary.results.stored import AnyResult
+from canary.results.trace import TraceReport
 from canary.support.files import reserved_for_output, write_atomically
 from canary.support.redaction import Redactor
 
 if TYPE_CHECKING:
     from canary.auditing.whole_steps import Audit
 
-_FORMATS = {"--junit": "junit", "--md": "markdown", "--html": "html"}
+_FORMATS = {"--junit": "junit", "--md": "markdown", "--html": "html", "--csv": "spreadsheet"}
 
 
 class ReportOptions(Struct, frozen=True):
@@ -36,14 +37,16 @@ class ReportOptions(Struct, frozen=True):
     html: Path | None = None
     strict: bool = False
     verbose: bool = False
+    csv: Path | None = None
 
     @property
     def files(self) -> dict[str, Path]:
         """By flag."""
-        return {flag: path for flag, path in zip(_FORMATS, (self.junit, self.md, self.html), strict=True) if path}
+        return {flag: path for flag in _FORMATS if (path := getattr(self, flag.removeprefix("--")))}
 
 
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+csv_option = click.option("--csv", type=PATH, metavar="FILE", help="Write every violation as a row, for a spreadsheet.")
 
 _OPTIONS = (
     click.option("--json", is_flag=True, help="Print the result as one JSON document."),
@@ -60,7 +63,9 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_reports(*args: Any, **arguments: Any) -> Any:
-        reports = ReportOptions(**{name: arguments.pop(name) for name in ReportOptions.__struct_fields__})
+        reports = ReportOptions(
+            **{name: arguments.pop(name) for name in ReportOptions.__struct_fields__ if name in arguments}
+        )
         check_report_paths(reports.files, named_paths(click.get_current_context(), arguments), json=reports.json)
         # The files that a suite or policy names are only known as it is read.
         with reserved_for_output(reports.files.values()):
@@ -81,6 +86,8 @@ def deliver(result: AnyResult, reports: ReportOptions, audit: "Audit | None" = N
         result = apply_strict(result)
     # Files come first: they must not depend on whoever reads standard output.
     unwritten = _write_files(result, reports)
+    if reports.csv and isinstance(result, TraceReport) and (omitted := sum(trace.omitted for trace in result.traces)):
+        say(f"note: {reports.csv} lacks {omitted:,} violations that were only counted; give each shard --csv", err=True)
     # The terminal view gives the reasons for the verdict itself.
     diagnostics = [found for found in diagnostics_of(result) if reports.json or found.severity == "warning"]
     show_diagnostics([*warn_level_findings(result), *diagnostics])

@@ -11,7 +11,7 @@ from canary.cli.console import progress_bar
 from canary.cli.convert import log_options
 from canary.cli.options import MAX_WORKERS, PATH, Tolerance, ToleratedShare, shard_option
 from canary.cli.remote import current_client, server_option
-from canary.cli.reporting import ReportOptions, deliver, report_options
+from canary.cli.reporting import ReportOptions, csv_option, deliver, report_options
 from canary.diagnostics import Diagnostic
 from canary.results.common import Shard
 from canary.traces.log import Options
@@ -50,6 +50,7 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 )
 @server_option
 @report_options
+@csv_option
 def command(
     files: Sequence[str],
     policy_file: Path,
@@ -78,7 +79,9 @@ def command(
     logs = [Log(path, position) for position, path in enumerate(find_logs(files, unread.append))]
     chosen = [log for log in logs if shard is None or shard_of(log.name, shard[1]) == shard[0]]
     uploads = bool(current_client())
-    reading = LogReading(policy, options, timelines=bool(reports.html or uploads), whole_steps=uploads)
+    reading = LogReading(
+        policy, options, bool(reports.html or uploads), whole_steps=uploads, lists_all=bool(reports.csv)
+    )
     # A cancelled CI job gets its reports, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar("Checking", in_bytes=True) as progress:

@@ -1,5 +1,6 @@
 """One trace on its way through the monitors: their state, and the violations so far."""
 
+from bisect import insort
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from msgspec.structs import astuple, replace
 from canary.diagnostics import language_at
 from canary.language import ir
 from canary.language.verdicts import Undecided
-from canary.results.common import Violation
+from canary.results.common import UNCHECKED, Violation
 from canary.traces.step import Step
 from canary.traces.views import view
 from canary.wording import Phrase, as_data, hint_of, say
@@ -44,6 +45,7 @@ class Allowance:
 
     detailed: int = 500
     """Violations that still get the steps around them. After that, only a rule's first in each trace is listed."""
+    lists_all: bool = False
 
 
 class RuleMonitor(Protocol):
@@ -137,7 +139,7 @@ class TraceRun:
         for number, found in trial._listed.items():
             for violation in found:
                 violation.context = [*violation.context[:-1], view(replace(step, index=trial.steps))]
-                if len(listed := self._listed.setdefault(number, [])) < LISTED_PER_RULE:
+                if len(listed := self._listed.setdefault(number, [])) < LISTED_PER_RULE or self.lists_all:
                     listed.append(violation)
                 else:
                     self.omitted += 1
@@ -192,7 +194,9 @@ class TraceRun:
         self.exercised[monitor.number] = True
         listed = self._listed.setdefault(monitor.number, [])
         detailed = self._allowance.detailed > 0
-        if len(listed) >= (LISTED_PER_RULE if detailed else 1):
+        is_full = len(listed) >= (LISTED_PER_RULE if detailed else 1) and not self.lists_all
+        # Steps that could not be checked must not hide the first that is known to break the rule.
+        if is_full and not (all(found.is_unchecked for found in listed) and explain().code != UNCHECKED):
             self.omitted += 1
             if step is None or step.index >= _position(listed[-1]):
                 return
@@ -201,8 +205,11 @@ class TraceRun:
         if detailed:
             self._allowance.detailed -= 1
             self._give_context(violation, around or self.around(step))
-        listed.append(violation)
-        listed.sort(key=_position)
+        insort(listed, violation, key=_position)
+
+    @property
+    def lists_all(self) -> bool:
+        return self._allowance.lists_all
 
     def around(self, step: Step | None) -> list[Step]:
         """The steps near one of those being fed, or the last ones of the trace."""

@@ -33,6 +33,7 @@ class Problem(Struct, kw_only=True):
     """Of the rule or assertion."""
     log_place: Place | None = None
     """Of the offending step."""
+    rule: str | None = None
     facts: list[Fact] = []
     change: list[Span] = []
     steps: list[ShownStep] = []
@@ -242,6 +243,7 @@ def _violation(violation: Violation, trace: TraceResult, room: Room) -> Problem:
         message=_fit(violation.message, room),
         place=_without_source(place) if place and violation.sentence in place.source_line else place,
         log_place=log_place,
+        rule=violation.rule,
         facts=facts,
         steps=show_steps(violation.context, {violation.step}, room),
     )

@@ -5,7 +5,7 @@ The markup has no inline styles or event handlers, so it works under a strict co
 
 import base64
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -33,6 +33,7 @@ from canary.reports.steps import ShownStep, show_steps
 from canary.reports.text import AMPLE, BRIEF, one_line, shorten, visible
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceResult
+from canary.wording import phrase, say
 
 TEMPLATES = Path(__file__).with_name("templates")
 ASSETS = Path(__file__).with_name("assets")
@@ -60,6 +61,8 @@ class Row(Struct):
     explanation: ItemExplanation
     timeline: Timeline | None
     open: bool
+    rules: list[str]
+    """Those that its trace broke."""
 
 
 class SideBySide(Struct):
@@ -95,7 +98,9 @@ def environment(*template_folders: Path) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    made.filters.update(duration=duration, money=money, one_line=one_line, shorten=shorten, counted=counted)
+    made.filters.update(
+        duration=duration, money=money, one_line=one_line, shorten=shorten, counted=counted, rule_key=_rule_key
+    )
     made.globals.update(
         STATUS_WORDS=STATUS_WORDS, LEVEL_WORDS=LEVEL_WORDS, source_window=source_window, more_problems=more_problems
     )
@@ -103,6 +108,11 @@ def environment(*template_folders: Path) -> Environment:
 
 
 _own_environment = cache(environment)
+
+
+def _rule_key(rule: str) -> str:
+    """Short enough for every row and for the page's address, and the same in the next report."""
+    return hashlib.sha256(rule.encode(errors="replace")).hexdigest()[:8]
 
 
 def _hash(asset: str) -> str:
@@ -117,6 +127,9 @@ def _body(result: AnyResult, told: Outline, item_action: ItemAction | None) -> M
             result=result,
             told=told,
             rows=rows,
+            rule_filter=say(phrase("report.rules.filter")),
+            every_rule=say(phrase("report.rules.every")),
+            broken_rules=Counter(rule for row in rows for rule in row.rules).most_common(),
             warnings=told.warnings[:MAX_WARNINGS],
             side_by_side=_side_by_side(rows),
             item_action=item_action,
@@ -135,6 +148,7 @@ def _rows(items: list[Item]) -> Iterator[Row]:
             explanation=explain(item, AMPLE if in_full else BRIEF, with_passes=True),
             timeline=_timeline(item.trace) if in_full and item.trace and item.trace.timeline else None,
             open=index < 3 and item.status in FAILING,
+            rules=list(dict.fromkeys(found.rule for found in item.trace.violations)) if item.trace else [],
         )
 
 

@@ -42,11 +42,12 @@ def render(result: AnyResult) -> str:
         *_within(map(_suite_verdict, told.verdicts), 12_000),
         told.summary,
         *(f"> **{_words(reason)}**" for reason in told.reasons[:10]),
+        _table(told.table) if told.table and told.table.leads else "",
     ]
     tail = [
         _list("Flaky", [item for item in told.items if item.flaky], 4000),
         f"### Warnings\n\n{_diagnostics(told.warnings, 'warning', 6000)}" if told.warnings else "",
-        _table(told.table) if told.table else "",
+        _table(told.table) if told.table and not told.table.leads else "",
         "\n".join(_within((f"- {code(note)}" for note in told.notes), 3000)),
     ]
     details = _within(map(_item, detailed), MAX_BYTES - _size(head + tail) - 6000)

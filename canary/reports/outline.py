@@ -55,7 +55,7 @@ def outline(result: AnyResult) -> Outline:
     notes = [f"Shard {result.shard.index} of {result.shard.count}."] if result.shard else []
     if isinstance(result, TraceReport):
         command, subject, noun = "trace", result.policy, "trace"
-        table = rule_table(result.rules) if len(items) > 1 and result.rules else None
+        table = rule_table(result.rules, len(items)) if len(items) > 1 and result.rules else None
         reasons = [*_violation_rate(result), *reasons]
     else:
         run = result.run if isinstance(result, CheckResult) else result

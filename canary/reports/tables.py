@@ -4,11 +4,12 @@ from collections import Counter
 
 from msgspec import Struct
 
-from canary.reports.figures import duration, money
+from canary.reports.figures import duration, money, percent
 from canary.reports.items import Item, ItemStatus
 from canary.reports.text import one_line
 from canary.results.run import ProviderSummary
 from canary.results.trace import RuleSummary
+from canary.wording import phrase, say
 
 
 class Table(Struct, kw_only=True):
@@ -17,6 +18,10 @@ class Table(Struct, kw_only=True):
     rows: list[list[str]]
     text_columns: int = 1
     """The leading columns that hold users' text. The others hold figures."""
+    alerts: list[int] = []
+    """The columns in which anything but 0 is bad news."""
+    leads: bool = False
+    """Whether it comes before the items."""
 
 
 def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table:
@@ -46,20 +51,28 @@ def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table
     columns["median latency"] = [duration(p.median_latency_ms) for p in providers]
     columns["p95 latency"] = [duration(p.p95_latency_ms) for p in providers]
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Table(title="Providers", headers=list(columns), rows=rows)
+    alerts = [index for index, name in enumerate(columns) if name in ("failed", "errors")]
+    return Table(title="Providers", headers=list(columns), rows=rows, alerts=alerts)
 
 
-def rule_table(rules: list[RuleSummary]) -> Table:
-    rows = [
-        [
-            one_line(_rule_label(rule), 300),
-            one_line(rule.place.short) if rule.place else "",
-            f"{rule.exercised:,}",
-            f"{rule.broken:,}",
-        ]
-        for rule in rules
-    ]
-    return Table(title="Rules", headers=["rule", "where", "exercised", "broken"], rows=rows, text_columns=2)
+def rule_table(rules: list[RuleSummary], traces: int) -> Table:
+    """The most broken first. Shares are of all traces."""
+
+    def share(count: int) -> str:
+        return f"{count:,} ({percent(count / traces)})" if count else "0"
+
+    rules = sorted(rules, key=lambda rule: (rule.unchecked - rule.broken, -rule.unchecked))
+    columns = {
+        say(phrase("report.rules.rule")): [one_line(_rule_label(rule), 300) for rule in rules],
+        say(phrase("report.rules.where")): [one_line(rule.place.short) if rule.place else "" for rule in rules],
+        say(phrase("report.rules.exercised")): [share(rule.exercised) for rule in rules],
+        say(phrase("report.rules.broken")): [share(rule.broken - rule.unchecked) for rule in rules],
+    }
+    if any(rule.unchecked for rule in rules):
+        columns[say(phrase("report.rules.unchecked"))] = [share(rule.unchecked) for rule in rules]
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    title = say(phrase("report.rules.title"))
+    return Table(title=title, headers=list(columns), rows=rows, text_columns=2, alerts=[3, 4], leads=True)
 
 
 def _rule_label(rule: RuleSummary) -> str:

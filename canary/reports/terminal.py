@@ -28,9 +28,10 @@ def render(result: AnyResult, *, verbose: bool = False, paint: Paint = plain) ->
     sections = [
         *(_everything(told, paint) if verbose else _essentials(told, paint)),
         _listing("Flaky:", [item for item in told.items if item.flaky], paint, None if verbose else MAX_LISTED),
-        _table(told.table, paint) if told.table else [],
         _closing(told, paint),
     ]
+    if told.table:
+        sections.insert(0 if told.table.leads else -1, _table(told.table, paint))
     return defuse("\n\n".join("\n".join(lines) for lines in sections if lines))
 
 

@@ -15,6 +15,8 @@ FORMAT_VERSION = 1
 
 PASSED, FAILED, UNEVALUATED, INTERRUPTED = 0, 1, 3, 130
 
+UNCHECKED = "violation.unchecked"
+
 Status = Literal["pass", "fail", "error"]
 """How a check came out. `error` is for one that could not be evaluated."""
 
@@ -102,3 +104,8 @@ class Violation(Struct, kw_only=True):
     """The offending step with a few around it."""
     waiver: str | None = None
     """The reason of the waiver that excuses it. A waived violation fails nothing."""
+
+    @property
+    def is_unchecked(self) -> bool:
+        """The step could not be checked, which fails it too."""
+        return self.code == UNCHECKED

@@ -11,7 +11,7 @@ from canary.results.common import FAILED, PASSED, Result, total
 from canary.results.run import RunResult
 from canary.results.stored import AnyResult, encode_json
 from canary.results.summaries import beyond_its_cases, summarize, worst
-from canary.results.trace import TraceReport, trace_verdict
+from canary.results.trace import RULE_COUNTS, TraceReport, trace_verdict
 from canary.results.variation import concluded
 
 T = TypeVar("T")
@@ -133,9 +133,7 @@ def _merge_variations(parts: Sequence[Variation], positions: dict[str, int]) -> 
 def _merge_traces(shards: Sequence[TraceReport]) -> TraceReport:
     traces = sorted((trace for shard in shards for trace in shard.traces), key=lambda trace: trace.position)
     rules = [
-        structs.replace(
-            same[0], exercised=sum(rule.exercised for rule in same), broken=sum(rule.broken for rule in same)
-        )
+        structs.replace(same[0], **{name: sum(getattr(rule, name) for rule in same) for name in RULE_COUNTS})
         for same in zip(*(shard.rules for shard in shards), strict=True)
     ]
     merged = structs.replace(shards[0], traces=traces, rules=rules)

@@ -31,6 +31,11 @@ class RuleSummary(Struct, kw_only=True):
     """Traces with a step that the rule had to judge."""
     broken: int = 0
     """Traces that broke it, waived or not."""
+    unchecked: int = 0
+    """Those of them in which no step is known to break it, but some could not be checked."""
+
+
+RULE_COUNTS = ("exercised", "broken", "unchecked")
 
 
 class TraceReport(Result, kw_only=True, tag="trace"):

@@ -88,8 +88,8 @@ def test_a_case_that_drifted_counts_as_failed():
 
 def test_the_rule_table_needs_several_traces():
     assert "exercised" not in terminal.render(r.traces(r.trace()))
-    table = terminal.render(r.traces(r.trace(), r.trace(r.violation(), id="t2"))).split("\n\n")[-2]
-    assert table.split("\n")[2].split() == ["look-first", "p.yaml:3", "2", "1"]
+    table = terminal.render(r.traces(r.trace(), r.trace(r.violation(), id="t2")))
+    assert table.split("\n")[2].split() == ["look-first", "p.yaml:3", "2", "(100%)", "1", "(50%)"]
 
 
 def test_flaky_cases_are_listed_apart_and_steady_repeats_survive_a_large_run():
@@ -145,9 +145,9 @@ def test_a_long_reply_is_shown_once_however_many_assertions_it_fails():
 
 @pytest.mark.parametrize("name", ["True", "1,000", "007", "1e5", "nan", " ", "返金は必ず注文を確認してから行う" * 5])
 def test_any_rule_name_keeps_the_table_aligned(name):
-    rules = [r.RuleSummary(rule=name, sentence=name, severity="error", exercised=1500)]
-    table = terminal.render(r.traces(r.trace(), r.trace(id="t2"), rules=rules)).split("\n\n")[-2].split("\n")
-    assert table[2].startswith(name[:20]) and table[2].split()[-2:] == ["1,500", "0"]
+    rules = [r.RuleSummary(rule=name, sentence=name, severity="error", exercised=1)]
+    table = terminal.render(r.traces(r.trace(), r.trace(id="t2"), rules=rules)).split("\n")
+    assert table[2].startswith(name[:20]) and table[2].split()[-2:] == ["(50%)", "0"]
     assert width(table[2]) == width(table[0]) < 100
 
 

@@ -117,7 +117,7 @@ class SeenValues(State):
             return text in self._with_piece
         if not text.strip():
             return False
-        if as_number(text) in self._numbers and read_number(text) in numbers_in(text):
+        if as_number(text) in self._numbers and [read_number(text)] == list(numbers_in(text)):
             return True
         holders = [self._with_piece.get(piece, []) for piece in _PIECES(text)]
         return any(map(whole_finder(text), reversed(min(holders, key=len) if holders else self._texts)))

@@ -50,7 +50,7 @@ class ResponseMonitor(Monitor[ir.Response, Unanswered]):
 
     def _wait(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun, now: int) -> None:
         waiting = events.by_key.setdefault(key, [])
-        if len(waiting) >= LISTED_PER_RULE and (last := waiting[-1]).moment == now:
+        if len(waiting) >= LISTED_PER_RULE and (last := waiting[-1]).moment == now and not run.lists_all:
             waiting[-1] = replace(last, followers=last.followers + 1)
         elif len(events.by_key) <= KEYS_WITH_CONTEXT and not waiting:
             waiting.append(Waiting(step, now, run.around(step)))

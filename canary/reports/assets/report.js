@@ -10,6 +10,7 @@
     const all = (selector) => [...report.querySelectorAll(selector)];
     const search = one("[data-search]");
     const group = one("[data-group-filter]");
+    const rule = one("[data-rule-filter]");
     const count = one("[data-count]");
     const more = one("[data-more]");
     const panels = all("[data-panel]");
@@ -37,7 +38,17 @@
     function matches(item, words) {
       if (state.filter && !item.dataset.tags.split(" ").includes(state.filter)) return false;
       if (group?.value && item.dataset.group !== group.value) return false;
+      if (rule?.value && !item.dataset.rules?.split(" ").includes(rule.value)) return false;
       return words.every((word) => textOf(item).includes(word));
+    }
+
+    // A trace may break several rules, and should then show and lead with the chosen one.
+    function focusOnRule(item) {
+      const problems = [...item.querySelectorAll("[data-rule]")];
+      const chosen = problems.filter((problem) => problem.dataset.rule === rule.value);
+      for (const problem of problems) problem.hidden = chosen.length > 0 && !chosen.includes(problem);
+      const message = (chosen[0] ?? problems[0])?.querySelector(".message").lastChild.textContent.trim();
+      if (message) item.querySelector(".headline").textContent = message.length > 200 ? `${message.slice(0, 199)}…` : message;
     }
 
     function update(change) {
@@ -48,6 +59,7 @@
         const wanted = entry.items.some((item) => matches(item, words));
         if (wanted) found += 1;
         entry.element.toggleAttribute("hidden", !wanted || found > state.limit);
+        if (rule && !entry.element.hidden) focusOnRule(entry.element);
       }
       for (const panel of panels) panel.hidden = panel.dataset.panel !== state.view || !found;
       for (const toggle of toggles) {
