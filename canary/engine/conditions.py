@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, assert_never
 from msgspec.structs import replace
 
 from canary.language import ir
-from canary.language.tests import FUNCTIONS, TESTS, not_one_value
+from canary.language.tests import FUNCTIONS, TESTS, not_one_value, takes_collections
 from canary.language.values import Logged, native_number
 from canary.language.verdicts import Undecided, Verdict, combine, negate
 from canary.support.paths import MISSING
@@ -55,7 +55,7 @@ class Conditions(Generic[Subject]):
 
     def _test(self, test: ir.Test) -> Callable[[Subject], Verdict]:
         entry, source = TESTS[test.operator], test.source
-        compare, of_collections = entry.comparison(test), entry.of_collections
+        compare, of_collections = entry.comparison(test), takes_collections(test)
         read, read_wanted = self.evaluator(source), self.evaluator(test.value)
         is_computed = test.subject is not source
 

@@ -1,6 +1,5 @@
 """Whether a step is one that a rule speaks of."""
 
-import re
 from collections.abc import Callable, Hashable
 from typing import Any, Literal, TypeAlias, assert_never
 
@@ -12,7 +11,7 @@ from canary.engine.trace_run import Handler, State, TraceRun
 from canary.language import ir
 from canary.language.spelling import nfc
 from canary.language.tests import searcher
-from canary.language.values import whole_words
+from canary.language.text_search import words_finder
 from canary.language.verdicts import Undecided, Verdict, combine
 from canary.support.paths import MISSING
 from canary.traces.step import Step
@@ -140,25 +139,16 @@ def _outcome_matcher(outcome: ir.Outcome) -> Matcher | None:
     return None if outcome == "attempted" else ended_so
 
 
-def straight_quotes(text: str) -> str:
-    return text.replace("’", "'")
-
-
 def _message_matcher(message: ir.Message) -> Matcher:
-    phrases = [straight_quotes(text).casefold() for text in message.texts if isinstance(text, str)]
-    first_words = [phrase.split()[0] for phrase in phrases if phrase.split()]
-    find_words = re.compile("|".join(whole_words(phrase) for phrase in phrases if phrase.split())).search
+    has_words = words_finder(text for text in message.texts if isinstance(text, str))
     searchers = [searcher(text) for text in message.texts if isinstance(text, ir.Regex)]
 
     def matches(step: Step, run: TraceRun) -> Verdict:
         text = step.content
         if not text:
             return False
-        if first_words:
-            folded = text.lower() if text.isascii() else straight_quotes(nfc(text)).casefold()
-            for word in first_words:
-                if word in folded and find_words(folded, folded.index(word)):
-                    return True
+        if has_words(text):
+            return True
         return combine((find(nfc(text)) for find in searchers), decisive=True) if searchers else False
 
     return matches

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 from canary.engine.coverage import MEASURED_BY, Coverage, Sought
 from canary.engine.fields import StepReader, result_of, step_reader
 from canary.engine.lookalikes import Lookalike
-from canary.engine.matching import Selector, StepConditions, StepInTrace, Wiring, straight_quotes
+from canary.engine.matching import Selector, StepConditions, StepInTrace, Wiring
 from canary.engine.trace_run import TraceRun
 from canary.language import ir
 from canary.language.spelling import nfc
 from canary.language.tests import searcher
+from canary.language.text_search import comparable
 from canary.language.verdicts import Verdict
 from canary.support.paths import MISSING, JsonPath
 from canary.traces.step import Step
@@ -68,7 +69,7 @@ class TextProbe:
         text, said = self._need.text, nfc(subject[0].content)
         if isinstance(text, ir.Regex):
             return searcher(text)(said)
-        return straight_quotes(text).casefold() in straight_quotes(said).casefold()
+        return comparable(text) in comparable(said)
 
     def look(self, step: Step, run: TraceRun) -> None:
         if type(value := self._read(step)) is str and self._lookalike.may_be_in(value):

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, TypeAlias, cast
 
@@ -9,8 +10,9 @@ from msgspec import Struct
 
 from canary.language import ir
 from canary.language.spelling import nfc
-from canary.language.values import Logged, as_number, as_text, equal
-from canary.language.verdicts import Undecided, Verdict
+from canary.language.text_search import has_number
+from canary.language.values import Logged, as_number, as_text, equal, spellings
+from canary.language.verdicts import Undecided, Verdict, combine
 from canary.support.paths import MISSING
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.wording import phrase
@@ -66,17 +68,21 @@ def _ordering(holds: Callable[[Any, Any], bool], test: ir.Test) -> Comparison:
 
 
 def _contains(test: ir.Test) -> Comparison:
-    text_of = _text_of(test)
+    text_of, is_of_result = _text_of(test), _is_of_whole_result(test)
 
     def contains(value: Any, wanted: Any) -> bool:
         if wanted is None:
             return False
         if type(value) is not list:
-            return text_of(wanted) in text_of(value)
-        items = (item for item in value if item is not None and item is not MISSING)
-        if type(wanted) is str:
-            return any(text_of(wanted) in text_of(item) for item in items)
-        return any(equal(item, wanted) for item in items)
+            if type(wanted) in (int, float, Decimal):
+                return has_number(as_text(value), wanted)
+            return any(text_of(wanted) in text_of(text) for text in spellings(value))
+        items = [item for item in value if item is not None and item is not MISSING]
+        if type(wanted) is not str:
+            return any(equal(item, wanted) for item in items)
+        # A command is often logged as the list of its words.
+        texts = [" ".join(items)] if items and all(type(item) is str for item in items) else items
+        return any(text_of(wanted) in text_of(text) for text in texts + (spellings(value) if is_of_result else []))
 
     return contains
 
@@ -85,12 +91,12 @@ def _at_edge(holds: Callable[[str, str], bool], test: ir.Test) -> Comparison:
     text_of = _text_of(test)
     if test.quantity == "output":
         return lambda value, wanted: holds(text_of(value).strip(), text_of(wanted))
-    return lambda value, wanted: holds(text_of(value), text_of(wanted))
+    return lambda value, wanted: any(holds(text_of(text), text_of(wanted)) for text in spellings(value))
 
 
 def _matches(test: ir.Test) -> Comparison:
     find = searcher(cast(ir.Regex, test.value))
-    return lambda value, wanted: find(as_text(value))
+    return lambda value, wanted: combine(map(find, spellings(value)), decisive=True)
 
 
 TESTS: dict[str, ValueTest] = {
@@ -121,6 +127,17 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {"length": _length}
 
 def takes_numbers(test: ir.Test) -> bool:
     return TESTS[test.operator].takes == "number"
+
+
+def takes_collections(test: ir.Test) -> bool:
+    entry = TESTS[test.operator]
+    return entry.of_collections or (entry.takes in ("text", "regex") and _is_of_whole_result(test))
+
+
+def _is_of_whole_result(test: ir.Test) -> bool:
+    """A text test reads it as text, since one tool answers now in prose and now in JSON."""
+    field = test.subject.part if isinstance(test.subject, ir.Latest) else test.subject
+    return field == ir.Field("result") and not test.quantifier
 
 
 def not_one_value(test: ir.Test, value: list[Any] | dict[str, Any]) -> Undecided:

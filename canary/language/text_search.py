@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from canary.language.numerals import cuts_a_number, numbers_in
 from canary.language.spelling import one_width
+from canary.language.values import Number
 
 _EMPHASIS = re.compile(
     r"(\*{1,3}+|~~|`)(?=\S)([^\n]{1,500}?)(?<=\S)\1|(?<![a-z0-9_])(_{1,3}+)(?=\S)([^\n]{1,500}?)(?<=\S)\3(?![a-z0-9_])"
@@ -34,7 +35,7 @@ def words_finder(phrases: Iterable[str]) -> Callable[[str], bool]:
     numbers = {Decimal(phrase) for phrase in wanted if _WHOLE_NUMBER(phrase)}
 
     def has_any(text: str) -> bool:
-        for reading in readings(text):
+        for reading in readings(text) if finders else ():
             for first_word, find in finders:
                 if first_word in reading and find(reading):
                     return True
@@ -61,6 +62,15 @@ def whole_finder(words: str) -> Callable[[str], bool]:
         return found is not None
 
     return is_in
+
+
+def has_number(text: str, number: Number) -> bool:
+    """However it is spelt, and also beside letters, but not as a part of a longer number."""
+    text = one_width(text)
+    if Decimal(str(number)) in numbers_in(text):
+        return True
+    alone = re.finditer(rf"(?<![0-9])(?<![0-9]\.){re.escape(str(number))}(?!\.?[0-9])", text)
+    return any(not any(cuts_a_number(text, edge) for edge in found.span()) for found in alone)
 
 
 def _is_latin(character: str) -> bool:

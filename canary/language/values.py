@@ -81,6 +81,13 @@ def as_text(value: Any) -> str:
     return str(value) if type(value) is Decimal else nfc(json.dumps(value, ensure_ascii=False, default=_plain))
 
 
+def spellings(value: Any) -> list[str]:
+    """Its text. JSON is logged both with spaces and without, and a rule may quote either."""
+    if type(value) is not dict and type(value) is not list:
+        return [as_text(value)]
+    return [as_text(value), nfc(json.dumps(value, ensure_ascii=False, default=_plain, separators=(",", ":")))]
+
+
 def _plain(value: object) -> object:
     return None if value is MISSING else str(value)
 
@@ -96,20 +103,6 @@ def leaves(value: Any) -> Iterator[Any]:
             waiting += item
         elif item is not None and item is not MISSING:
             yield item
-
-
-def whole_words(words: str) -> str:
-    """A regex that finds `words` where they do not continue into a longer word or decimal number."""
-    pattern = r"\s+".join(map(re.escape, words.split()))
-    first, last = words.strip()[0], words.strip()[-1]
-    before = r"(?<![A-Za-z0-9_])" * _is_latin(first) + r"(?<![0-9]\.)" * first.isdigit()
-    after = r"(?![A-Za-z0-9_])" * _is_latin(last) + r"(?!\.[0-9])" * last.isdigit()
-    return before + pattern + after
-
-
-def _is_latin(character: str) -> bool:
-    # Only such a word can continue into an ASCII letter: 暗証番号 is whole in PIN暗証番号1234.
-    return character == "_" or (character.isalnum() and character < "\u0250")
 
 
 # --- in messages

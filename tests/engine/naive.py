@@ -84,6 +84,10 @@ def both(verdicts):
     return negate(either([negate(verdict) for verdict in verdicts]))
 
 
+def is_whole_result(test):
+    return getattr(test.subject, "part", test.subject) == ir.Field("result") and not test.quantifier
+
+
 def compare(test, value, wanted):
     if value is ABSENT or value is None:
         return False
@@ -94,6 +98,10 @@ def compare(test, value, wanted):
     fold = str.lower if test.ignore_case else str
     if test.operator == "exists":
         return True
+    if test.operator == "contains" and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = [*value, " ".join(value)] if not is_whole_result(test) else [" ".join(value), value]
+    elif is_whole_result(test) and test.operator in ("contains", "matches", "starts with", "ends with"):
+        value = text(value)
     if test.operator == "contains":
         return any(fold(wanted) in fold(text(item)) for item in (value if isinstance(value, list) else [value]))
     if isinstance(value, list | dict):

@@ -49,7 +49,7 @@ def test_the_text_is_quoted_as_it_stands(wanted, text, found):
 @pytest.mark.parametrize(
     ("sentence", "step", "nearly"),
     [
-        ("never say 「100%」", said("１００％返金します"), "１００％"),
+        ("never say 「3～5日」", said("3〜5日で届きます"), "3〜5日"),
         ('never say "reserv*"', said("Your reservation"), '"reserv"'),
         ("never say /返金｜保証/", said("返金します"), "half-width"),
         ('never call book where cabin is "Economy"', called("book", cabin="economy"), "ignoring case"),

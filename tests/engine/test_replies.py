@@ -65,7 +65,7 @@ class Judge:
     def __init__(self, score):
         self._score = score
 
-    async def score(self, question, reply, criteria):
+    async def score(self, question, reply, criteria, evidence=()):
         if self._score is None:
             raise UnavailableError("the judge is down")
         return Judgement(self._score, "its reason")

@@ -1,6 +1,5 @@
 import pytest
 
-from canary.language.text_search import words_finder
 from canary.language.values import as_number
 from tests.engine.helpers import call, violations
 
@@ -49,7 +48,8 @@ def test_a_value_comes_from_a_text_that_holds_it_whole(said, held, not_held):
     ],
 )
 def test_quoted_words_are_whole_in_any_width_and_emphasis(words, found_in, not_in):
-    assert list(filter(words_finder([words]), found_in + not_in)) == found_in
+    rule = f'never say "{words}"'
+    assert [text for text in found_in + not_in if violations(rule, {"assistant": text})] == found_in
 
 
 def test_amounts_of_money_are_numbers():
@@ -62,3 +62,35 @@ def test_keys_ignore_width_and_a_comparison_does_not():
     assert violations("call read at most once with the same id", call("read", id="Ａ１２３"), call("read", id="A123"))
     assert violations("call read at most once with the same id", call("read", id="７"), call("read", id=7))
     assert violations('call edit only where path is "/tmp"', call("edit", path="／ｔｍｐ"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "true_of", "false_of"),
+    [
+        ("result matches /^失敗/", ["失敗しました"], [{"status": "失敗"}, ["失敗"]]),
+        ('result matches /"ok":false/', ['{"ok":false}', {"ok": False}], [{"ok": True}]),
+        ('result contains \'"state":"late"\'', ['{"state":"late"}', '[{"state":"late"}]'], ['{"state":"sent"}']),
+        ('result starts with "["', [[], "[1]"], [{}]),
+        ('result ends with "}"', [{}], [[]]),
+        ('result.cmd contains "git push"', [{"cmd": ["git", "push", "-f"]}], [{"cmd": ["git", 1, "push"]}]),
+        (
+            "result contains 200",
+            ["HTTP 200.", "E200", "２００円", [200], {"code": 200}],
+            ["$1,200", "2001", "0.200", [1200]],
+        ),
+        ("result contains 30000", ["3万円", "¥30,000"], ["30000万"]),
+        ('result contains "200"', ["$1,200"], []),
+    ],
+)
+def test_text_tests_of_json_lists_and_numbers(condition, true_of, false_of):
+    def holds(result):
+        found = violations(f"never call x where {condition}", call("x", result))
+        assert not any(each.is_unchecked for each in found)
+        return bool(found)
+
+    assert list(filter(holds, true_of + false_of)) == true_of
+
+
+def test_only_a_whole_result_is_read_as_text():
+    for condition in ('result.a starts with "x"', 'result is "x"'):
+        assert violations(f"never call x where {condition}", call("x", {"a": {}}))[0].is_unchecked

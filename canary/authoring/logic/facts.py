@@ -1,6 +1,5 @@
 """The facts that may hold of one step or reply, and what one fact says about another."""
 
-import re
 from typing import TypeAlias, get_args
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from canary.authoring.known import is_known_test
 from canary.authoring.logic import comparisons
 from canary.language import ir
 from canary.language.names import name_matches
-from canary.language.values import whole_words
+from canary.language.text_search import comparable, whole_finder
 from canary.language.verdicts import UNKNOWN, Verdict
 
 # The three verdicts as numbers, negative so as to stand in a formula beside the numbers of facts.
@@ -127,8 +126,8 @@ def _follows(known: Fact, other: Fact) -> bool:
             return name_matches(wide, narrow)
         case Says(str(phrase)), Says(str(part)):
             # "5." is found in "5.3", where "5" is not.
-            words = phrase.strip().casefold()
-            return words == words.strip(".") and bool(re.search(whole_words(part.casefold()), words))
+            words = comparable(phrase).strip()
+            return words == words.strip(".") and whole_finder(comparable(part))(words)
         case ir.Test() as test, ir.Test() as weaker:
             return comparisons.follows(test, weaker)
     return False
