@@ -26,6 +26,12 @@ def as_policy(policy: Policy | FilePath) -> Policy:
     return policy if isinstance(policy, Policy) else load_policy(policy)
 
 
+def as_value(steps: Any) -> Any:
+    """A response object of an SDK can be iterated too, but is one value."""
+    whole = isinstance(steps, Mapping) or hasattr(steps, "model_dump") or not isinstance(steps, Iterable)
+    return steps if whole else list(steps)
+
+
 def check_steps(
     steps: Iterable[Any] | FilePath,
     policy: Policy | FilePath,
@@ -55,9 +61,7 @@ def check_steps(
     else:
         auditor = Auditor(policy)
         tally = auditor.tally
-        # A response object of an SDK can be iterated too, but is one value.
-        whole = isinstance(steps, Mapping) or hasattr(steps, "model_dump") or not isinstance(steps, Iterable)
-        value = steps if whole else list(steps)
+        value = as_value(steps)
         segments = read_value(value, "steps", warn=tally.diagnostics.append, whole_conversations=whole_conversations)
         auditor.check(segments, "steps")
     tally.diagnostics += idle_rules(policy.ruleset.rules)

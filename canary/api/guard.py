@@ -1,26 +1,39 @@
 """Holding a running agent to a policy, one step ahead."""
 
+import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from canary.api.checks import FilePath, as_policy
+from canary.api.checks import FilePath, as_policy, as_value
+from canary.api.conversation import Conversation
+from canary.api.decorated import logged_arguments, name_in_framework
 from canary.api.outcome import Outcome
+from canary.auditing.foresight import reasons
 from canary.auditing.report import build_report
 from canary.auditing.tally import Tally
 from canary.diagnostics import CanaryError, InputError, Place
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.coverage import Coverage
-from canary.results.common import Violation
+from canary.language import ir
 from canary.results.trace import TraceResult
 from canary.support.redaction import Redactor, redacting
-from canary.traces.live import StepListener, stamped
-from canary.traces.native import make_step
-from canary.traces.step import Step
+from canary.traces.live import StepListener, plain, stamped
+from canary.traces.native import OTHER_SPELLINGS, make_step
+from canary.traces.step import LOGGED_FIELDS, Step
+
+if TYPE_CHECKING:
+    from canary.api.frameworks.following import Follower
 
 _SOURCE = "guard"
+
+TraceId: TypeAlias = str | int
+Agent = TypeVar("Agent")
 
 
 @dataclass(frozen=True)
@@ -58,71 +71,186 @@ class RefusedError(CanaryError):
 
 
 class Guard(StepListener):
-    """One conversation's monitors. Tell it what happened as you would a Recorder. Threads may share one."""
+    """A policy's monitors, apart for each `trace_id`. Tell it what happened as you would a Recorder.
+
+    Threads may share one.
+    """
 
     def __init__(self, policy: Policy | FilePath) -> None:
         self._policy = as_policy(policy)
         self._redactor = Redactor(patterns=self._policy.redact)
-        self._coverage = Coverage()
-        self._run = Checker(self._policy.ruleset, self._coverage).start()
-        self._under_way: dict[int, dict[str, Any]] = {}
+        self._checker = Checker(self._policy.ruleset, Coverage())
+        self._fields_read = {(each.root, each.path[0]) for each in ir.find(self._policy.ruleset, ir.Field) if each.path}
+        self._conversations: dict[str | None, Conversation] = {}
+        self._chosen: ContextVar[str | None] = ContextVar("conversation", default=None)
+        self._needs_id = False
+        self._follower: Follower | None = None
         self._lock = threading.RLock()
 
+    @classmethod
+    def from_log(cls, log: Iterable[Any] | FilePath, policy: Policy | FilePath) -> Self:
+        """A guard that goes on where a log ends. `log` is steps or messages, as for `check_steps`, or one file."""
+        from canary.traces.log import Options
+        from canary.traces.reading import read_log, read_value
+
+        guard, traces = cls(policy), dict[str, list[Step]]()
+        if isinstance(log, str | os.PathLike):
+            segments = read_log(Path(log), Options(), warn=guard._checker.coverage.add_warning)
+        elif (value := as_value(log)) != []:
+            segments = read_value(value, "log", warn=guard._checker.coverage.add_warning)
+        else:
+            return guard
+        for segment in segments:
+            traces.setdefault(segment.trace_id, []).extend(segment.steps)
+        for trace_id, steps in traces.items():
+            with guard._in(trace_id) as conversation:
+                conversation.follow(steps, calls_have_ended=False, is_live=False)
+                conversation.under_way.update(conversation.asked_for)
+        if len(traces) == 1:
+            guard._conversations[None] = conversation
+        guard._needs_id = len(traces) > 1
+        return guard
+
     def check(self, name: str, args: Any = None, **fields: Any) -> Decision:
-        """Whether this call may come next. Nothing changes until `tool_call` reports that it was made."""
-        return self._decide({"type": "tool_call", "tool": name, "args": args, **fields})
+        """Whether this call may come next. It counts for no rule until `tool_call` reports that it was made."""
+        return self._check({"type": "tool_call", "tool": name, "args": args, **fields})
 
     def check_reply(self, text: str, **fields: Any) -> Decision:
-        """Whether the assistant may say this next. Nothing changes until `assistant` reports that it did."""
-        return self._decide({"type": "message", "role": "assistant", "content": text, **fields})
+        """Whether the assistant may say this next. It counts for no rule until `assistant` reports that it did."""
+        return self._check({"type": "message", "role": "assistant", "content": text, **fields})
 
-    def outcome(self, *, strict: bool = False) -> Outcome:
-        """The verdict if the conversation ended now, which is when `must` rules are judged."""
-        result = TraceResult(source=_SOURCE, id="1", steps=0, passed=True)
-        tally = Tally(traces=[result], coverage=self._coverage)
+    @contextmanager
+    def conversation(self, trace_id: TraceId) -> Iterator[Self]:
+        """Within the block, and the tasks that it starts, whatever names no `trace_id` belongs to this one."""
+        token = self._chosen.set(str(trace_id))
+        try:
+            yield self
+        finally:
+            self._chosen.reset(token)
+
+    def forget(self, trace_id: TraceId) -> None:
+        """Frees a conversation that is over."""
+        with self._lock:
+            gone = self._conversations.get(str(trace_id))
+            for name in [name for name, kept in self._conversations.items() if kept is gone]:
+                del self._conversations[name]
+
+    def outcome(self, *, strict: bool = False, trace_id: TraceId | None = None) -> Outcome:
+        """The verdict if the conversations ended now, which is when `must` rules are judged. Refusals are warnings."""
+        tally, wanted = Tally(coverage=self._checker.coverage), self._name(trace_id)
         with self._lock, redacting(self._redactor):
-            if not self._run.steps:
+            chosen = {kept: name for name, kept in self._conversations.items() if wanted in (None, name)}
+            for conversation, name in chosen.items():
+                if not conversation.is_empty:
+                    tally.traces.append(TraceResult(source=_SOURCE, id=name or "1", steps=0, passed=True))
+                    tally.add_ended(conversation.run.fork(), tally.traces[-1])
+                    tally.diagnostics += conversation.refusals(name)
+            if not tally.traces:
                 hint = "report them with user, assistant and tool_call, or decorate the tools with guard.tool"
-                raise InputError("this guard has seen no steps", hint=hint)
-            tally.add_ended(self._run.fork(), result)
+                raise InputError(f"this guard has seen no steps{f' of {wanted!r}' * bool(wanted)}", hint=hint)
             return Outcome(build_report(tally, self._policy), strict)
 
-    def _decide(self, fields: Mapping[str, Any]) -> Decision:
-        step = _step(fields)
+    def langchain(self) -> Any:
+        """Middleware for `create_agent`, which guards every tool."""
+        from canary.api.frameworks.langchain import GuardMiddleware
+
+        return GuardMiddleware(self._following())
+
+    def pydantic_ai(self) -> Any:
+        """A capability for a Pydantic AI agent, which guards every tool."""
+        from canary.api.frameworks.pydantic_ai import GuardCapability
+
+        return GuardCapability(self._following())
+
+    def openai_agents(self, agent: Agent) -> Agent:
+        """Guards every tool of an agent of the OpenAI Agents SDK, and of those that it hands over to. Gives it back."""
+        from canary.api.frameworks.openai_agents import guard_agent
+
+        guard_agent(agent, self._following())
+        return agent
+
+    def _following(self) -> "Follower":
+        from canary.api.frameworks.following import Follower
+
+        self._follower = self._follower or Follower(self)
+        return self._follower
+
+    def _name(self, trace_id: TraceId | None) -> str | None:
+        return self._chosen.get() if trace_id is None else str(trace_id)
+
+    @contextmanager
+    def _in(self, trace_id: TraceId | None) -> Iterator[Conversation]:
         with self._lock, redacting(self._redactor):
-            found = self._run.try_step(step)
-            if self._under_way:
-                # A call that is still running counts against limits, but grants no leave: so both must allow.
-                ahead = self._run.fork()
-                ahead.feed(list(map(_step, self._under_way.values())))
-                found += [more for more in ahead.try_step(step) if all(more.rule != each.rule for each in found)]
-        return Decision(self._worded(found, "error"), self._worded(found, "warning"))
+            if (name := self._name(trace_id)) not in self._conversations:
+                if name is None and self._needs_id:
+                    raise _which_conversation()
+                self._conversations[name] = Conversation(self._checker.start(), self._redactor)
+            yield self._conversations[name]
 
-    def _worded(self, violations: list[Violation], severity: str) -> tuple[str, ...]:
-        chosen = (found for found in violations if found.severity == severity)
-        return tuple(dict.fromkeys(self._redactor.text(_reason(found)) for found in chosen))
+    def _check(self, fields: Mapping[str, Any]) -> Decision:
+        step = self._step(stamped(fields))
+        with self._in(step.trace_id) as conversation:
+            return self._decide(conversation, step)
 
-    def _starting(self, name: str, args: Any) -> None:
-        with self._lock:
-            if not (decision := self.check(name, args)):
-                raise RefusedError(decision)
-            self._under_way[id(args)] = stamped({"type": "tool_call", "tool": name, "args": args})
+    def _decide(self, conversation: Conversation, step: Step) -> Decision:
+        found = conversation.objections_to(step)
+        conversation.note_refusal(step, found)
+        return Decision(reasons(found, "error", self._redactor), reasons(found, "warning", self._redactor))
 
-    def _ended(self, name: str, args: Any, fields: dict[str, Any]) -> None:
-        with self._lock:
-            del self._under_way[id(args)]
-            self.tool_call(name, args, **fields)
+    def _step(self, fields: dict[str, Any]) -> Step:
+        step = make_step(fields, Place(_SOURCE))
+        if step.tool and (step.args is None or type(step.args) is dict):
+            keywords = {name: value for name, value in fields.items() if self._is_argument(name, step.args)}
+            step.args = keywords | (step.args or {}) if keywords else step.args
+            step.id = None if "id" in keywords else step.id
+        return step
+
+    def _is_argument(self, keyword: str, args: Any) -> bool:
+        """In `check("refund", amount=500)`. A keyword is a field of the step in any case."""
+        is_read = ("args", keyword) in self._fields_read
+        if keyword in LOGGED_FIELDS or keyword in OTHER_SPELLINGS:
+            return is_read and args is None and keyword not in ("type", "tool", "result", "error", "timestamp")
+        return is_read or (args is None and ("step", keyword) not in self._fields_read)
 
     def _record(self, step: dict[str, Any]) -> None:
-        with self._lock, redacting(self._redactor):
-            self._run.feed([make_step(step, Place(_SOURCE))])
+        made = self._step(step)
+        with self._in(made.trace_id) as conversation:
+            conversation.take(made)
+
+    @contextmanager
+    def _running(self, name: str, arguments: dict[str, Any], outcome: dict[str, Any]) -> Iterator[None]:
+        logged_name = name_in_framework() or name
+        call = {"tool": logged_name, "also_named": name if name != logged_name else None}
+        call = stamped({"type": "tool_call", **call, "args": logged_arguments(arguments)})
+        around = self._follower.call_around.get() if self._follower else None
+        if around and around.step.tool == logged_name:
+            # An adapter guards this very call.
+            yield
+            return
+        with self._lock:
+            trace_id = around.trace_id if around else self._sole_conversation()
+            with self._in(trace_id) as conversation:
+                step = make_step(call, Place(_SOURCE))
+                if not (decision := self._decide(conversation, step)):
+                    raise RefusedError(decision)
+                conversation.under_way[key := object()] = step
+        try:
+            yield
+        finally:
+            with self._lock, redacting(self._redactor):
+                del conversation.under_way[key]
+                conversation.take(make_step(call | plain(outcome), Place(_SOURCE)))
+
+    def _sole_conversation(self) -> str | None:
+        """A decorated function has no `trace_id` to give, and must not be held to another user's history or to none."""
+        if (chosen := self._chosen.get()) is not None:
+            return chosen
+        known = {kept: name for name, kept in self._conversations.items() if name is not None or not kept.is_empty}
+        if len(known) > 1 and None not in known.values():
+            raise _which_conversation()
+        return next(iter(known.values())) if len(known) == 1 else None
 
 
-def _step(fields: Mapping[str, Any]) -> Step:
-    return make_step(stamped(fields), Place(_SOURCE))
-
-
-def _reason(violation: Violation) -> str:
-    unsaid = violation.reason and violation.reason not in violation.sentence
-    because = f" ({violation.reason})" if unsaid else ""
-    return f"This would break the rule `{violation.sentence}`{because}: {violation.message}"
+def _which_conversation() -> InputError:
+    hint = "run it inside `with guard.conversation(trace_id):`"
+    return InputError("this guard holds several conversations, and this step names none", hint=hint)

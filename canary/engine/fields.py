@@ -57,7 +57,7 @@ def step_reader(field: ir.Field) -> StepReader:
         args = step.args
         if type(args) is dict and name in args:
             return args[name]
-        if name == "command" and step.also_named and type(args) is dict:
+        if name == "command" and step.also_named in ("Bash", "apply_patch") and type(args) is dict:
             # Codex's hooks say `command` where its transcript says one of these.
             return args.get("cmd", args.get("input", MISSING))
         return _invalid_arguments(step) if type(args) is str else value_at({} if args is None else args, path)

@@ -25,7 +25,7 @@ _FAILURE_ENDS = (
 )
 REFUSAL = "llm-canary refused this call"
 """How the hook and the adapters open their answer to the model. Each agent puts a few words of its own before it."""
-_IS_REFUSAL = re.compile(rf"(?:[^\n]{{0,200}}(?:: |>))?{REFUSAL}").match
+_IS_REFUSAL = re.compile(rf'(?:[^\n]{{0,200}}(?:: |>|: ?"))?{REFUSAL}').match
 _FLAGS = ("is_error", "isError")
 _DENIES_SUCCESS = re.compile(r"""(?:success|ok)["']\s*:\s*[Ff]alse""").search
 _MARKS = frozenset(("error", "status", *_FLAGS))

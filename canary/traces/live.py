@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from enum import Enum
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, overload
 
 from canary.traces.limits import MAX_DEPTH
 
 Tool = TypeVar("Tool", bound=Callable[..., Any])
+
+_CONTEXTS = (("pydantic_ai", "RunContext"), ("agents", "RunContextWrapper"), ("langgraph", "ToolRuntime"))
 
 
 class StepListener:
@@ -32,46 +34,53 @@ class StepListener:
         """`error` is true, a message or an exception."""
         self._note({"type": "tool_call", "tool": name, "args": args, "result": result, "error": error}, fields)
 
-    def tool(self, function: Tool) -> Tool:
-        """Decorates a function, sync or async, so that each call is recorded when it ends."""
+    @overload
+    def tool(self, function: Tool, *, name: str | None = None) -> Tool: ...
+    @overload
+    def tool(self, *, name: str) -> Callable[[Tool], Tool]: ...
+    def tool(self, function: Tool | None = None, *, name: str | None = None) -> Any:
+        """Decorates a function, sync or async, so that each call is recorded when it ends. `name` replaces its own."""
+        if function is None:
+            return functools.partial(self.tool, name=name)
+        if not callable(function):
+            raise TypeError(f"tool takes a function; to name it, write tool(name={function!r})")
 
         @functools.wraps(function)
         def recorded(*args: Any, **kwargs: Any) -> Any:
-            with self._calling(function, args, kwargs) as fields:
-                fields["result"] = function(*args, **kwargs)
-            return fields["result"]
+            with self._calling(name or recorded.__name__, _by_name(function, args, kwargs)) as outcome:
+                outcome["result"] = function(*args, **kwargs)
+            return outcome["result"]
 
         @functools.wraps(function)
         async def recorded_async(*args: Any, **kwargs: Any) -> Any:
-            with self._calling(function, args, kwargs) as fields:
-                fields["result"] = await function(*args, **kwargs)
-            return fields["result"]
+            with self._calling(name or recorded_async.__name__, _by_name(function, args, kwargs)) as outcome:
+                outcome["result"] = await function(*args, **kwargs)
+            return outcome["result"]
 
-        return cast(Tool, recorded_async if inspect.iscoroutinefunction(function) else recorded)
+        return recorded_async if inspect.iscoroutinefunction(function) else recorded
 
     @contextmanager
-    def _calling(
-        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Iterator[dict[str, Any]]:
+    def _calling(self, name: str, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        outcome: dict[str, Any] = {}
+        with self._running(name, arguments, outcome):
+            started = time.perf_counter()
+            try:
+                yield outcome
+            except BaseException as error:
+                outcome["error"] = error
+                raise
+            finally:
+                outcome["duration_ms"] = round((time.perf_counter() - started) * 1000, 3)
+
+    @contextmanager
+    def _running(self, name: str, arguments: dict[str, Any], outcome: dict[str, Any]) -> Iterator[None]:
+        """Around a decorated tool, which fills in `outcome`. Raising before the yield keeps it from running."""
         # Copied now, since the tool may change its arguments.
-        arguments = _plain(_by_name(function, args, kwargs)) if self._is_listening else None
-        self._starting(function.__name__, arguments)
-        fields: dict[str, Any] = {}
-        started = time.perf_counter()
+        given = plain(arguments) if self._is_listening else None
         try:
-            yield fields
-        except BaseException as error:
-            fields["error"] = error
-            raise
+            yield
         finally:
-            duration_ms = round((time.perf_counter() - started) * 1000, 3)
-            self._ended(function.__name__, arguments, {"duration_ms": duration_ms, **fields})
-
-    def _starting(self, name: str, args: Any) -> None:
-        """A decorated tool is about to run. Raising keeps it from running, and from being recorded."""
-
-    def _ended(self, name: str, args: Any, fields: dict[str, Any]) -> None:
-        self.tool_call(name, args, **fields)
+            self.tool_call(name, given, **outcome)
 
     def _note(self, step: dict[str, Any], fields: dict[str, Any]) -> None:
         if self._is_listening:
@@ -81,10 +90,14 @@ class StepListener:
         raise NotImplementedError
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
 def stamped(step: Mapping[str, Any]) -> dict[str, Any]:
     """The step as JSON data, with the time unless it has its own."""
-    step = {**step, "timestamp": step.get("timestamp", datetime.now(UTC).isoformat(timespec="milliseconds"))}
-    return {key: _plain(value, (0,)) for key, value in step.items() if value is not None}
+    step = {**step, "timestamp": step.get("timestamp", now())}
+    return {key: plain(value, (0,)) for key, value in step.items() if value is not None}
 
 
 def _by_name(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -98,12 +111,17 @@ def _by_name(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[s
     for name, value in bound.arguments.items():
         if bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
             named |= value
-        elif name not in ("self", "cls"):
+        elif name not in ("self", "cls") and not _is_context(value):
             named[name] = value
     return named
 
 
-def _plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
+def _is_context(value: Any) -> bool:
+    """What a framework hands to a tool beside the model's arguments. It holds the whole run, and its credentials."""
+    return any((kind.__module__.partition(".")[0], kind.__name__) in _CONTEXTS for kind in type(value).__mro__)
+
+
+def plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
     """JSON data. What JSON cannot hold becomes text."""
     if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
@@ -113,14 +131,14 @@ def _plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
     if isinstance(value, BaseException):
         return f"{type(value).__name__}: {value}".removesuffix(": ")
     if isinstance(value, Enum):
-        return _plain(value.value, parents)
+        return plain(value.value, parents)
     if not isinstance(value, type):
         if dataclasses.is_dataclass(value):
             value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         elif hasattr(value, "model_dump"):
             value = value.model_dump()
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, parents) for key, item in value.items()}
+        return {str(key): plain(item, parents) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_plain(item, parents) for item in value]
+        return [plain(item, parents) for item in value]
     return value.isoformat() if isinstance(value, datetime) else str(value)

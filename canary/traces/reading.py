@@ -34,6 +34,10 @@ Warn = Callable[[Diagnostic], None]
 Progress = Callable[[int], None]
 
 
+class NoStepsError(InputError):
+    """A log that could be read, and holds nothing to check."""
+
+
 def log_name(source: Path | None) -> str:
     return STDIN_NAME if source is None else str(source)
 
@@ -113,9 +117,9 @@ def _checked(log: Log, read: Callable[[Log], Iterator[Passage]]) -> Iterator[Seg
 
 def _no_steps(name: str, doubts: list[Diagnostic]) -> InputError:
     if not doubts:
-        return InputError("this log holds no steps", Place(name), "check that the agent ran, and logged to this file")
+        return NoStepsError("this log holds no steps", Place(name), "check that the agent ran, and logged to this file")
     first = doubts[0]
-    return InputError(
+    return NoStepsError(
         f"no step was recognised in this log: {first.message}",
         first.place,
         f"{first.hint}; the formats are {', '.join(FORMAT_NAMES)}",
