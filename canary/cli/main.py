@@ -22,6 +22,7 @@ COMMANDS = (
     "record",
     "check",
     "trace",
+    "hook",
     "validate",
     "explain",
     "learn",

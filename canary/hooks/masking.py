@@ -1,0 +1,102 @@
+"""Masking the secrets of a step before it is stored, wherever no later verdict depends on them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import json
+from msgspec.structs import replace
+
+from canary.documents.policy import Policy
+from canary.engine.checker import Checker
+from canary.engine.coverage import Coverage
+from canary.engine.matching import StepConditions, Wiring, matcher
+from canary.hooks.entries import Entry
+from canary.language import ir
+from canary.language.names import includes
+from canary.language.reads import fields_read
+from canary.support.redaction import MASK, Redactor
+from canary.traces.step import Step
+
+_OF_ONE_STEP = (ir.Test, ir.Field, ir.Computed, ir.Regex)
+
+
+class Masker:
+    """A test of one step is run on the masked step, to see that it agrees. What rules compare across steps stays."""
+
+    def __init__(self, policy: Policy | None) -> None:
+        ruleset = policy.ruleset if policy else ir.RuleSet()
+        self._redactor = Redactor(patterns=policy.redact if policy else ())
+        self._patterns: list[ir.Call | ir.Message] = []
+        self._compared: list[tuple[ir.Tools, ir.Field]] = []
+        self._keeps_prompts = False
+        statements: list[ir.Rule | ir.Failure] = [*ruleset.rules, *ruleset.failures]
+        for statement in statements:
+            self._note(statement)
+
+    def _note(self, statement: ir.Rule | ir.Failure) -> None:
+        body = statement.body if isinstance(statement, ir.Rule) else ir.Call(statement.tools, where=statement.condition)
+        # `never` judges a step as it comes, and remembers nothing of it.
+        forgotten = body.act if isinstance(body, ir.Never) else None
+        tested: set[int] = set()
+        for call in ir.find(body, ir.Call):
+            for test in ir.tests_in(call.where) if call.where else ():
+                if all(isinstance(node, _OF_ONE_STEP) for node in ir.find(test, ir.Node)):
+                    tested.update(map(id, ir.find(test, ir.Field)))
+                    self._patterns += [] if call is forgotten else [ir.Call(call.tools, where=test)]
+        self._patterns += (message for message in ir.find(body, ir.Message) if message is not forgotten)
+        self._compared += ((tools, field) for tools, field in fields_read(statement) if id(field) not in tested)
+        if isinstance(body, ir.Provenance):
+            self._compared.append((body.sources, ir.Field("result")))
+            self._keeps_prompts |= body.from_user
+
+    def masked(self, entry: Entry) -> Entry:
+        step = entry.step
+        for root, name, value in _parts(step):
+            hidden = self._redactor.apply({name or root: value})
+            if hidden == {name or root: value} or self._is_compared(step, root, name):
+                continue
+            verdicts = self._verdicts(step)
+            # The digest keeps different arguments different. The second stand-in is still `a secret` to a rule.
+            for stand_in in (f"[redacted {entry.digest}]", f"sk-redacted{entry.digest}"):
+                [part] = json.decode(json.encode(hidden).replace(MASK.encode(), stand_in.encode())).values()
+                trial = replace(step, **{root: step.args | {name: part} if name else part})
+                if self._verdicts(trial) == verdicts:
+                    step = trial
+                    break
+        return replace(entry, step=step)
+
+    def _is_compared(self, step: Step, root: str, name: str | None) -> bool:
+        if step.tool is None:
+            return step.role == "user" and self._keeps_prompts
+        names = (name, "command") if step.also_named and name in ("cmd", "input") else (name,)
+        return any(
+            includes(tools, step.tool, step.also_named)
+            and (field.root, field.path[:1]) in _fields_holding(root, names if name else field.path[:1])
+            for tools, field in self._compared
+        )
+
+    def _verdicts(self, step: Step) -> list[bool | None]:
+        wiring, run = Wiring(Coverage()), Checker(ir.RuleSet()).start()
+        matchers = (matcher(pattern, StepConditions(wiring)) for pattern in self._patterns if _concerns(pattern, step))
+        verdicts = (matches(step, run) for matches in matchers if matches)
+        return [verdict if isinstance(verdict, bool) else None for verdict in verdicts]
+
+
+def _fields_holding(root: str, names: tuple[Any, ...]) -> list[tuple[str, tuple[Any, ...]]]:
+    return [(root, ()), ("step", (root,)), *((root, (name,)) for name in names)]
+
+
+def _concerns(pattern: ir.Call | ir.Message, step: Step) -> bool:
+    if isinstance(pattern, ir.Message):
+        return pattern.role == step.role
+    return step.tool is not None and includes(pattern.tools, step.tool, step.also_named)
+
+
+def _parts(step: Step) -> Iterator[tuple[str, str | None, Any]]:
+    """Each argument apart, so that one which must stay does not keep the others."""
+    for root in ("content", "args", "result", "error"):
+        value = getattr(step, root)
+        if root == "args" and type(value) is dict and "" not in value:
+            yield from ((root, name, item) for name, item in value.items())
+        elif value is not None:
+            yield root, None, value

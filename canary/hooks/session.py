@@ -1,0 +1,153 @@
+"""One event's view of its session: the history, brought up to date from the transcript where it must be."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from canary.auditing.foresight import Unsettled, objections
+from canary.diagnostics import InputError, UnavailableError
+from canary.documents.policy import Policy
+from canary.engine.checker import Checker
+from canary.engine.trace_run import TraceRun
+from canary.hooks.agents import CODEX, GEMINI
+from canary.hooks.entries import Entry, entry_of
+from canary.hooks.events import Event
+from canary.hooks.history import History, LostHistoryError
+from canary.hooks.masking import Masker
+from canary.hooks.transcripts import counterparts, counts_usage, look_up, merged, needs_transcript, read_transcript
+from canary.results.common import Violation
+from canary.traces.step import Step
+from canary.wording import phrase
+
+
+class Session:
+    def __init__(self, event: Event, history: History, policy: Policy | None) -> None:
+        """Steps are kept under a broken policy too, so that none is missing once it is mended."""
+        self._event, self._history, self._masker = event, history, Masker(policy)
+        self._agent, self._transcript = event.agent, event.transcript
+
+    def catch_up(self, *, was_damaged: bool = False) -> None:
+        """A session may have begun, or gone on, without the hook."""
+        event, history = self._event, self._history
+        if history.exists and event.moment != "start":
+            return
+        logged = [] if event.starts_afresh else read_transcript(self._agent, self._transcript)
+        can_rebuild = event.moment in ("start", "prompt") and logged is not None
+        if (was_damaged or history.is_lost) and not can_rebuild:
+            raise LostHistoryError(history.path)
+        for entry in logged or () if self._agent is GEMINI else ():
+            entry.step.id = None
+        entries = merged(logged or [], history.entries)
+        history.start_with([self._masker.masked(entry) for entry in entries if not entry.step.refused_by_policy])
+
+    def keep(self, entry: Entry) -> None:
+        """A call that has ended takes the place, and the time, at which it began."""
+        position = self._position(entry)
+        if position is not None:
+            entry.step.timestamp = self._history.entries[position].step.timestamp
+        self._history.put(self._masker.masked(entry), position)
+
+    def call(self) -> Entry:
+        entry = self._event.call()
+        step = entry.step
+        if self._agent is not CODEX or step.also_named != "Bash" or step.id is None:
+            return entry
+        # The event has neither the tool's own name, nor its other arguments, nor the exit code.
+        logged = look_up(CODEX, self._transcript, [str(step.id)]).get(str(step.id))
+        if logged is None or type(arguments := logged.step.args) is not dict:
+            return entry
+        if arguments.get("cmd", arguments.get("command")) == step.args.get("cmd") and logged.step.also_named:
+            entry = replace(entry_of(replace(step, tool=logged.step.tool, args=arguments)), progress=entry.progress)
+        return _ended_as(entry, logged) if self._event.moment == "after" else entry
+
+    def settle(self) -> None:
+        """No event tells of a call that the user or another hook refused, nor of some that fail."""
+        entries = self._history.entries
+        waiting = [position for position, entry in enumerate(entries) if entry.is_open]
+        if self._agent is GEMINI:
+            found = self._find_by_content(waiting)
+        else:
+            ids = {position: str(entries[position].step.id) for position in waiting}
+            by_id = look_up(self._agent, self._transcript, ids.values()) if ids else {}
+            found = {position: by_id[call_id] for position, call_id in ids.items() if call_id in by_id}
+        for position, logged in found.items():
+            if not logged.is_open:
+                self._history.put(self._masker.masked(_ended_as(entries[position], logged)), position)
+
+    def _find_by_content(self, waiting: list[int]) -> dict[int, Entry]:
+        """It takes the whole transcript, so it is done only for this turn's calls."""
+        entries = self._history.entries
+        turn = max((position for position, entry in enumerate(entries) if entry.step.role == "user"), default=-1)
+        waiting = [position for position in waiting if position > turn and entries[position].step.result is None]
+        logged: list[Entry] = []
+        with suppress(InputError):
+            logged = (waiting and read_transcript(GEMINI, self._transcript)) or []
+        places = counterparts(logged, entries) if logged else []
+        return {at: logged[place] for at, place in enumerate(places) if place is not None and at in waiting}
+
+    def objections_to(self, call: Entry, policy: Policy) -> tuple[list[Violation], bool]:
+        """And whether any hangs on a call whose outcome is not known."""
+        again = self._position(call)
+        known = [entry for position, entry in enumerate(self._history.entries) if position != again]
+        entries, step = self._whole(known, policy, call)
+        # The same arguments must be the same again, though their secrets were masked.
+        entries = [_with_arguments(entry, step) if entry.digest == call.digest else entry for entry in entries]
+        first = next((position for position, entry in enumerate(entries) if entry.is_open), len(entries))
+        later = [Unsettled(each.step, each.progress == "unknown") if each.is_open else each.step for each in entries]
+        found = objections(_replayed(entries[:first], policy), later[first:], step)
+        return found, bool(found) and any(entry.is_open for entry in entries[-20:])
+
+    def owed(self, policy: Policy) -> list[Violation]:
+        """A call that has not succeeded pays nothing."""
+        entries, _ = self._whole(self._history.entries, policy)
+        entries = [replace(each, step=replace(each.step, failed=True)) if each.is_open else each for each in entries]
+        return _replayed(entries, policy).try_end()
+
+    def broken_by(self, reply: Entry, policy: Policy) -> list[Violation]:
+        return _replayed(self._history.entries, policy).try_step(replace(reply.step))
+
+    def _whole(self, known: list[Entry], policy: Policy, call: Entry | None = None) -> tuple[list[Entry], Step]:
+        """The session as far as the rules read it, and the call with what the transcript knows of it."""
+        rules, step = policy.ruleset.rules, replace(call.step) if call else Step("none")
+        if not any(map(needs_transcript, rules)):
+            return known, step
+        logged = read_transcript(self._agent, self._transcript, priced="cost" in repr(policy.ruleset))
+        if logged is None:
+            if rule := next((rule for rule in rules if counts_usage(rule) and rule.severity == "error"), None):
+                raise UnavailableError(phrase("hook.no_transcript"), rule.place)
+            return known, step
+        if call and (place := counterparts(logged, [*known, call])[-1]) is not None and logged[place].is_open:
+            step = replace(logged.pop(place).step, tool=step.tool, args=step.args, timestamp=step.timestamp)
+        return merged(logged, known), step
+
+    def _position(self, entry: Entry) -> int | None:
+        """Of the same call in the history. Without an id, only its end can be told from a second call."""
+        step, has_ended = entry.step, self._event.moment == "after"
+        if step.tool is None or (step.id is None and not has_ended):
+            return None
+        for position in reversed(range(len(entries := self._history.entries))):
+            if (other := entries[position]).step.id == step.id:
+                is_same, is_waiting = other.digest == entry.digest, other.is_open and other.step.result is None
+                if (is_same or is_waiting) if has_ended and step.id is not None else (is_same and is_waiting):
+                    return position
+        return None
+
+
+def _ended_as(entry: Entry, logged: Entry) -> Entry:
+    if logged.is_open:
+        return entry
+    told = logged.step
+    result = told.result if entry.step.result is None else entry.step.result
+    outcome = {"error": told.error, "failed": told.failed, "refused_by_policy": told.refused_by_policy}
+    return Entry(replace(entry.step, result=result, **outcome), entry.digest)
+
+
+def _with_arguments(entry: Entry, step: Step) -> Entry:
+    return replace(entry, step=replace(entry.step, args=step.args))
+
+
+def _replayed(entries: list[Entry], policy: Policy) -> TraceRun:
+    """The monitors' own state is never stored, so any monitor, and a policy that was edited, just works."""
+    run = Checker(policy.ruleset).start()
+    run.feed([replace(entry.step) for entry in entries])
+    return run
