@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import Word, words_missing
+from canary.prose.sentences import Sentence
+from canary.prose.words import Word, words_missing
 
 if TYPE_CHECKING:
     from canary.models.embedding import Vectors

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from canary.drift.text.alignment import Alignment, Side
 from canary.drift.text.change import Change
 from canary.drift.text.disputes import make_one_point, with_disputes
-from canary.drift.text.facts import FactSet
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import words_missing
 from canary.models.entailment import Inference
+from canary.prose.facts import FactSet
+from canary.prose.sentences import Sentence
+from canary.prose.words import words_missing
 
 UNSUPPORTED = 0.03
 SUPPORTED = 0.3

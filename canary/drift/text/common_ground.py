@@ -6,7 +6,7 @@ from statistics import median
 from canary.documents.suite import DriftSettings
 from canary.drift.text.answer import read_answer
 from canary.drift.text.manner import is_refusal
-from canary.drift.text.sentences import read_sentences
+from canary.prose.sentences import read_sentences
 
 MIN_SHARED = 0.25
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment
-from canary.drift.text.sentences import Sentence
 from canary.drift.text.tokens import tokens_of
+from canary.prose import vocabulary
+from canary.prose.sentences import Sentence
 
 Row = re.Pattern[str]
 """Each of its groups is one of the choices."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Set
 from canary.drift.text.alignment import Alignment, Match, Side
 from canary.drift.text.change import Change
 from canary.drift.text.manner import is_refusal
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import clauses_of
+from canary.prose.sentences import Sentence
+from canary.prose.words import clauses_of
 
 RELATED_COSINE = 0.3
 MERGED_COSINE = 0.6

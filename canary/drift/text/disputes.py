@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from canary.drift.text.alignment import Alignment
 from canary.drift.text.change import Change
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import words_missing
+from canary.prose.sentences import Sentence
+from canary.prose.words import words_missing
 
 SAME_POINT = 0.5
 MAX_REWORDED = 8

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from canary.drift.text.alignment import Alignment, Side, overlap
 from canary.drift.text.change import Change
-from canary.drift.text.fact import COUNT, Fact
-from canary.drift.text.facts import FactSet
-from canary.drift.text.lexicon import stem
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import FUNCTION_WORDS, abbreviates
+from canary.prose.fact import COUNT, Fact
+from canary.prose.facts import FactSet
+from canary.prose.lexicon import stem
+from canary.prose.sentences import Sentence
+from canary.prose.words import FUNCTION_WORDS, abbreviates
 from canary.support.redaction import excerpt
 
 SAME_SUBJECT = 0.75

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from canary.drift.text.alignment import Side
-from canary.drift.text.sentences import Sentence
 from canary.drift.text.tokens import NOUN, tokens_of
-from canary.drift.text.words import read_words
+from canary.prose.sentences import Sentence
+from canary.prose.words import read_words
 
 MAX_ITEM_TOKENS = 4
 

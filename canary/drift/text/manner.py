@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from canary.drift.text import vocabulary
 from canary.drift.text.change import Change
-from canary.drift.text.facts import URL
-from canary.drift.text.sentences import LIST_MARK, Sentence, normalise
 from canary.models.languages import language_of
+from canary.prose import vocabulary
+from canary.prose.facts import URL
+from canary.prose.sentences import LIST_MARK, Sentence, normalise
 from canary.support.refusals import REFUSAL
 
 BARE_DENIAL = 2

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from canary.diagnostics import UnavailableError
+from canary.prose.sentences import MASK
 from canary.support.paths import JsonPath, key_or_index
 from canary.support.patterns import PatternTimeoutError, compile_pattern
-
-MASK = "[masked]"
 
 
 def mask_text(text: str, patterns: Sequence[str]) -> str:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment
 from canary.drift.text.change import Change, quoted
 from canary.drift.text.contrasts import contrast
-from canary.drift.text.lexicon import ALTERNATIVES
 from canary.drift.text.lists import extra_item
 from canary.drift.text.manner import is_refusal
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import Word, abbreviates, words_missing
+from canary.prose import vocabulary
+from canary.prose.lexicon import ALTERNATIVES
+from canary.prose.sentences import Sentence
+from canary.prose.words import Word, abbreviates, words_missing
 
 MAX_LABEL_WORDS = 3
 MAX_SWAPPED_WORDS = 2

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment
 from canary.drift.text.change import Change, quoted
-from canary.drift.text.fact import Fact
-from canary.drift.text.sentences import Sentence
+from canary.prose import vocabulary
+from canary.prose.fact import Fact
+from canary.prose.sentences import Sentence
 
 MAX_TOKENS = 40
 MAX_VALUES = 40

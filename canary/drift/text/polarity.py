@@ -6,12 +6,12 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from canary.drift.text import vocabulary
 from canary.drift.text.alignment import Alignment, overlap
 from canary.drift.text.change import Change, quoted
-from canary.drift.text.lexicon import Sense
-from canary.drift.text.sentences import Sentence
-from canary.drift.text.words import Word, words_missing
+from canary.prose import vocabulary
+from canary.prose.lexicon import Sense
+from canary.prose.sentences import Sentence
+from canary.prose.words import Word, words_missing
 
 CLOSE_REWORDING = 0.7
 MIN_OVERLAP = 0.6

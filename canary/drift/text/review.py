@@ -19,10 +19,10 @@ from canary.drift.text.manner import compare_manner, compare_verdicts, is_cut_of
 from canary.drift.text.meaning import compare_meaning
 from canary.drift.text.order import compare_order
 from canary.drift.text.polarity import compare_polarity
-from canary.drift.text.sentences import read_sentences
 from canary.drift.text.structure import Passage, compare_structure
 from canary.drift.text.whole import below_floor, below_threshold
 from canary.models.languages import is_english
+from canary.prose.sentences import read_sentences
 
 _COMPARISONS = (compare_facts, compare_names, compare_order, compare_polarity, compare_coverage, compare_meaning)
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from canary.drift.text.answer import Answer
-from canary.drift.text.lexicon import stem
-from canary.drift.text.words import FUNCTION_WORDS
+from canary.prose.lexicon import stem
+from canary.prose.words import FUNCTION_WORDS
 
 MAX_TOKENS = 3000
 MAX_REPLACED = 3

@@ -2,7 +2,7 @@
 
 import re
 
-from canary.drift.text.lexicon import family_of
+from canary.prose.lexicon import family_of
 
 NOUN = "[\u3400-\u9fff々ァ-ヺーA-Za-z]"
 """A character of a Japanese noun. What is written in hiragana varies with politeness."""

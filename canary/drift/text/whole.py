@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from canary.drift.text.alignment import Alignment, Embed, Side
 from canary.drift.text.change import Change
 from canary.drift.text.manner import is_refusal
-from canary.drift.text.words import words_missing
 from canary.models.similarity import CHARACTER_OVERLAP, as_score, character_overlap
+from canary.prose.words import words_missing
 
 LEXICAL_FLOOR = 0.15
 ENGLISH_FLOOR = 0.4

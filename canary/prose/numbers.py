@@ -7,8 +7,8 @@ from decimal import Decimal
 from kanjize import kanji2number
 from text_to_num import text2num
 
-from canary.drift.text import vocabulary
-from canary.drift.text.fact import COUNT, Fact, fact
+from canary.prose import vocabulary
+from canary.prose.fact import COUNT, Fact, fact
 
 _DAY = 86400
 

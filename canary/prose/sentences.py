@@ -8,14 +8,15 @@ from functools import cached_property, lru_cache
 
 from sentencex import segment
 
-from canary.drift.text.courtesy import is_courtesy, without_preface
-from canary.drift.text.fact import Fact
-from canary.drift.text.facts import STAND_IN, Stated, read_facts
-from canary.drift.text.masks import MASK
-from canary.drift.text.words import Word, read_words
+from canary.prose.courtesy import is_courtesy, without_preface
+from canary.prose.fact import Fact
+from canary.prose.facts import STAND_IN, Stated, read_facts
+from canary.prose.words import Word, read_words
 from canary.traces.lenient_json import whole_characters
 
 MAX_CHARACTERS = 1000
+MASK = "[masked]"
+"""Stands for a part of an answer that is not to be read."""
 
 LIST_MARK = re.compile(
     r"\s*(?:>\s*)*(?:[-*+]\s+|[•・●■]\s*|(?:\(?\d{1,4}[.)]\s+|[(（]?\d{1,2}[.)）．](?!\d)|[①-⑳]\s*)|Step \d+[:.]\s)"

@@ -2,9 +2,9 @@
 
 import re
 
-from canary.drift.text import vocabulary
-from canary.drift.text.lexicon import stem
-from canary.drift.text.words import read_words
+from canary.prose import vocabulary
+from canary.prose.lexicon import stem
+from canary.prose.words import read_words
 
 MAX_CHARACTERS = 200
 MAX_OWN_WORDS = 3

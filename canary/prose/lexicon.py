@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 from py_rust_stemmers import SnowballStemmer
 
-from canary.drift.text import vocabulary
+from canary.prose import vocabulary
 
 _stemmer = SnowballStemmer("english")
 

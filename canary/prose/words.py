@@ -7,8 +7,8 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from canary.drift.text import vocabulary
-from canary.drift.text.lexicon import JAPANESE_ENTRIES, PHRASES, Sense, family_of, senses_of, stem
+from canary.prose import vocabulary
+from canary.prose.lexicon import JAPANESE_ENTRIES, PHRASES, Sense, family_of, senses_of, stem
 
 FUNCTION_WORDS = frozenset(vocabulary.words("function_words"))
 _NEGATORS = frozenset(vocabulary.words("negators"))

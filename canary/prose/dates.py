@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from canary.drift.text import vocabulary
-from canary.drift.text.fact import Fact, fact
-from canary.drift.text.numbers import NUMERAL, numeral
+from canary.prose import vocabulary
+from canary.prose.fact import Fact, fact
+from canary.prose.numbers import NUMERAL, numeral
 
 Reader = Callable[[re.Match[str]], list[Fact]]
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from canary.drift.text import dates
-from canary.drift.text.fact import Fact, fact
-from canary.drift.text.numbers import NUMBER, read_number
+from canary.prose import dates
+from canary.prose.fact import Fact, fact
+from canary.prose.numbers import NUMBER, read_number
 
 STAND_IN = "X"
 _TAKEN = "\0"
