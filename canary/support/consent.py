@@ -30,6 +30,7 @@ def _words() -> dict[str, re.Pattern[str]]:
         "go_ahead": f"{filler}(?:(?:{yes}|{either['assent']}) ?){{0,3}}{filler}(?:{either['go_ahead']})",
         "yes": filler + yes,
         "assent": f"{filler}(?:(?:{either['assent']}) ?){{1,3}}(?:{either['courtesy']})?",
+        "request": f"{filler}(?:{either['request']}|please$)",
         "aside": f"{filler}(?:{either['courtesy']}|{either['request']})?",
     }
     return {name: re.compile(source) for name, source in sources.items()}
@@ -49,8 +50,11 @@ def is_agreement(text: str) -> bool:
         return True
     if words["other_matter"].search(text):
         return False
-    if any(map(words["yes"].match, clauses)):
-        return True
-    # "OK" also starts answers that agree to nothing, so nothing else may be said.
     rest = [clause for clause in clauses if not words["assent"].fullmatch(clause)]
+    for position, clause in enumerate(rest):
+        if words["yes"].match(clause):
+            # After other news, a yes may answer any of several questions.
+            is_opening = all(map(words["aside"].fullmatch, rest[:position]))
+            return is_opening or any(map(words["request"].match, rest[position + 1 :]))
+    # "OK" also starts answers that agree to nothing, so nothing else may be said.
     return len(rest) < len(clauses) and all(map(words["aside"].fullmatch, rest))

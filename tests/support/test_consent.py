@@ -7,6 +7,8 @@ Yes
 **YES**, please!
 That sounds good. Yes, please go ahead.
 ok thanks
+Absolutely! That's exactly what I wanted.
+Such a relief! Yes, please send it today.
 Sure, cancel it.
 Please proceed with the exchange. The reason is that I no longer need it.
 I confirm the details. Let me know if you need anything else.
@@ -20,6 +22,8 @@ That works for me 👍
 はい、大丈夫です
 お手数ですが、よろしくお願いいたします。
 了解しました
+その条件でお願いします
+そうしていただけると助かります
 """
 NO = """
 No, do not.
@@ -31,12 +35,15 @@ Sure, my email is ann@example.com
 Yes, hello, I want a refund
 Okay, let me think about it
 My wife said yes
+Certainly, it's Boston.
+The first leg was late. And yes, I am upset.
 I'm not sure
 yes how much is it
 Please confirm the price
 Yeah, right.
 Thanks
 支払いはいつですか
+はい、無料という条件でお願いします
 はい、でも手数料はかかりますか
 無料ならお願いします
 結構です
