@@ -70,6 +70,8 @@ class DriftSettings(Struct, frozen=True):
     mask_patterns: tuple[str, ...] = ()
     mask_paths: tuple[tuple[str | int | None, ...], ...] = ()
     """Paths into a JSON reply; None stands for `[*]`."""
+    mask_places: tuple[tuple[str | tuple[str | int | None, ...], Place], ...] = ()
+    """Each pattern and path, with where it was written."""
 
 
 class Case(Struct, frozen=True):

@@ -31,12 +31,19 @@ def read_drift(source: SuiteSource, path: DataPath, inherited: DriftSettings) ->
             if key.endswith("_model"):
                 value = find_model(value, source.document, (*path, key), source.access, source.problems)
             own[key] = value
-    patterns, paths = list(inherited.mask_patterns), list(inherited.mask_paths)
+    masks = list(inherited.mask_places)
     for at, mask in source.sound_items((*path, "mask")):
         if pattern := source.regex((*at, "regex")):
-            patterns.append(pattern)
+            masks.append((pattern, source.document.place((*at, "regex"))))
         elif "json" in mask:
             with source.problems.collecting():
-                paths.append(parse_path(mask["json"], source.document.place((*at, "json"))))
-    ignored = inherited.ignore | {kind for _, kind in source.items((*path, "ignore"))}
-    return replace(inherited, **own, ignore=ignored, mask_patterns=tuple(patterns), mask_paths=tuple(paths))
+                place = source.document.place((*at, "json"))
+                masks.append((parse_path(mask["json"], place), place))
+    return replace(
+        inherited,
+        **own,
+        ignore=inherited.ignore | {kind for _, kind in source.items((*path, "ignore"))},
+        mask_patterns=tuple(mask for mask, _ in masks if isinstance(mask, str)),
+        mask_paths=tuple(mask for mask, _ in masks if not isinstance(mask, str)),
+        mask_places=tuple(masks),
+    )

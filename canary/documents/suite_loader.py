@@ -16,6 +16,7 @@ from canary.documents.suite_includes import Includes, including_suite
 from canary.documents.suite_providers import read_judge, read_providers
 from canary.documents.suite_rules import RuleReader
 from canary.documents.suite_source import SuiteSource
+from canary.documents.suspect_cases import suspect_cases
 from canary.documents.yaml_document import Document, collector_paused, load_document
 from canary.support.access import TRUSTED, Access
 from canary.support.redaction import Redactor
@@ -48,6 +49,7 @@ def read_suite(document: Document, access: Access = TRUSTED, edited: Document | 
     redact = tuple(dict.fromkeys([*own_patterns, *rules.redact]))
     redactor = Redactor(patterns=redact)
     cases = Expander(source, providers, redactor).expand(written)
+    source.problems.add(*suspect_cases(cases, providers))
     judged_drift = document.place(("drift", "engine")) if drift.engine == "judge" else None
     judge = read_judge(source, providers, rules.judge_needed_at or judged_drift)
     gate = read_gate(source, cases)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from canary.diagnostics import Place, Problems
+from canary.documents.marks import lost_escapes
 from canary.documents.schema import MAX_FAULTS, find_faults
 from canary.documents.sentences import is_sentence
 from canary.documents.yaml_document import DataPath, Document
@@ -16,7 +17,7 @@ class SuiteSource:
         self.document = document
         self.access = access
         self.problems = problems
-        self.problems.add(*document.repeated_keys)
+        self.problems.add(*document.repeated_keys, *lost_escapes(document))
         self._refused: set[DataPath] = set()
         self._flawed: set[DataPath] = set()
         faults = [fault for fault in find_faults(document, "suite") if needs_cases or fault.path != ("cases",)]

@@ -30,8 +30,9 @@ def suspect_cases(cases: Sequence[Case], providers: Sequence[ProviderSpec]) -> I
 
 def _suspect_case(case: Case, warned: set[Place | None], asked: set[object]) -> Iterator[Diagnostic]:
     names = frozenset(case.variables)
-    for turn in case.turns:
-        if problem := _suspect_prompt(turn.user, case):
+    prompts = [*((turn.user, "prompt_file") for turn in case.turns), (case.system_prompt, "system_prompt_file")]
+    for prompt, key in prompts:
+        if prompt and (problem := _suspect_prompt(prompt, key, case)):
             yield doubt(problem, case.place)
     for rule in (*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)):
         if rule.place not in warned and _is_new((rule.place, rule.text, names), asked):
@@ -52,9 +53,9 @@ def _unfilled_in_policy(rule: ir.Rule, case: Case) -> Iterator[Diagnostic]:
     yield from (doubt(problem, rule.place) for problem in marked_texts(rule, case.variables) if problem not in known)
 
 
-def _suspect_prompt(prompt: str, case: Case) -> Phrase | None:
+def _suspect_prompt(prompt: str, file_key: str, case: Case) -> Phrase | None:
     if is_only_a_file(prompt):
-        return phrase("doubt.prompt.file", text=prompt.strip(), key="prompt_file")
+        return phrase("doubt.prompt.file", text=prompt.strip(), key=file_key)
     # A value may speak of anything, so only one that is nothing but an address is doubted.
     addresses = (file_address(value) for value in case.variables.values() if is_only_a_file(value) and value in prompt)
     mark = next(filter(None, addresses), None)

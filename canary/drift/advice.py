@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from canary.diagnostics import Diagnostic, warning
 from canary.documents.suite import MODEL_PROVIDERS
 from canary.drift.answers import CaseCheck
-from canary.drift.baseline import DEFAULT_SUITE_NAME
+from canary.drift.baseline import DEFAULT_SUITE_NAME, recorded_case
 from canary.drift.costs import Gap
+from canary.drift.mask_checks import mask_warnings
 from canary.drift.matching import Match
 from canary.running.selection import Job
 
@@ -37,6 +38,9 @@ def warnings_of(match: Match, checks: Sequence[CaseCheck]) -> Iterator[Diagnosti
         if ratio >= LIKELY_A_PERCENTAGE:
             hint = f"for {ratio:g}%, write {ratio / 100:g}, or --cost-drift {ratio:g}%"
             yield warning(f"a cost drift of {ratio:g} lets the cost rise by {ratio:,.0%}", hint=hint)
+    if match.recording and any(check.settings.mask_places for check in checks):
+        new = {each.result.key: recorded_case([one.sample for one in each.tries]) for each in checks if each.tries}
+        yield from mask_warnings(match.suite, match.recording.cases, new)
     if any(map(_has_unrecorded_calls, checks)):
         yield warning("some tool calls are not compared: none were recorded", place, _RECORD_AGAIN)
 

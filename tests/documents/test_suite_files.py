@@ -176,7 +176,8 @@ def test_a_jinja_template_gets_values_of_their_own_types(load):
         "cases: [{name: a, prompt_file: p.j2, vars: {vip: false, items: [a, b], n: 1.10, raw: '{\"a\":1}'}}]",
         p_j2=template + " {{ n }} {n}",
     )
-    assert (prompts(suite), suite.warnings) == ({"a": '{"a":1} AB 1.10 {n}'}, ())
+    assert prompts(suite) == {"a": '{"a":1} AB 1.10 {n}'}
+    assert [found.code for found in suite.warnings] == ["doubt.prompt.marked"]
     broken = "cases: [{name: a, prompt_syntax: jinja, prompt_file: p.j2}]"
     assert "'missing' is undefined" in refusal(load, broken, p_j2="{{ missing }}")
     assert "p.j2:2:1: error: this is no Jinja template" in refusal(load, broken, p_j2="ok\n{% iff %}")
