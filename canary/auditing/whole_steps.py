@@ -17,10 +17,11 @@ from canary.traces.lenient_json import parsed
 from canary.traces.step import LOGGED_FIELDS, Segment, Step
 
 CLEAN_TRACES_KEPT = 500
-MAX_TRACE_BYTES = 32 * 2**20
+MAX_TRACE_BYTES = 16 * 2**20
 MAX_HELD_BYTES = 256 * 2**20
 """For the traces that have not ended, and again for those that are kept."""
-MAX_UNPACKED_BYTES = 4 * MAX_TRACE_BYTES
+MAX_UNPACKED_BYTES = 7 * MAX_TRACE_BYTES
+"""JSON may spell one byte with six."""
 
 
 class KeptSteps(Struct, kw_only=True):
@@ -33,7 +34,9 @@ class KeptSteps(Struct, kw_only=True):
     """They come from a report's timeline, which has no costs, times or fields of the user's own."""
 
     def packed(self) -> bytes:
-        return zlib.compress(json.dumps(msgspec.to_builtins(self, enc_hook=str)).encode())
+        fields = msgspec.to_builtins(self, enc_hook=str)
+        fields["steps"] = [{name: each for name, each in step.items() if each is not None} for step in fields["steps"]]
+        return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())
 
     def masked_by(self, redactor: Redactor) -> "KeptSteps":
         steps = [_masked_step(step, redactor) for step in self.steps]
@@ -47,6 +50,13 @@ def unpacked(packed: bytes) -> KeptSteps:
         return msgspec.convert(json.loads(zlib.decompressobj().decompress(packed, MAX_UNPACKED_BYTES)), KeptSteps)
     except (zlib.error, RecursionError) as error:
         raise ValueError(str(error)) from None
+
+
+def without_secrets(packed: bytes, secrets: Sequence[str]) -> bytes:
+    text = zlib.decompress(packed).decode() if secrets else ""
+    if any(json.dumps(secret)[1:-1] in text for secret in secrets):
+        return unpacked(packed).masked_by(Redactor(secrets)).packed()
+    return packed
 
 
 class Audit(Struct, frozen=True):

@@ -61,10 +61,15 @@ def upload(result: "AnyResult", audit: "Audit | None" = None) -> None:
     """Does nothing without a server. A failure is a warning that not even --strict heeds."""
     if not (client := current_client()):
         return
+    missing = "the result was"
     try:
-        say(f"Uploaded to {client.upload(result)}", err=True)
+        run_id = client.upload(result)
+        say(f"Uploaded to {client.url}/runs/{run_id}", err=True)
+        missing = "the whole steps of the traces were"
+        if audit:
+            client.upload_audit(run_id, audit)
     except CanaryError as error:
-        show_diagnostics(warning(f"the result was not uploaded: {x.message}", hint=x.hint) for x in error.diagnostics)
+        show_diagnostics(warning(f"{missing} not uploaded: {x.message}", hint=x.hint) for x in error.diagnostics)
 
 
 def baseline_source(chosen: str | None, suite_name: str) -> "BaselineSource":

@@ -8,6 +8,7 @@ from canary.documents.suite import Case, DriftSettings
 from canary.drift.baseline import RecordedCase, is_answered, recorded_sample, withheld
 from canary.drift.compare import Compared, Finding
 from canary.drift.costs import Gap, cost_drift, cost_gap
+from canary.drift.kinds import FACTS
 from canary.drift.samples import Conflict
 from canary.drift.tool_calls import tool_changes
 from canary.models.similarity import character_overlap
@@ -58,6 +59,7 @@ class CaseCheck:
         self.tries = [self._try(sample) for sample in result.samples if is_answered(sample)]
         self.drifts: list[Drift] = []
         self.cost_gap: Gap | None = None
+        self.further: list[Try] = []
 
     def _try(self, sample: Sample) -> Try:
         replies, turns = sample.replies or [sample.output], []
@@ -96,11 +98,22 @@ class CaseCheck:
 
     def keep_confirmed(self, further: Try) -> None:
         """Drops the drifts that a further try does not show. One that gave no answer leaves the case undecided."""
+        self.further.append(further)
         shown = {(each.kind, each.turn) for each in (*self._drifts_of(further), *self._cost_drifts([further]))}
         if further.error or not is_answered(further.sample):
             self._mark_unevaluated(further.error, [further.sample])
             shown = set()
         self.drifts = [drift for drift in self.drifts if (drift.kind, drift.turn) in shown]
+
+    @property
+    def tries_agree(self) -> bool:
+        """Whether all drifted or none did, with the same changes of fact. A fact that samples differ on is free."""
+        found = (list(self._drifts_of(each)) for each in (*self.tries, *self.further))
+        facts = (
+            (bool(drifts), frozenset(each.message for each in drifts if each.kind == "tools" or each.finding in FACTS))
+            for drifts in found
+        )
+        return len(set(facts)) < 2
 
     def _drifts_of(self, attempt: Try) -> Iterator[Drift]:
         key, turns, recorded_turns = self.result.key, len(self.case.turns), len(self.recorded.samples[0].replies)

@@ -18,8 +18,9 @@ from canary.drift.judging import DriftJudge, wants_judge
 from canary.drift.kinds import DEFAULT_ENGINE, DEFAULT_FALSE_ALARM_RATE, ENGINES
 from canary.drift.matching import Match
 from canary.drift.recording import refuse_all_skipped
+from canary.drift.sampling import samples_to_keep
 from canary.drift.sources import Snapshot
-from canary.results.check import CheckResult, Drift, Variation
+from canary.results.check import CheckResult, Drift, Recordable, Variation
 from canary.results.variation import concluded
 from canary.running.options import RunOptions
 from canary.running.runner import Progress, run_suites
@@ -93,7 +94,28 @@ def check_suite(
         notes=list(advice.notes_of(match, jobs, checks, resumable=options.keep_state and not run.stopped)),
         run=run,
     )
+    if snapshot.version is not None:
+        checked.destination = match.destination
+        checked.recordable = list(_recordable(checked, recording, jobs, checks))
     return concluded(checked)
+
+
+def _recordable(
+    checked: CheckResult, recording: RecordedSuite, jobs: dict[str, Job], checks: list[CaseCheck]
+) -> Iterator[Recordable]:
+    """Also for cases that only stand out, which become drifts if the suite as a whole turns out to have drifted."""
+    standing_out = (case.key for case in checked.variation.cases if case.findings) if checked.variation else ()
+    keys = {*(drift.key for drift in checked.drifts), *standing_out}
+    by_key = {check.result.key: check for check in checks}
+    for result in (result for result in checked.run.results if result.key in keys):
+        check, recorded = by_key.get(result.key), recording.cases.get(result.key)
+        further = [each.sample for each in check.further] if check else []
+        before = len(recorded.samples) if recorded else 0
+        samples = samples_to_keep(jobs[result.key].case, before, [*result.samples, *further])
+        needed = max(samples - len(result.samples), 0)
+        yield Recordable(
+            key=result.key, samples=samples, further=further[:needed], agreed=not check or check.tries_agree
+        )
 
 
 def _require_recording(match: Match) -> RecordedSuite:

@@ -29,3 +29,6 @@ FINDINGS = {
     "judge": "the judge ruled that the meaning changed",
 }
 """Each can be switched off by its name in `drift.ignore`."""
+
+FACTS = frozenset({"number", "date", "url", "email", "identifier", "name", "json"})
+"""The findings whose message names the new value."""

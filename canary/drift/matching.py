@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from canary.documents.suite import Suite
-from canary.drift.baseline import DEFAULT_SUITE_NAME, EMPTY, RecordedSuite
+from canary.drift.baseline import EMPTY, RecordedSuite
 from canary.drift.sources import Snapshot
+from canary.results.check import Destination, SuiteInBaseline
 from canary.running.selection import jobs_of, selector
 
 
@@ -40,7 +41,13 @@ class Match(Struct, frozen=True):
             return True
         if self.recording.name != self.suite.name or self.keys.isdisjoint(self.recording.cases):
             return False
-        return self.suite.name != DEFAULT_SUITE_NAME or not self.other_file
+        return not self.other_file
+
+    @property
+    def destination(self) -> Destination:
+        compared = SuiteInBaseline(self.recording.name, self.recording.file) if self.recording else None
+        suite = SuiteInBaseline(self.suite.name, self.snapshot.suite_file)
+        return Destination(suite=suite, compared=compared, replaces=self.is_own)
 
     @property
     def vanished(self) -> list[str]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import Diagnostic, InputError, warning
 from canary.documents.suite import Suite
-from canary.drift.baseline import RecordedCase, is_answered, recorded_case, withheld
+from canary.drift.baseline import EMPTY, RecordedCase, is_answered, recorded_case, withheld
 from canary.drift.matching import Match
 from canary.drift.sampling import Samples, gather, with_samples
 from canary.drift.sources import Snapshot
@@ -53,14 +53,14 @@ def record_suite(
         options = replace(options, keywords=keywords, assertions=False, command="record")
         refuse_all_skipped(suite, options, "recorded")
         run = run_suites([suite], options, progress, lambda run: gather(run, asked))
-    faults = [fault for case in run.results if (fault := _fault(case, asked.get(case.key, case.samples)))]
+    faults = [fault for case in run.results if (fault := fault_in(case, asked.get(case.key, case.samples)))]
     if run.exit_code != PASSED or faults:
         cause = f"{len(faults)} of {len(run.results)} cases gave no answer" if faults else "the run was cut short"
         hint = "to keep the answers that did come, run the same command with --resume" if options.keep_state else None
         unchanged = Diagnostic(f"{cause}, so {snapshot.title} was not changed", hint=hint)
         return Recording(run.exit_code or UNEVALUATED, [*run.warnings, *faults[:MAX_ERRORS_SHOWN], unchanged])
     answers = {key: recorded_case(each) for key, each in asked.items()}
-    update = _update(match, answers, removed)
+    update = Update.at(match.destination, snapshot.baseline or EMPTY, dict.fromkeys(removed) | answers, match.vanished)
     warnings, notes = [*run.warnings, *_cautions(match, answers)], []
     if gone := [key for key, case in update.changes.items() if case is None]:
         # On a shared baseline they may be a teammate's, from another branch.
@@ -106,16 +106,8 @@ def refuse_all_skipped(suite: Suite, options: RunOptions, done: str) -> None:
         )
 
 
-def _update(match: Match, answers: dict[str, RecordedCase], removed: list[str]) -> Update:
-    name, file = match.suite.name, match.snapshot.suite_file
-    if match.recording and match.is_own:
-        return Update(name, file or match.recording.file, match.recording, {**dict.fromkeys(removed), **answers})
-    # The cases that were not selected go on being compared with what they were compared with so far.
-    borrowed = match.recording.cases if match.recording else {}
-    return Update(name, file, None, answers, {key: case for key, case in borrowed.items() if key in match.keys})
-
-
-def _fault(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
+def fault_in(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
+    """Why these answers cannot be recorded."""
     for sample in samples:
         if not is_answered(sample):
             return Diagnostic(f"{case.key}: {sample.error}", case.row or case.place, sample.hint)
@@ -129,11 +121,7 @@ def _cautions(match: Match, answers: dict[str, RecordedCase]) -> Iterator[Diagno
     if not (recording := match.recording):
         return
     own_name = "if they are different suites, give each its own `name`"
-    if match.is_own and match.other_file:
-        yield warning(
-            f"this replaces the answers of '{recording.name}' recorded from {match.other_file}", hint=own_name
-        )
-    elif match.is_own and recording.cases and match.keys.isdisjoint(recording.cases):
+    if match.is_own and recording.cases and match.keys.isdisjoint(recording.cases):
         yield warning(f"none of the cases recorded for '{recording.name}' so far is in this suite", hint=own_name)
     elif not match.is_own and recording.name == match.suite.name:
         other = match.other_file or "another suite"

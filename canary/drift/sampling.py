@@ -23,6 +23,14 @@ def most_samples(case: Case) -> int:
     return KEPT_WHERE_THEY_DIFFER if case.drift.samples == "auto" else case.drift.samples or case.repeat
 
 
+def samples_to_keep(case: Case, recorded: int, answers: Sequence[Sample]) -> int:
+    """How many a case gets when it is recorded again: no fewer than it has, unless the suite names a number."""
+    if case.drift.samples != "auto":
+        return case.drift.samples or max(case.repeat, recorded)
+    differ = samples_differ([recorded_sample(each) for each in answers if is_answered(each)], case.drift)
+    return KEPT_WHERE_THEY_DIFFER if differ else FIRST_ASKED
+
+
 def with_samples(suite: Suite, samples: Samples | None) -> Suite:
     """Each case is repeated as often as `record` first asks it. `samples` comes before the suite's own settings."""
 

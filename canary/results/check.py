@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from canary.diagnostics import Place, Severity
 from canary.results.common import Result, Shard
-from canary.results.run import RunResult
+from canary.results.run import RunResult, Sample
 
 HEAVIEST_CASES = 10
 MAX_SCORE = 100
@@ -86,6 +86,34 @@ class Rewording(Struct, frozen=True, kw_only=True):
     turn: int | None = None
 
 
+class SuiteInBaseline(Struct, frozen=True):
+    name: str
+    file: str | None
+    """As baselines spell it, which does not depend on the folder that the command ran in."""
+
+
+class Destination(Struct, frozen=True, kw_only=True):
+    """Where in a baseline `record` puts a suite's answers."""
+
+    suite: SuiteInBaseline
+    compared: SuiteInBaseline | None
+    """The recording that `check` compares with."""
+    replaces: bool
+    """False if that may be another suite's, and so is left as it is."""
+
+
+class Recordable(Struct, kw_only=True):
+    """What it takes to record a case from the answers of a check."""
+
+    key: str
+    samples: Annotated[int, Meta(ge=1)]
+    """How many its `accept` command would keep."""
+    further: list[Sample] = []
+    """Answers beyond the case's own tries, which were asked for to confirm its drift."""
+    agreed: bool = True
+    """Whether they all drifted in the same way."""
+
+
 class CheckResult(Result, kw_only=True, tag="check"):
     suite: str
     engine: str
@@ -101,5 +129,8 @@ class CheckResult(Result, kw_only=True, tag="check"):
     reworded: list[Rewording] = []
     notes: list[str] = []
     """Advice that is no warning, such as when to record several samples."""
+    destination: Destination | None = None
+    recordable: list[Recordable] = []
+    """With `destination`, what a server needs to accept a drift. A check against a file has neither."""
     run: RunResult
     """The replies that were compared, with their assertions and errors."""

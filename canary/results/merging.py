@@ -111,6 +111,7 @@ def _merge_checks(shards: Sequence[CheckResult]) -> CheckResult:
         reworded=sorted(reworded, key=lambda answer: positions.get(answer.key, len(positions))),
         notes=_distinct(note for shard in shards for note in shard.notes),
         variation=_merge_variations([shard.variation for shard in shards if shard.variation], positions),
+        recordable=[each for shard in shards for each in shard.recordable],
         shard=None,
         run=run,
     )

@@ -1,61 +1,77 @@
-"""Accepting a drift from a stored check."""
+"""Accepting the drifts of a stored check, and where each of them stands."""
 
-from pathlib import PurePath
+from typing import Literal
 
-from canary.diagnostics import InputError
-from canary.drift.baseline import DEFAULT_SUITE_NAME, Baseline, RecordedSuite, is_answered, recorded_case
-from canary.drift.updating import Update
+from msgspec import Struct
+
+from canary.diagnostics import Diagnostic, InputError, counted
+from canary.drift.accepting import Offers, offers_of
 from canary.results.check import CheckResult
+from canary.results.stored import AnyResult
 from canary.server.errors import NotFoundError
 from canary.server.origin import Origin
-from canary.server.settings import POSTED_SUITE
 from canary.server.store import Store
 from canary.server.store.baselines import BaselineVersion
 
 
-def accept_drift(store: Store, run_id: int, key: str) -> BaselineVersion:
-    """Makes the check's answer for one case the recorded one, or removes a case that vanished.
+class Standing(Struct, frozen=True):
+    state: Literal["open", "blocked", "accepted", "superseded"]
+    """`superseded`: the case was recorded, removed or moved in another way since the check."""
+    accepted_in: int | None = None
+    """The version that accepting it last made, even if a later one undid that."""
+    obstacle: Diagnostic | None = None
 
-    Raises ConflictError if that case has changed in the baseline since the check. Accepting twice changes nothing.
+
+def standings(store: Store, run_id: int, check: CheckResult) -> dict[str, Standing]:
+    """By key. Raises InputError if nothing of this check can be accepted."""
+    return _standings(store, run_id, _offers(store, run_id, check))
+
+
+def accept_drifts(store: Store, run_id: int, key: str | None) -> BaselineVersion:
+    """Records one case, or with no key every open one, in one version. Accepting twice changes nothing.
+
+    Raises ConflictError if the case has changed in the baseline since the check.
     """
-    run, check = store.runs.get(run_id), store.runs.result(run_id)
+    run, offers = store.runs.get(run_id), _offers(store, run_id, store.runs.result(run_id))
+    if key is None:
+        keys = [key for key, standing in _standings(store, run_id, offers).items() if standing.state == "open"]
+    else:
+        keys = [key] if key in offers.answers else []
+    if not keys:
+        if obstacles := [found for each, found in offers.obstacles.items() if key in (None, each)]:
+            raise InputError(obstacles[:10])
+        if key is not None:
+            raise NotFoundError(f"run {run_id} has no drift in {key}")
+        return store.baselines.get(offers.check.baseline)[0]
+    note = f"accepted {keys[0] if len(keys) == 1 else counted(len(keys), 'case')} from run {run_id}"
+    origin = Origin(commit=run.commit, branch=run.branch, ci_url=run.ci_url)
+    return store.baselines.accept(offers.check.baseline, offers.update(keys), note, origin, run_id=run_id, keys=keys)
+
+
+def _offers(store: Store, run_id: int, check: AnyResult) -> Offers:
     if not isinstance(check, CheckResult) or check.baseline_version is None:
         raise InputError(
             f"run {run_id} is not a check against a baseline of this server",
             hint="accept the change with `llm-canary record`",
         )
-    kinds = {drift.kind for drift in check.drifts if drift.key == key}
-    result = next((case for case in check.run.results if case.key == key), None)
-    if not kinds or (result is None and kinds != {"vanished"}):
-        raise NotFoundError(f"run {run_id} has no drift in {key}")
-    if result and not all(map(is_answered, result.samples)):
-        raise InputError(f"{key} did not answer every time in run {run_id}", hint="run the check again")
-    _, compared = store.baselines.get(check.baseline, check.baseline_version)
-    before = _recording_of(check, compared)
-    update = Update(before.name, before.file, before, {key: recorded_case(result.samples) if result else None})
-    origin = Origin(commit=run.commit, branch=run.branch, ci_url=run.ci_url)
-    return store.baselines.update(check.baseline, update, f"accepted {key} from run {run_id}", origin)
+    return offers_of(check, store.baselines.get(check.baseline, check.baseline_version)[1])
 
 
-def _recording_of(check: CheckResult, baseline: Baseline) -> RecordedSuite:
-    """A result has its file as it was typed, which only ends like the file in the baseline."""
-    file = next((case.place.file for case in check.run.results if case.place), "")
-    found = baseline.find(check.suite, PurePath(file).as_posix(), [case.key for case in check.run.results])
-    if found and found.file and found.name == DEFAULT_SUITE_NAME and file != POSTED_SUITE:
-        alike = [
-            suite
-            for suite in baseline.suites
-            if suite.name == found.name and suite.file and _same_ending(PurePath(suite.file), PurePath(file))
-        ]
-        if found.file != file:
-            found = alike[0] if len(alike) == 1 else None
-    if found is None:
-        raise InputError(
-            f"it is not clear which suite of baseline {check.baseline!r} this check is of",
-            hint="give the suite a `name`, or accept the change with `llm-canary record`",
-        )
-    return found
+def _standings(store: Store, run_id: int, offers: Offers) -> dict[str, Standing]:
+    update, accepted = offers.update([]), store.baselines.accepted(run_id)
+    target = update.target(store.baselines.get(offers.check.baseline)[1])
 
+    def standing(key: str) -> Standing:
+        version = accepted(key)
+        if target:
+            now = target.cases.get(key, update.inherited.get(key))
+            if version and key in offers.answers and now == offers.answers[key]:
+                return Standing("accepted", version)
+            is_superseded = now != update.seen.get(key) or (now is None and offers.answers.get(key, key) is None)
+        else:
+            is_superseded = update.before is not None
+        if is_superseded:
+            return Standing("superseded", version)
+        return Standing("open" if key in offers.answers else "blocked", version, offers.obstacles.get(key))
 
-def _same_ending(one: PurePath, other: PurePath) -> bool:
-    return all(a == b for a, b in zip(one.parts[::-1], other.parts[::-1], strict=False) if ".." not in (a, b))
+    return {key: standing(key) for key in (*offers.answers, *offers.obstacles)}

@@ -1,6 +1,7 @@
 """Who may ask: the token, browsers' sessions, and the refusal of requests that other sites cause."""
 
 import hmac
+import re
 import secrets
 from urllib.parse import urlencode, urlsplit
 
@@ -85,13 +86,20 @@ def _digest(server: Services, session: str) -> str:
 
 
 def _ask_for_token(request: Request) -> Response:
-    path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
-    if request.method == "GET" and "text/html" in request.headers.get("accept", "") and not path.startswith("/api/"):
-        target = request.scope["raw_path"].decode("latin-1") + (f"?{query}" if query else "")
-        return RedirectResponse(f"{SIGN_IN_PATH}?{urlencode({'next': target})}", 303)
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        return RedirectResponse(f"{SIGN_IN_PATH}?{urlencode({'next': _page_to_return_to(request)})}", 303)
     response = refusal(401, "the token is missing or wrong", "send the header `Authorization: Bearer TOKEN`")
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def _page_to_return_to(request: Request) -> str:
+    """For a button, the page that it is on: it must be pressed again, since that page may have changed meanwhile."""
+    if request.method == "GET":
+        path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))
+    else:
+        path, _, query = re.sub(r"^https?://[^/]*", "", request.headers.get("referer", "")).partition("?")
+    return local_path(f"{path}?{query}" if query else path)
 
 
 def _refuse_foreign(request: Request) -> Response | None:

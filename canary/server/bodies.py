@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from canary.diagnostics import Diagnostic, InputError, Place, nearest
 from canary.results.stored import decode_json
 from canary.server.origin import Origin
-from canary.server.settings import MAX_BODY_DEPTH
+from canary.server.settings import MAX_BODY_BYTES, MAX_BODY_DEPTH
 from canary.support.files import decode_text
 from canary.support.redaction import excerpt
 from canary.traces.limits import is_too_deep
@@ -54,7 +54,20 @@ class VersionBody(_Body):
 
 
 class AcceptBody(_Body):
-    key: Annotated[str, Meta(description="PROVIDER/CASE")]
+    key: Annotated[str, Meta(description="PROVIDER/CASE")] | None = None
+    all: Annotated[bool, Meta(description="In place of `key`: every case that can be accepted.")] = False
+
+
+class PackedSteps(_Body):
+    trace: Annotated[int, Meta(ge=0, description="Its index in the result's `traces`.")]
+    steps: Annotated[bytes, Meta(description="As `trace --server` packs them.")]
+
+
+class StepsBody(_Body):
+    traces: list[PackedSteps] = []
+    policy: Annotated[str, Meta(max_length=MAX_BODY_BYTES, description="Its text, which must need no file.")] | None = (
+        None
+    )
 
 
 class Refusal(Struct):

@@ -20,7 +20,9 @@ def latest_run(client: Client, suite: str, branch: str) -> tuple[AnyResult, str]
         number = client.number(listed, "id")
         name = f"{branch} (run {number})"
         result = decode_result(encode_json(client.request("GET", f"/api/runs/{number}")[1].get("payload")), name)
-        if not isinstance(result, RunResult) or result.stopped or any(x.status == "error" for x in result.results):
+        if not isinstance(result, RunResult) or result.stopped or result.selected:
+            continue
+        if any(case.status == "error" for case in result.results):
             continue
         if not result.shard:
             return result, name

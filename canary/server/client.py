@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from msgspec import Struct
@@ -21,9 +21,14 @@ from canary.server.settings import MAX_UPLOAD_BYTES
 from canary.support.network import CERTIFICATE_HINT, client_options, is_untrusted
 from canary.support.redaction import Redactor, excerpt, redacting
 
+if TYPE_CHECKING:
+    from canary.auditing.whole_steps import Audit
+
 RETRY_SECONDS = (0.3, 1.0)
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = 20
+"""And as long again for each MiB that is sent, since large uploads wait their turn."""
+STEPS_BYTES = 2**20
 WRITE_ATTEMPTS = 20
 MIN_MASKED_TOKEN = 8
 """A shorter token may well be a word in a case's name."""
@@ -37,13 +42,34 @@ class Client:
     url: str
     token: str | None = field(default=None, repr=False)
 
-    def upload(self, result: AnyResult) -> str:
-        """Returns the address of its page. The server stores one `upload_id` once, however often it arrives."""
-        if self.token and len(self.token) >= MIN_MASKED_TOKEN:
-            result = Redactor([self.token]).apply(result)
+    @property
+    def _secrets(self) -> list[str]:
+        return [self.token] if self.token and len(self.token) >= MIN_MASKED_TOKEN else []
+
+    def upload(self, result: AnyResult) -> int:
+        """Returns the run's id. The server stores one `upload_id` once, however often it arrives."""
+        if self._secrets:
+            result = Redactor(self._secrets).apply(result)
         body = {"upload_id": uuid.uuid4().hex, "origin": current_origin(), "result": result}
-        _, answer = self.request("POST", "/api/results", body)
-        return f"{self.url}/runs/{self.number(answer, 'id')}"
+        return self.number(self.request("POST", "/api/results", body)[1], "id")
+
+    def upload_audit(self, run_id: int, audit: "Audit") -> None:
+        """In several requests, so that their size does not grow with the logs."""
+        from canary.auditing.whole_steps import without_secrets
+        from canary.server.policy_text import portable_text
+
+        policy = portable_text(audit.policy, Redactor(self._secrets, audit.policy.redact))
+        batches: list[dict[str, Any]] = [{"policy": policy, "traces": []}]
+        size = 0
+        for number, packed in audit.steps.items():
+            if (size := size + len(packed)) > STEPS_BYTES:
+                batches.append({"traces": []})
+                size = len(packed)
+            batches[-1]["traces"].append({"trace": number, "steps": without_secrets(packed, self._secrets)})
+        for batch in batches:
+            status, _ = self.request("POST", f"/api/runs/{run_id}/steps", batch, expect=404)
+            if status == 404:
+                raise UnavailableError(f"the server at {self.url} does not take them", hint="upgrade llm-canary there")
 
     def request(self, method: str, path: str, body: Any = None, *, expect: int = 200) -> tuple[int, Mapping[str, Any]]:
         """Raises UnavailableError for anything but a JSON object with the status 200 or `expect`."""
@@ -90,7 +116,7 @@ class Client:
             raise UnavailableError(message, hint="split the suite or the logs")
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        timeout = httpx2.Timeout(ANSWER_SECONDS, connect=CONNECT_SECONDS)
+        timeout = httpx2.Timeout(ANSWER_SECONDS * (1 + len(content or b"") // 2**20), connect=CONNECT_SECONDS)
         pauses = iter(RETRY_SECONDS)
         while True:
             pause = next(pauses, None)

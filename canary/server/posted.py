@@ -1,12 +1,12 @@
 """What is done with a posted suite or trace. These functions run in a worker process."""
 
-from collections import defaultdict
 from typing import Any, cast
 
 from msgspec import Struct, structs
 
-from canary.auditing.report import check_segments
-from canary.diagnostics import Diagnostic, InputError, Place, UnavailableError
+from canary.auditing.report import build_report
+from canary.auditing.tally import Auditor
+from canary.diagnostics import InputError, Place, UnavailableError
 from canary.documents.policy_loader import read_policy
 from canary.documents.suite import Suite
 from canary.documents.suite_loader import read_suite
@@ -18,17 +18,14 @@ from canary.drift.sources import Snapshot
 from canary.drift.updating import Update
 from canary.results.check import CheckResult
 from canary.results.run import RunResult
-from canary.results.stored import encode_json
 from canary.results.trace import TraceReport
 from canary.running.options import RunOptions
 from canary.running.runner import run_suites
 from canary.server.bodies import CheckBody, TraceBody, decode_body
+from canary.server.policy_text import portable_text
 from canary.server.settings import MAX_POSTED_CALLS, POSTED_SUITE
-from canary.server.store.traces import NewTrace
 from canary.support.access import Access
 from canary.support.files import decode_text
-from canary.support.redaction import Redactor, redacting
-from canary.traces.native import native_fields
 from canary.traces.reading import read_value
 
 POSTED_TRACE = "trace"
@@ -65,25 +62,15 @@ def check_posted(body: bytes, snapshot: Snapshot, allowance: Allowance) -> Check
     return cast(CheckResult, _without_source_lines(result))
 
 
-def trace_posted(body: bytes, allowance: Allowance) -> tuple[TraceReport, list[NewTrace]]:
+def trace_posted(body: bytes, allowance: Allowance) -> tuple[TraceReport, dict[int, bytes], str]:
+    """The report, its traces' packed steps, and the policy's text."""
     posted = decode_body(body, TraceBody)
     policy = read_policy(document_from_data(posted.policy, "<policy>"), allowance.access)
-    warnings: list[Diagnostic] = []
-    redactor = Redactor(patterns=policy.redact)
-    with redacting(redactor):
-        segments = list(read_value(posted.steps, POSTED_TRACE, warn=warnings.append))
-    # Taken before the check, which marks as failed what this policy counts as a failure.
-    steps: dict[str, list[Any]] = defaultdict(list)
-    for segment in segments:
-        steps[segment.trace_id] += redactor.apply(list(map(native_fields, segment.steps)))
-    report = check_segments(segments, policy, POSTED_TRACE, timelines=True)
+    auditor = Auditor(policy, timelines=True, whole_steps=True)
+    auditor.check(read_value(posted.steps, POSTED_TRACE, warn=auditor.tally.diagnostics.append), POSTED_TRACE)
+    report = build_report(auditor.tally, policy)
     report.policy = POSTED_TRACE
-    report.warnings += redactor.apply(warnings)
-    traces = [
-        NewTrace(trace.source, trace.id, trace.steps, trace.passed, True, encode_json(kept))
-        for trace, kept in zip(report.traces, steps.values(), strict=True)
-    ]
-    return report, traces
+    return report, auditor.tally.kept_steps(), portable_text(policy, auditor.redactor)
 
 
 def _without_source_lines(value: Any) -> Any:

@@ -5,9 +5,12 @@ import pickle
 import signal
 import struct
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from canary.diagnostics import CanaryError, InputError
@@ -16,6 +19,7 @@ HEADER = struct.Struct("!Q")
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_ANSWER_BYTES = 128 * 2**20
 ORPHAN_SECONDS = 10
+CLEAN_UP_SECONDS = 1
 
 
 def frame(value: Any) -> bytes:
@@ -55,17 +59,31 @@ def _yield_to_the_server() -> None:
 
 
 def _die_after(seconds: float) -> None:
-    """The server stops an overdue job; this is for when the server itself was killed. 0 calls it off."""
+    """The server stops an overdue job; this ends a stuck one when the server is gone. 0 calls it off."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
+def _listen(pipe: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
+    """The pipe closes when the server ends, however that happens. The worker then ends too, in mid-job if need be."""
+    with suppress(struct.error):
+        while True:
+            jobs.put(pipe.read(*HEADER.unpack(pipe.read(HEADER.size))))
+    if sys.platform != "win32":
+        # A run heeds this by stopping the bots that it started.
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(CLEAN_UP_SECONDS)
+    os._exit(1)
+
+
 def main() -> None:
-    jobs, answers = _take_pipes()
+    pipe, answers = _take_pipes()
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(pipe, jobs), daemon=True).start()
     _yield_to_the_server()
     with suppress(BrokenPipeError), answers:
-        while header := jobs.read(HEADER.size):
-            seconds, function, arguments = pickle.loads(jobs.read(*HEADER.unpack(header)))
+        while True:
+            seconds, function, arguments = pickle.loads(jobs.get())
             answers.write(frame("started"))
             answers.flush()
             _die_after(seconds + ORPHAN_SECONDS)

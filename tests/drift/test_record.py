@@ -69,14 +69,15 @@ def test_unnamed_suites_do_not_overwrite_each_other(project, bot):
     assert set(bot.recorded()) == {OWN, ("canary", "../hours.yaml"), ("other", "../t2.yaml")}
 
 
-def test_a_named_suite_recorded_from_a_second_file_is_replaced_with_a_warning(project, bot):
+def test_two_files_with_one_suite_name_each_keep_their_answers(project, bot):
     bot.suite("a", name="support")
     bot.suite("a", name="support", file="t.yaml")
     bot.says(a="Hello.")
     bot.record()
     assert project.run("record", "t.yaml", "--strict").code == 1
     assert set(bot.recorded()) == {("support", "../s.yaml")}
-    assert "replaces the answers of 'support'" in bot.record(file="t.yaml").err
+    assert "the answers of both are kept" in bot.record(file="t.yaml").err
+    assert set(bot.recorded()) == {("support", "../s.yaml"), ("support", "../t.yaml")}
 
 
 def test_entries_from_0_4_survive_until_they_are_recorded_again(project, bot):

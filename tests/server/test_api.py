@@ -163,7 +163,8 @@ def test_every_route_answers_as_the_openapi_document_says(server, result):
         return answer
 
     call("post", "/api/runs", SUITE)
-    call("post", "/api/traces/check", {"steps": WIPE, "policy": {"forbidden_tools": ["wipe"]}})
+    known["run_id"] = call("post", "/api/traces/check", {"steps": WIPE, "policy": {"forbidden_tools": ["wipe"]}})["id"]
+    call("post", "/api/runs/{run_id}/steps", {"policy": "never call wipe"})
     call("post", "/api/results", {"result": result})
     call("put", "/api/baselines/{name}", answering(a="5 days"))
     known["run_id"] = call("post", "/api/baselines/{name}/check", {"suite": answering(a="9 days")})["id"]

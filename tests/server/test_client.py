@@ -82,9 +82,9 @@ def test_an_upload_whose_answer_is_lost_is_stored_once(server, monkeypatch):
 
     monkeypatch.setattr(client, "RETRY_SECONDS", (0, 0))
     with FakeServer(relay) as proxy:
-        page = client.Client(proxy.url).upload(summarize("lost answers", []))
+        run_id = client.Client(proxy.url).upload(summarize("lost answers", []))
     (run,) = server.ok("GET", "/api/runs?name=lost answers")
-    assert page.endswith(f"/runs/{run['id']}")
+    assert run_id == run["id"]
 
 
 def test_the_token_follows_no_redirect_and_is_never_shown():

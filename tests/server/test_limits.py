@@ -135,5 +135,6 @@ def test_with_every_worker_busy_a_job_is_refused_after_a_while(monkeypatch):
         with pytest.raises(BusyError):
             await pool.call(os.getpid, seconds=60)
         slow.cancel()
+        await asyncio.wait([slow])
 
     with_workers(scenario)

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
+from canary.auditing.whole_steps import unpacked
 from canary.diagnostics import InputError
 from canary.results.stored import decode_json, encode_json
 from canary.results.summaries import summarize
@@ -21,6 +22,7 @@ from canary.server.origin import Origin
 from canary.server.store import Store, migrations
 from canary.server.store.maintenance import back_up, prune_runs
 from canary.server.store.runs import RunFilter
+from canary.server.store.traces import TraceFilter
 from tests.server.serving import SUITE, answering, refused
 
 FROZEN = Path(__file__).with_name("databases")
@@ -86,7 +88,8 @@ def test_the_database_of_1_0_opens(tmp_path, start_server):
     suite = answering("support", refund="返金は30日以内です。")
     assert server.ok("POST", "/api/baselines/support/check", {"suite": suite})["passed"]
     with closing(Store(path)) as store:
-        assert [store.traces.steps(trace.id)[0]["tool"] for trace in store.traces.recent()] == ["wipe", "wipe"]
+        kept = [unpacked(store.traces.steps(trace.id)) for trace in store.traces.listed(TraceFilter())]
+        assert [(each.steps[0].tool, each.outline) for each in kept] == [("wipe", False), ("wipe", True)]
         assert [case.status for case in store.cases.history("support", "fixture/refund")][1:] == ["fail", "pass"]
 
 
@@ -201,7 +204,7 @@ def test_back_up_and_prune_while_the_server_runs(start_server, project):
     assert server.ok("POST", "/api/baselines/b/check", {"suite": SUITE})["passed"]
     (backup,) = (project.folder / "backups").iterdir()
     with closing(Store(backup)) as restored:
-        assert (len(restored.runs.page()), len(restored.traces.recent()), len(restored.baselines.all())) == (3, 1, 1)
+        assert (len(restored.runs.page()), restored.traces.count(1), len(restored.baselines.all())) == (3, 1, 1)
 
 
 def test_a_backup_overwrites_nothing_and_migrates_nothing(tmp_path):

@@ -52,9 +52,9 @@ def get_version(server: Server, name: Name, version: Number) -> Response:
 
 
 @router.post("/{name}/versions/{version}/restore", openapi_extra=shapes(gives="BaselineVersion"))
-def restore_version(server: Server, name: Name, version: Number) -> Response:
-    """Adds a version that equals an earlier one."""
-    return json_answer(server.store.baselines.restore(name, version))
+def restore_version(server: Server, name: Name, version: Number, base_version: int | None = None) -> Response:
+    """Adds a version that equals an earlier one. With `base_version`, 409 unless that is the latest."""
+    return json_answer(server.store.baselines.restore(name, version, base_version))
 
 
 def _with_content(version: BaselineVersion, baseline: Baseline) -> Response:

@@ -14,7 +14,15 @@ from canary.server.store.baselines import BaselineVersion
 from canary.server.store.runs import Run
 
 _COMPONENTS = "#/components/schemas/"
-_BODIES = (bodies.CheckBody, bodies.TraceBody, bodies.UploadBody, bodies.VersionBody, bodies.AcceptBody, bodies.Refusal)
+_BODIES = (
+    bodies.CheckBody,
+    bodies.TraceBody,
+    bodies.UploadBody,
+    bodies.VersionBody,
+    bodies.AcceptBody,
+    bodies.StepsBody,
+    bodies.Refusal,
+)
 
 
 def shapes(takes: str | None = None, *, gives: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request, Response
 
-from canary.server.store.database import MAX_ID
+from canary.server.store.values import MAX_ID
 
 MAX_PAGE = 1_000
 

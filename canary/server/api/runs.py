@@ -5,15 +5,18 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import structs
 
+from canary.auditing.whole_steps import unpacked
+from canary.diagnostics import InputError, Place
 from canary.results.common import Status
 from canary.results.stored import decode_json, decode_result, encode_json
-from canary.server.accepting import accept_drift
+from canary.server.accepting import accept_drifts
 from canary.server.answers import json_answer, result_fields
 from canary.server.api.document import shapes
 from canary.server.api.parameters import MAX_PAGE, Before, Body, Limit, Number, link_next_page
-from canary.server.bodies import BODY, AcceptBody, UploadBody, decode_body
+from canary.server.bodies import BODY, AcceptBody, StepsBody, UploadBody, decode_body
 from canary.server.state import Server
 from canary.server.store.runs import Kind, Run, RunFilter
+from canary.support.redaction import excerpt
 
 router = APIRouter()
 
@@ -62,10 +65,29 @@ def upload_result(server: Server, body: Body) -> Response:
     return json_answer(_fields(server.store.runs.get(run_id)))
 
 
+@router.post("/runs/{run_id}/steps", openapi_extra=shapes("StepsBody", gives="Run"))
+def upload_steps(server: Server, run_id: Number, body: Body) -> Response:
+    """Adds whole steps and the policy to a `trace` result. What the run has already stays."""
+    run, upload = server.store.runs.get(run_id), decode_body(body, StepsBody)
+    if run.kind != "trace":
+        raise InputError(f"run {run_id} is not a result of `trace`")
+    for each in upload.traces:
+        try:
+            unpacked(each.steps)
+        except ValueError as error:
+            message = f"the steps of trace {each.trace} cannot be read: {excerpt(str(error))}"
+            raise InputError(message, Place(BODY), "upload them with `llm-canary trace --server`") from None
+    server.store.traces.attach(run_id, {each.trace: each.steps for each in upload.traces}, upload.policy)
+    return json_answer(_fields(run))
+
+
 @router.post("/runs/{run_id}/accept", openapi_extra=shapes("AcceptBody", gives="BaselineVersion"))
 def accept(server: Server, run_id: Number, body: Body) -> Response:
-    """Puts one case's answer from this check into its baseline. 409 if that case was recorded again since."""
-    return json_answer(accept_drift(server.store, run_id, decode_body(body, AcceptBody).key))
+    """Records one case, or all that can be, from this check. 409 if that case was recorded again since."""
+    posted = decode_body(body, AcceptBody)
+    if posted.all == (posted.key is not None):
+        raise InputError("give either `key` or `all`", Place(BODY), 'send {"key": "PROVIDER/CASE"} or {"all": true}')
+    return json_answer(accept_drifts(server.store, run_id, posted.key))
 
 
 def _fields(run: Run) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from canary.server.answers import json_answer, result_fields
 from canary.server.api.document import shapes
 from canary.server.api.parameters import Body, Name
 from canary.server.state import Server, Services
-from canary.server.store.traces import NewTrace
 
 GRACE_SECONDS = 3
 """For a run that heeds its time limit to report which cases it finished."""
@@ -33,8 +32,8 @@ async def run_suite(server: Server, body: Body) -> Response:
 @router.post("/traces/check", openapi_extra=shapes("TraceBody", gives="TraceAnswer"))
 async def check_trace(server: Server, body: Body) -> Response:
     """Holds steps to a policy. The answer is the `trace` result with `id`, `steps` and `violations`."""
-    report, traces = await _in_worker(server, posted.trace_posted, body)
-    return await _stored(server, report, traces)
+    report, steps, policy = await _in_worker(server, posted.trace_posted, body)
+    return await _stored(server, report, steps=steps, policy=policy)
 
 
 @router.put("/baselines/{name}", openapi_extra=shapes("Suite", gives="Recorded"))
@@ -59,6 +58,6 @@ async def _in_worker(server: Services, function: Callable[..., T], *arguments: A
     return await server.workers.call(function, *arguments, allowance, seconds=allowance.seconds + GRACE_SECONDS)
 
 
-async def _stored(server: Services, result: AnyResult, traces: list[NewTrace] | None = None) -> Response:
-    run_id = await run_in_threadpool(server.store.runs.add, result, traces=traces)
+async def _stored(server: Services, result: AnyResult, **attached: Any) -> Response:
+    run_id = await run_in_threadpool(server.store.runs.add, result, **attached)
     return await run_in_threadpool(json_answer, {"id": run_id, **result_fields(result)})

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Request, Response
 
-from canary.server.pages.comparison import CHANGE_WORDS, Change, pair_up
+from canary.server.pages.comparison import CHANGE_WORDS, Change, judge, pair_up
 from canary.server.pages.responses import PAGE_SIZE, PageNumber, page, page_router
 from canary.server.state import Server
 
@@ -23,7 +23,8 @@ def compare_runs(
     runs, chosen = server.store.runs, sorted(run_ids or ())
     if len(chosen) != 2:
         return page(request, "choose.html", chosen=chosen, recent=runs.page())
-    pairs = pair_up(*map(runs.result, chosen))
+    results = list(map(runs.result, chosen))
+    pairs = pair_up(*results)
     counts = Counter(pair.change for pair in pairs)
     wanted = [pair for pair in pairs if (pair.change == show if show else pair.change != "same")]
     return page(
@@ -32,6 +33,7 @@ def compare_runs(
         chosen=chosen,
         runs=list(map(runs.get, chosen)),
         recent=runs.page(),
+        judgement=judge(results[0], results[1], f"run {chosen[0]}", f"run {chosen[1]}"),
         words=CHANGE_WORDS,
         counts={change: counts[change] for change in CHANGE_WORDS if counts[change]},
         differing=len(pairs) - counts["same"],

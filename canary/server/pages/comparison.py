@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Literal, NamedTuple
 
+from canary.diagnostics import Diagnostic, InputError
 from canary.reports.differences import Span, compare
-from canary.reports.explanation import headline
+from canary.reports.explanation import Problem, explain
 from canary.reports.items import FAILING, Item, items_of
-from canary.reports.text import shorten
-from canary.results.run import ToolCall
+from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
+from canary.reports.text import BRIEF, shorten
+from canary.results.comparing import comparable, compared_afresh
+from canary.results.run import RunResult, ToolCall
 from canary.results.stored import AnyResult, encode_json
 
 Change = Literal["broke", "fixed", "changed", "added", "removed", "same"]
@@ -42,8 +45,25 @@ class Pair(NamedTuple):
         return shown_spans(old, new)
 
     @property
-    def problems(self) -> list[str]:
-        return [headline(item) if item and item.case else "" for item in (self.old, self.new)]
+    def problems(self) -> list[list[Problem]]:
+        return [explain(item, BRIEF).problems if item and item.case else [] for item in (self.old, self.new)]
+
+
+class Judgement(NamedTuple):
+    verdicts: list[SuiteVerdict]
+    diagnostics: list[Diagnostic]
+    """Its warnings, or why there is no verdict."""
+
+
+def judge(old: AnyResult, new: AnyResult, old_name: str, new_name: str) -> Judgement | None:
+    """What `llm-canary compare` says. None for checks and traces, which it does not take."""
+    if not (isinstance(old, RunResult) and isinstance(new, RunResult)):
+        return None
+    try:
+        judged = compared_afresh(comparable(old, old_name), comparable(new, new_name), old_name)
+    except InputError as error:
+        return Judgement([], list(error.diagnostics))
+    return Judgement(suite_verdicts(judged), judged.warnings)
 
 
 def shown_spans(old: str, new: str) -> list[Span]:
@@ -95,7 +115,21 @@ def _pair(old: Item | None, new: Item) -> Pair:
         return Pair("broke", old, new)
     if old.status in FAILING and new.status in ("pass", "warn"):
         return Pair("fixed", old, new)
-    return Pair("same" if (old.status, _told(old)) == (new.status, _told(new)) else "changed", old, new)
+    return Pair("same" if _outcome(old) == _outcome(new) else "changed", old, new)
+
+
+def _outcome(item: Item) -> tuple[object, ...]:
+    """All that makes a difference, which times and costs alone do not."""
+    samples = item.case.samples if item.case else []
+    unmet = {
+        (each.expected or each.message, each.turn, each.status)
+        for sample in samples
+        for each in sample.assertions
+        if not each.passed
+    }
+    passing = sum(sample.status == "pass" for sample in samples) / max(len(samples), 1)
+    errors = {sample.error for sample in samples}
+    return item.status, _told(item), unmet, errors, passing, {(drift.kind, drift.message) for drift in item.drifts}
 
 
 def _told(item: Item) -> str:

@@ -1,52 +1,41 @@
 """What the playground does with a draft policy. These functions run in a worker process, and give markup."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from canary.auditing.report import build_report, check_segments
+from canary.auditing.report import build_report
 from canary.auditing.tally import Auditor
+from canary.auditing.whole_steps import unpacked
 from canary.authoring.explain import Language, explain
 from canary.authoring.validation import validate_text
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
 from canary.language.ir import Statement
 from canary.reports.items import by_urgency, items_of
-from canary.results.trace import TraceResult
+from canary.results.trace import TraceReport
+from canary.server.audits import Selection
 from canary.server.pages.templating import render
 from canary.server.pages.timelines import show_trace
-from canary.server.store.traces import StoredTrace
+from canary.server.policy_text import file_name, written_lines
+from canary.server.trial import AuditedRun, try_policy
 from canary.support.access import Access
+from canary.support.redaction import redacting
 from canary.traces.reading import read_bytes_log
+from canary.traces.step import Step
 
 MAX_EXPLAINED = 100
 MAX_TRACES_SHOWN = 20
-
-_FIRST_WORDS = re.compile(r"^[^\S\n]*([^\s#].*)", re.MULTILINE)
-_YAML_START = re.compile(r"""\{|---|- |(?!warn\b)["']?[\w$-]+["']?\s*[:：]""", re.IGNORECASE)
 
 
 class LogToTry(NamedTuple):
     name: str
     data: bytes
     at: str | None = None
-    is_stored: bool = False
-    """Then its lines are those of the database, and mean nothing to the reader."""
 
 
-class Retried(NamedTuple):
-    stored: StoredTrace
-    result: TraceResult
-
-
-def file_name(draft: str) -> str:
-    """The name tells the loader whether this is YAML, or a sentence a line."""
-    first = _FIRST_WORDS.search(draft.lstrip("\ufeff"))
-    return "policy.yaml" if first and _YAML_START.match(first[1]) else "rules.policy"
-
-
-def review(draft: str, language: Language, log: LogToTry | None, access: Access) -> str:
+def review(draft: str, language: Language, log: LogToTry | AuditedRun | None, access: Access) -> str:
+    """A stored trace comes as a run that holds it alone."""
     policy, diagnostics = _load(draft, access)
     statements: list[Statement] = (
         [*policy.ruleset.rules, *policy.ruleset.groups, *policy.ruleset.failures] if policy else []
@@ -55,31 +44,19 @@ def review(draft: str, language: Language, log: LogToTry | None, access: Access)
     return render(
         "playground/review.html",
         diagnostics=diagnostics,
-        is_blank=not _FIRST_WORDS.search(draft),
+        is_blank=not written_lines(draft),
         policy=policy,
         language=language,
         explained=[(each, explain(each, failures, tools, language)) for each in statements[:MAX_EXPLAINED]],
         unexplained=max(len(statements) - MAX_EXPLAINED, 0),
-        outcome=_outcome(policy, log) if policy and policy.ruleset.rules and log else None,
+        outcome=_outcome(policy, log, access) if policy and policy.ruleset.rules and log else None,
     )
 
 
-def try_on_stored(draft: str, traces: Sequence[tuple[StoredTrace, bytes]], access: Access) -> str:
+def try_on_stored(draft: str, selection: Selection, access: Access) -> str:
     policy, _ = _load(draft, access)
-    if not (policy and policy.ruleset.rules):
-        return render("playground/stored.html", report=None)
-    auditor, tried = Auditor(policy), []
-    for stored, steps in traces:
-        with suppress(InputError):
-            # Read first, so that a trace which is cut short by an error counts nowhere.
-            segments = list(read_bytes_log(steps, stored.source, warn=lambda _: None))
-            for segment in segments:
-                segment.trace_id, segment.ends_trace = stored.trace_id, False
-            auditor.check(segments, stored.source)
-            tried.append(stored)
-    report = build_report(auditor.tally, policy)
-    retried = [Retried(*pair) for pair in zip(tried, report.traces, strict=True)]
-    return render("playground/stored.html", report=report, retried=retried, unread=len(traces) - len(tried))
+    outcome = try_policy(policy, selection.runs, access) if policy and policy.ruleset.rules else None
+    return render("playground/stored.html", outcome=outcome, selection=selection)
 
 
 def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnostic]]:
@@ -89,19 +66,46 @@ def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnosti
     return found.policy, found.diagnostics
 
 
-def _outcome(policy: Policy, log: LogToTry) -> str:
-    doubts: list[Diagnostic] = []
-    try:
-        segments = read_bytes_log(log.data, log.name, place=log.at, warn=doubts.append)
-        report = check_segments(segments, policy, log.name, timelines=True)
-    except InputError as error:
-        return render("playground/outcome.html", report=None, diagnostics=error.diagnostics)
-    if log.is_stored:
-        for violation in (found for trace in report.traces for found in trace.violations):
-            violation.line = violation.pointer = None
+def _outcome(policy: Policy, log: LogToTry | AuditedRun, access: Access) -> str:
+    if isinstance(log, AuditedRun):
+        return _stored_outcome(policy, log, access)
+    auditor = Auditor(policy)
+    steps: defaultdict[str, list[Step]] = defaultdict(list)
+    with redacting(auditor.redactor):
+        try:
+            segments = list(read_bytes_log(log.data, log.name, place=log.at, warn=auditor.tally.diagnostics.append))
+            auditor.check(segments, log.name)
+            report = build_report(auditor.tally, policy)
+        except InputError as error:
+            return render("playground/outcome.html", report=None, diagnostics=error.diagnostics, retried=None)
+        for segment in segments:
+            steps[segment.trace_id] += segment.steps
+        items = items_of(report)
+        own_steps = dict(zip(map(id, items), steps.values(), strict=True))
+        traces = [show_trace(item, own_steps[id(item)]) for item in by_urgency(items)[:MAX_TRACES_SHOWN]]
+    return render(
+        "playground/outcome.html", report=report, diagnostics=_news(report, policy), traces=traces, retried=None
+    )
+
+
+def _stored_outcome(policy: Policy, run: AuditedRun, access: Access) -> str:
+    (audited,), outcome = run.traces, try_policy(policy, [run], access)
+    (item,), (retried,) = items_of(outcome.report), outcome.traces
+    if audited.stored.has_steps:
+        shown = show_trace(item, unpacked(audited.steps).steps)
+    else:
+        retried.result.timeline = audited.result.timeline
+        shown = show_trace(item)
     return render(
         "playground/outcome.html",
-        report=report,
-        diagnostics=[*doubts, *(found for found in report.warnings if found not in policy.warnings)],
-        traces=[show_trace(item) for item in by_urgency(items_of(report))[:MAX_TRACES_SHOWN]],
+        report=outcome.report,
+        diagnostics=_news(outcome.report, policy),
+        traces=[shown],
+        retried=retried,
+        undecided=outcome.undecided,
     )
+
+
+def _news(report: TraceReport, policy: Policy) -> list[Diagnostic]:
+    """The policy's own warnings stand under the editor."""
+    return [found for found in report.warnings if found not in policy.warnings]

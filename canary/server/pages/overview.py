@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fastapi import Request, Response
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from canary.results.common import Status
 from canary.server.api.parameters import Before
@@ -31,10 +31,13 @@ def overview(
     before: Before = None,
 ) -> Response:
     store, only = server.store, RunFilter(kind or None, name or None, branch or None, verdict or None)
-    runs = store.runs.page(only, before=before, limit=RUNS_CHARTED)
+    runs = store.runs.page(only, before=before, limit=RUNS_LISTED + 1)
     if not runs and not store.runs.page(limit=1):
         return page(request, "welcome.html")
-    readings = list(map(_reading, runs))
+    charted = store.runs.page(only, before=before, limit=RUNS_CHARTED, whole=True)
+    shares = store.runs.shares(name, [run.id for run in charted]) if name else {}
+    # Of suites that ran together, only the one that was asked for.
+    readings = [_reading(replace(run, name=name, **shares[run.id]._asdict()) if name else run) for run in charted]
     return page(
         request,
         "overview.html",
@@ -44,13 +47,13 @@ def overview(
         runs=runs[:RUNS_LISTED],
         before=before,
         older=runs[RUNS_LISTED - 1].id if len(runs) > RUNS_LISTED else None,
-        charted=len(runs),
+        charted=len(charted),
         charts=[
             draw("Pass rate", readings, "pass_rate"),
             draw("Cost of a run", readings, "cost_usd"),
             draw("Median latency", readings, "latency_ms"),
         ],
-        flaky=flakiest(store, only.name, limit=5, case_results=CASE_RESULTS_READ),
+        flaky=flakiest(store, only.name, only.branch, limit=5, case_results=CASE_RESULTS_READ),
     )
 
 

@@ -32,6 +32,12 @@ def wants_page(request: Request) -> bool:
     return "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/")
 
 
+def referring_query(request: Request) -> str:
+    """The filters of the page on which a button was pressed, to come back to."""
+    query = request.headers.get("referer", "").partition("?")[2]
+    return f"?{query}" if query else ""
+
+
 def error_page(request: Request, status: int, diagnostics: Sequence[Diagnostic]) -> Response:
     heading = _HEADINGS.get(status, "That did not work")
     return page(request, "error.html", status, heading=heading, code=status, diagnostics=diagnostics)

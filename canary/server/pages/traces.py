@@ -1,38 +1,86 @@
-"""Stored traces, and one trace's timeline."""
+"""Stored traces, each rule's trend, and one trace's timeline."""
 
-from typing import Annotated
+from collections import defaultdict
+from typing import Annotated, Literal, NamedTuple
 
 from fastapi import Query, Request, Response
+from msgspec.structs import asdict
 
+from canary.auditing.whole_steps import unpacked
 from canary.reports.items import items_of
-from canary.server.api.parameters import Before, Number
-from canary.server.errors import NotFoundError
-from canary.server.pages.responses import PAGE_SIZE, page, page_router
+from canary.server.api.parameters import Number
+from canary.server.audits import not_kept, report_of
+from canary.server.pages.responses import PAGE_SIZE, PageNumber, page, page_router
 from canary.server.pages.timelines import show_trace
 from canary.server.state import Server
-from canary.server.store.database import storable
+from canary.server.store import Store
+from canary.server.store.runs import Run, RunFilter
+from canary.server.store.traces import TraceFilter
+
+RUNS_IN_TREND = 30
 
 router = page_router()
 
 
+class Breaches(NamedTuple):
+    run: Run
+    broken: int
+
+    @property
+    def share(self) -> float:
+        return min(max(self.broken / (self.run.total or 1), 0), 1)
+
+
 @router.get("/traces")
 def list_traces(
-    server: Server, request: Request, run_id: Annotated[int | None, Query(alias="run")] = None, before: Before = None
+    server: Server,
+    request: Request,
+    run_id: Annotated[int | None, Query(alias="run")] = None,
+    policy: str = "",
+    branch: str = "",
+    verdict: Literal["", "fail", "warn", "waived", "pass"] = "",
+    rule: str = "",
+    number: PageNumber = 1,
 ) -> Response:
-    if run_id is not None:
-        found = server.store.traces.of_run(server.store.runs.get(run_id).id)
-        return page(request, "traces.html", traces=found, run_id=run_id, before=None, older=None)
-    found = server.store.traces.recent(before=before, limit=PAGE_SIZE + 1)
-    older = found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None
-    shown = sorted(found[:PAGE_SIZE], key=lambda trace: (-trace.run_id, trace.id))
-    return page(request, "traces.html", traces=shown, run_id=None, before=before, older=older)
+    store, only = server.store, TraceFilter(run_id, policy or None, branch or None, verdict or None, rule or None)
+    run = None if run_id is None else store.runs.get(run_id)
+    if run:
+        earlier = RunFilter("trace", run.name, run.branch)
+        audits = [run, *store.runs.page(earlier, before=run.id, limit=0 if run.part else RUNS_IN_TREND - 1, whole=True)]
+    else:
+        audits = store.runs.page(RunFilter("trace", only.policy, only.branch), limit=RUNS_IN_TREND, whole=True)
+    found = store.traces.listed(only, limit=PAGE_SIZE + 1, offset=(number - 1) * PAGE_SIZE)
+    trends = _trends(store, audits)
+    return page(
+        request,
+        "traces.html",
+        only=asdict(only),
+        run=run,
+        policies=store.runs.names("trace"),
+        branches=store.runs.branches(),
+        trends={name: trend for name, trend in trends.items() if not run or trend[-1].run.id == run.id},
+        traces=found[:PAGE_SIZE],
+        broken=store.traces.broken_rules([each.id for each in found]),
+        not_kept=[(each, count) for each in ([run] if run else audits) if (count := not_kept(store, each))],
+        number=number,
+        has_more=len(found) > PAGE_SIZE,
+    )
 
 
 @router.get("/traces/{stored_id}")
 def show_stored_trace(server: Server, request: Request, stored_id: Number) -> Response:
-    stored = server.store.traces.get(stored_id)
-    for item in items_of(server.store.runs.result(stored.run_id)):
-        if item.trace and storable([item.trace.source, item.trace.id]) == [stored.source, stored.trace_id]:
-            run = server.store.runs.get(stored.run_id)
-            return page(request, "trace.html", stored=stored, run=run, shown=show_trace(item))
-    raise NotFoundError(f"run {stored.run_id} has no result for this trace")
+    store = server.store
+    stored = store.traces.get(stored_id)
+    item = items_of(report_of(store, stored.run_id))[stored.number]
+    steps = unpacked(store.traces.steps(stored_id)).steps if stored.has_steps else []
+    return page(request, "trace.html", stored=stored, run=store.runs.get(stored.run_id), shown=show_trace(item, steps))
+
+
+def _trends(store: Store, audits: list[Run]) -> dict[str, list[Breaches]]:
+    """By rule, the one that was broken most last time first. Each has the oldest run first."""
+    runs = {run.id: run for run in audits}
+    trends: defaultdict[str, dict[int, Breaches]] = defaultdict(dict)
+    for count in store.traces.rule_counts(list(runs)):
+        trends[count.rule][count.run_id] = Breaches(runs[count.run_id], count.broken)
+    ordered = {rule: list(trend.values())[::-1] for rule, trend in trends.items()}
+    return dict(sorted(ordered.items(), key=lambda entry: -entry[1][-1].share))

@@ -4,14 +4,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from canary.server.store import Store
-from canary.server.store.browsing import RunCase
-from canary.server.store.cases import CaseRun, FlakyCase
-from canary.server.store.runs import Run, RunFilter
+from canary.server.store.cases import CaseRun, FlakyCase, RunCase
+from canary.server.store.runs import Kind, Run, RunFilter
 
 FLAKY_RUNS = 50
 FEWEST_FLAKY_RUNS = 3
 """It takes three runs to flip twice."""
 STRIP_LENGTH = 20
+WITH_CASES: tuple[Kind, ...] = ("run", "check")
 
 
 class Tracked(NamedTuple):
@@ -25,18 +25,22 @@ class Flakiest(NamedTuple):
     runs: int
 
 
-def flakiest(store: Store, name: str | None, *, limit: int, case_results: int) -> Flakiest:
+def flakiest(store: Store, name: str | None, branch: str | None, *, limit: int, case_results: int) -> Flakiest:
     """Looks at fewer runs where suites are large, so as to read about `case_results` rows at most."""
-    sizes = accumulate(run.total or 0 for run in runs_with_cases(store, name, FLAKY_RUNS))
-    runs = sum(size <= case_results or index < FEWEST_FLAKY_RUNS for index, size in enumerate(sizes))
-    return Flakiest([track(store, case) for case in store.cases.flakiest(name=name, runs=runs, limit=limit)], runs)
+    recent = runs_with_cases(store, name, branch, FLAKY_RUNS)
+    sizes = accumulate(run.total or 0 for run in recent)
+    runs = recent[: sum(size <= case_results or index < FEWEST_FLAKY_RUNS for index, size in enumerate(sizes))]
+    suite = name if any(run.name != name for run in runs) else None
+    cases = store.cases.flakiest([run.id for run in runs], suite=suite, limit=limit)
+    return Flakiest([track(store, case, branch) for case in cases], len(runs))
 
 
-def track(store: Store, case: FlakyCase | RunCase, up_to: int | None = None) -> Tracked:
+def track(store: Store, case: FlakyCase | RunCase, branch: str | None, up_to: int | None = None) -> Tracked:
     before = None if up_to is None else up_to + 1
-    return Tracked(case, store.cases.history(case.suite, case.key, before=before, limit=STRIP_LENGTH)[::-1])
+    history = store.cases.history(case.suite, case.key, branch=branch, before=before, limit=STRIP_LENGTH)
+    return Tracked(case, history[::-1])
 
 
-def runs_with_cases(store: Store, name: str | None, limit: int) -> list[Run]:
-    runs = store.runs.page(RunFilter("run", name), limit=limit) + store.runs.page(RunFilter("check", name), limit=limit)
-    return sorted(runs, key=lambda run: -run.id)[:limit]
+def runs_with_cases(store: Store, name: str | None, branch: str | None, limit: int, *, whole: bool = True) -> list[Run]:
+    pages = (store.runs.page(RunFilter(kind, name, branch), limit=limit, whole=whole) for kind in WITH_CASES)
+    return sorted((run for page in pages for run in page), key=lambda run: -run.id)[:limit]

@@ -1,7 +1,7 @@
 """Shared baselines. A version is never changed or removed: every write adds one."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -10,7 +10,8 @@ from canary.drift.updating import ConflictError, Update
 from canary.results.common import now
 from canary.server.errors import NotFoundError
 from canary.server.origin import Origin
-from canary.server.store.database import MAX_ID, Database, storable
+from canary.server.store.database import Database
+from canary.server.store.values import MAX_ID, storable
 
 
 class BaselineVersion(Struct, frozen=True):
@@ -84,12 +85,36 @@ class Baselines:
 
         return self._write(name, change, note, origin)
 
-    def restore(self, name: str, version: int) -> BaselineVersion:
+    def accept(
+        self, name: str, update: Update, note: str, origin: Origin, *, run_id: int, keys: Sequence[str]
+    ) -> BaselineVersion:
+        """An update from a check, which remembers the version that it made."""
+
+        def remember(connection: sqlite3.Connection, version: int) -> None:
+            rows = (storable([run_id, key, version]) for key in keys)
+            connection.executemany("INSERT OR REPLACE INTO acceptances VALUES (?, ?, ?)", rows)
+
+        return self._write(name, lambda _, latest: update.apply(latest), note, origin, remember)
+
+    def accepted(self, run_id: int) -> Callable[[str], int | None]:
+        """Gives the version in which a case was last accepted from this check."""
+        versions = dict(self._database.rows("SELECT key, version FROM acceptances WHERE run_id = ?", [run_id]))
+        return lambda key: versions.get(storable([key])[0])
+
+    def restore(self, name: str, version: int, base_version: int | None = None) -> BaselineVersion:
+        """With `base_version`, raises ConflictError unless that is still the latest."""
         _, baseline = self.get(name, version)
-        return self._write(name, lambda *_: baseline, f"restored version {version}", None)
+        if base_version is None:
+            return self._write(name, lambda *_: baseline, restoring_note(version), None)
+        return self.replace(name, baseline, base_version, restoring_note(version))
 
     def _write(
-        self, name: str, change: Callable[[int, Baseline], Baseline], note: str, origin: Origin | None
+        self,
+        name: str,
+        change: Callable[[int, Baseline], Baseline],
+        note: str,
+        origin: Origin | None,
+        written: Callable[[sqlite3.Connection, int], None] = lambda *_: None,
     ) -> BaselineVersion:
         """Adds no version if nothing changes."""
         origin = origin or Origin()
@@ -104,7 +129,12 @@ class Baselines:
                 [name, version + 1, now(), note, new.case_count, origin.commit, origin.branch, origin.ci_url]
             )
             connection.execute("INSERT INTO baseline_versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, payload])
+            written(connection, version + 1)
         return BaselineVersion(*row)
+
+
+def restoring_note(version: int) -> str:
+    return f"restored version {version}"
 
 
 def no_such_baseline(name: str) -> NotFoundError:

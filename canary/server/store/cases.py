@@ -1,9 +1,15 @@
-"""One case across runs."""
+"""Cases across runs."""
+
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
-from canary.server.store.database import MAX_ID, Database
+from canary.results.stored import encode_json
+from canary.server.store.database import Database
+from canary.server.store.values import MAX_ID, marks, searchable
+
+MAX_WORDS = 20
 
 
 class CaseRun(Struct, frozen=True):
@@ -17,7 +23,16 @@ class CaseRun(Struct, frozen=True):
     flaky: bool
     """Its repeats within this run disagreed."""
     cost_usd: float | None
+    """What all its tries spent."""
     latency_ms: float | None
+    part: str | None
+
+
+class RunCase(Struct, frozen=True):
+    suite: str
+    key: str
+    status: str
+    run_id: int
 
 
 class FlakyCase(Struct, frozen=True):
@@ -32,24 +47,27 @@ class FlakyCase(Struct, frozen=True):
 
 
 _HISTORY = """
-SELECT run_id, created_at, kind, branch, commit_sha, status, flaky, cases.cost_usd, cases.latency_ms
-FROM cases INDEXED BY cases_by_key JOIN runs ON runs.id = run_id
-WHERE suite = ? AND key = ? AND run_id < ? ORDER BY run_id DESC LIMIT ?
+SELECT run_id, created_at, kind, cases.branch, commit_sha, status, flaky, cases.cost_usd, cases.latency_ms, part
+FROM cases INDEXED BY {index} JOIN runs ON runs.id = run_id
+WHERE suite = ? AND key = ? AND run_id < ? {on_branch} ORDER BY run_id DESC LIMIT ?
 """
 
 # One flip is a case that broke or was mended, so it takes two to be flaky.
 _FLAKIEST = """
-WITH recent AS MATERIALIZED (
-    SELECT id, kind, branch FROM runs INDEXED BY {index}
-    WHERE {condition} kind IN ('run', 'check') AND verdict IN ('pass', 'fail', 'error') ORDER BY id DESC LIMIT ?
-), outcomes AS (
+WITH outcomes AS (
     SELECT suite, key, status, flaky,
-        status != lag(status) OVER (PARTITION BY suite, key, kind, branch ORDER BY run_id) AS flipped
-    FROM recent CROSS JOIN cases ON run_id = recent.id WHERE status IN ('pass', 'fail')
+        status != lag(status) OVER (PARTITION BY suite, key, kind, runs.branch ORDER BY run_id) AS flipped
+    FROM runs CROSS JOIN cases ON run_id = runs.id WHERE runs.id IN ({ids}) AND status IN ('pass', 'fail') {of_suite}
 )
 SELECT suite, key, count(*), sum(status = 'fail'), coalesce(sum(flipped), 0) AS flips, sum(flaky) AS flaky_runs
 FROM outcomes GROUP BY suite, key HAVING flips > 1 OR flaky_runs > 0
 ORDER BY flips + flaky_runs DESC, suite, key LIMIT ?
+"""
+
+_LISTED = """
+SELECT cases.suite, cases.key, status, run_id FROM json_each(?) AS chosen
+CROSS JOIN cases ON run_id = json_extract(chosen.value, '$[0]') {conditions}
+ORDER BY status != 'fail', status != 'error', NOT flaky, cases.suite, cases.key LIMIT ? OFFSET ?
 """
 
 
@@ -57,16 +75,32 @@ class Cases:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def history(self, suite: str, key: str, *, before: int | None = None, limit: int = 50) -> list[CaseRun]:
+    def history(
+        self, suite: str, key: str, *, branch: str | None = None, before: int | None = None, limit: int = 50
+    ) -> list[CaseRun]:
         """Newest first. `key` is `PROVIDER/CASE`."""
-        rows = self._database.rows(_HISTORY, [suite, key, MAX_ID if before is None else before, limit])
+        index, on_branch = ("cases_by_branch", "AND cases.branch = ?") if branch else ("cases_by_key", "")
+        values = [suite, key, MAX_ID if before is None else before, *filter(None, [branch]), limit]
         return [
             msgspec.convert(dict(zip(CaseRun.__struct_fields__, row, strict=True)), CaseRun, strict=False)
-            for row in rows
+            for row in self._database.rows(_HISTORY.format(index=index, on_branch=on_branch), values)
         ]
 
-    def flakiest(self, *, name: str | None = None, runs: int = 50, limit: int = 10) -> list[FlakyCase]:
-        """Within the latest `runs` runs and checks, of one name or of all."""
-        index, condition, values = ("runs_by_name", "name = ? AND", [name]) if name else ("runs_by_kind", "", [])
-        rows = self._database.rows(_FLAKIEST.format(index=index, condition=condition), [*values, runs, limit])
-        return [FlakyCase(*row) for row in rows]
+    def flakiest(self, run_ids: Sequence[int], *, suite: str | None = None, limit: int = 10) -> list[FlakyCase]:
+        query = _FLAKIEST.format(ids=marks(run_ids), of_suite="AND suite = ?" if suite else "")
+        return [FlakyCase(*row) for row in self._database.rows(query, [*run_ids, *filter(None, [suite]), limit])]
+
+    def of_run(self, run_id: int, *, search: str = "", limit: int, offset: int = 0) -> list[RunCase]:
+        """The most pressing first. Each word of `search` must be in a case's suite, provider or name."""
+        return self._listed([(run_id,)], "", search, limit, offset)
+
+    def of_suites(self, runs: dict[str, int], *, search: str = "", limit: int, offset: int = 0) -> list[RunCase]:
+        """The same, with each suite's cases from a run of its own."""
+        chosen = [(run_id, suite) for suite, run_id in runs.items()]
+        return self._listed(chosen, "AND cases.suite = json_extract(chosen.value, '$[1]')", search, limit, offset)
+
+    def _listed(self, chosen: Sequence[object], of_suite: str, search: str, limit: int, offset: int) -> list[RunCase]:
+        words = searchable(search).split()[:MAX_WORDS]
+        conditions = of_suite + " AND instr(searchable(cases.suite || ' ' || cases.key), ?)" * len(words)
+        values = [encode_json(chosen).decode(), *words, limit, offset]
+        return [RunCase(*row) for row in self._database.rows(_LISTED.format(conditions=conditions), values)]

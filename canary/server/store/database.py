@@ -11,9 +11,9 @@ from typing import Any
 
 from canary.diagnostics import InputError, Place
 from canary.server.store.migrations import migrate, schema_version
+from canary.server.store.values import searchable, storable
 
 BUSY_SECONDS = 60
-MAX_ID = 2**63 - 1
 
 
 class Database:
@@ -44,6 +44,7 @@ class Database:
             connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             # FULL, so that a commit outlasts a power cut as well as a kill.
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            connection.create_function("searchable", 1, searchable, deterministic=True)
         try:
             yield connection
         finally:
@@ -78,14 +79,3 @@ def explained(path: Path) -> Iterator[None]:
         raise InputError(
             f"cannot use this database: {cause}", Place(str(path)), "check the path, its permissions and the free space"
         ) from None
-
-
-def storable(values: Sequence[Any]) -> list[Any]:
-    """SQLite refuses half a surrogate pair, and integers of more than 64 bits."""
-
-    def fit(value: Any) -> Any:
-        if isinstance(value, str) and not value.isascii():
-            return value.encode("utf-8", "backslashreplace").decode()
-        return max(-MAX_ID, min(value, MAX_ID)) if isinstance(value, int) else value
-
-    return [fit(value) for value in values]

@@ -1,19 +1,21 @@
-"""What is worked out from a result once, when it is stored, so that no list or chart has to open it."""
+"""A result's figures, as its own totals and reports give them, so that no list or chart has to open it."""
 
 import math
-from collections import Counter
-from statistics import median
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from canary.reports.items import items_of
 from canary.results.check import CheckResult
-from canary.results.run import RunResult
+from canary.results.run import CaseResult, RunResult
 from canary.results.stored import AnyResult
+from canary.results.summaries import summarize_provider, total_cost
 from canary.results.trace import TraceReport
 
 
 class Figures(NamedTuple):
-    ok: int
-    total: int
+    ok: int | None
+    total: int | None
     cost_usd: float | None
     latency_ms: float | None
 
@@ -28,40 +30,60 @@ class CaseRow(NamedTuple):
 
 
 def case_rows(result: AnyResult) -> list[CaseRow]:
-    """A case that drifted has failed, whatever its assertions said."""
-    if isinstance(result, TraceReport):
-        return []
-    run, drifts = (result.run, result.drifts) if isinstance(result, CheckResult) else (result, [])
-    drifted = {drift.key for drift in drifts if drift.severity == "error"}
     return [
-        CaseRow(
-            case.suite,
-            case.key,
-            "fail" if case.key in drifted else case.status,
-            bool(case.repeats and case.repeats.flaky),
-            _finite(case.cost_usd),
-            _finite(case.latency_ms),
-        )
-        for case in run.results
+        CaseRow(case.suite, case.key, status, bool(case.repeats and case.repeats.flaky), *_spent([case]))
+        for case, status in _judged(result)
     ]
 
 
 def figures_of(result: AnyResult) -> Figures:
     if isinstance(result, TraceReport):
         return Figures(sum(trace.passed for trace in result.traces), len(result.traces), None, None)
-    statuses = Counter(row.status for row in case_rows(result))
-    run = result if isinstance(result, RunResult) else result.run
-    answers = [
-        sample for case in run.results if case.status != "skip" for sample in case.samples if sample.status != "error"
-    ]
-    costs = [sample.cost_usd for sample in answers if sample.cost_usd is not None]
-    latencies = [sample.latency_ms for sample in answers if sample.latency_ms is not None]
-    return Figures(
-        ok=statuses["pass"],
-        total=statuses["pass"] + statuses["fail"] + statuses["error"],
-        cost_usd=_finite(sum(costs)) if costs and len(costs) == len(answers) else None,
-        latency_ms=_finite(median(latencies)) if latencies else None,
-    )
+    run = _run_of(result)
+    figures = _figures(_judged(result))
+    if len(run.providers) == 1:
+        figures = figures._replace(latency_ms=_finite(run.providers[0].median_latency_ms))
+    return figures._replace(cost_usd=_finite(run.total_cost_usd))
+
+
+def figures_by_suite(result: AnyResult) -> dict[str, Figures]:
+    """Each suite's share of a run."""
+    by_suite = defaultdict(list)
+    for case, status in _judged(result):
+        by_suite[case.suite].append((case, status))
+    return {suite: _figures(cases) for suite, cases in by_suite.items()}
+
+
+def part_of(result: AnyResult) -> str | None:
+    """What keeps it from standing for its whole suite, or for all its logs."""
+    if result.shard and result.shard.count > 1:
+        return f"shard {result.shard.index}/{result.shard.count}"
+    return "selected cases" if not isinstance(result, TraceReport) and _run_of(result).selected else None
+
+
+def _run_of(result: RunResult | CheckResult) -> RunResult:
+    return result.run if isinstance(result, CheckResult) else result
+
+
+def _judged(result: AnyResult) -> list[tuple[CaseResult, str]]:
+    """With the status that reports show, in which a drift has failed. A warning is a pass."""
+    items = [] if isinstance(result, TraceReport) else items_of(result)
+    return [(item.case, "pass" if item.status == "warn" else item.status) for item in items if item.case]
+
+
+def _figures(judged: Sequence[tuple[CaseResult, str]]) -> Figures:
+    counts = Counter(status for _, status in judged)
+    total = counts["pass"] + counts["fail"] + counts["error"]
+    return Figures(counts["pass"], total, *_spent([case for case, _ in judged]))
+
+
+def _spent(cases: Sequence[CaseResult]) -> tuple[float | None, float | None]:
+    """The cost and the median latency."""
+    try:
+        summary = summarize_provider("", cases)
+        return _finite(total_cost([summary])), _finite(summary.median_latency_ms)
+    except (OverflowError, ValueError):  # An upload may hold any number at all.
+        return None, None
 
 
 def summary_of(result: AnyResult) -> str:
@@ -72,7 +94,8 @@ def summary_of(result: AnyResult) -> str:
         count = sum(trace.omitted + sum(not each.waiver for each in trace.violations) for trace in result.traces)
         return f"{count} violation(s)" if count else "no violations"
     count = sum(drift.severity == "error" for drift in result.drifts)
-    drifts = f"{count} drift(s)" if count else "no drift"
+    as_a_whole = result.variation and result.variation.verdict == "drifted"
+    drifts = f"{count} drift(s)" if count else "the suite drifted" if as_a_whole else "no drift"
     return f"{drifts}, {result.run.failed} failed" if result.run.failed else drifts
 
 

@@ -1,6 +1,5 @@
 """Reading what 0.4 stored as the results of today."""
 
-import sqlite3
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from canary.results.check import CheckResult, Drift
-from canary.results.common import Violation
+from canary.results.common import Violation, total
 from canary.results.run import AssertionResult, CaseResult, RunResult
 from canary.results.stored import AnyResult, decode_json
 from canary.results.trace import TraceReport, TraceResult
-from canary.server.store.figures import case_rows, figures_of
 
 
 class _Assertion(Struct):
@@ -44,7 +42,25 @@ class _Payload(Struct):
     steps: int = 0
 
 
-def old_result(payload: Any, *, kind: str, name: str, passed: bool, created_at: str, baseline: str = "") -> AnyResult:
+def stored_result(payload: bytes, *, kind: str, name: str, passed: bool, created_at: str, baseline: str) -> AnyResult:
+    """What 0.4 stored comes back in today's form too, and what cannot be read as a result with nothing in it."""
+    known: dict[str, Any] = {
+        "kind": kind,
+        "name": name,
+        "passed": passed,
+        "created_at": created_at,
+        "baseline": baseline,
+    }
+    with suppress(ValueError):
+        fields = decode_json(payload)
+        if isinstance(fields, dict) and "format_version" in fields:
+            result: AnyResult = msgspec.convert(fields, AnyResult)
+            return result
+        return _old_result(fields, **known)
+    return _old_result({}, **known)
+
+
+def _old_result(payload: Any, *, kind: str, name: str, passed: bool, created_at: str, baseline: str) -> AnyResult:
     """Raises ValueError if 0.4 cannot have written `payload`."""
     old = msgspec.convert(payload, _Payload)
     shared: dict[str, Any] = {
@@ -62,7 +78,8 @@ def old_result(payload: Any, *, kind: str, name: str, passed: bool, created_at: 
         return TraceReport(policy=name, traces=[trace], **shared)
     results = [_case(case, name, position) for position, case in enumerate(old.results)]
     ok = sum(case.passed for case in results)
-    run = RunResult(suite=name, ok=ok, failed=len(results) - ok, results=results, **shared)
+    cost = total(case.cost_usd for case in results if not case.error) if results else None
+    run = RunResult(suite=name, ok=ok, failed=len(results) - ok, total_cost_usd=cost, results=results, **shared)
     if kind == "run":
         return run
     return CheckResult(suite=name, engine="0.4", baseline=baseline, compared=0, drifts=old.drifts, run=run, **shared)
@@ -80,6 +97,8 @@ def _case(old: _Case, suite: str, position: int) -> CaseResult:
         output=old.output or "",
         cost_usd=old.cost_usd,
         latency_ms=old.latency_ms,
+        # 0.4 counted no tokens, and a case without a count is taken to have had no answer.
+        output_tokens=None if old.error else 0,
         assertions=[
             AssertionResult(
                 type=each.type, passed=each.passed, message=each.message, status="pass" if each.passed else "fail"
@@ -87,24 +106,3 @@ def _case(old: _Case, suite: str, position: int) -> CaseResult:
             for each in old.assertions
         ],
     )
-
-
-def index_old_runs(connection: sqlite3.Connection) -> None:
-    """Gives the runs of a 0.4 database their figures and case history. Their payloads stay as they are."""
-    old_runs = "SELECT id, kind, name, verdict, created_at FROM runs WHERE kind != 'check'"
-    for run_id, kind, name, verdict, created_at in connection.execute(old_runs).fetchall():
-        (payload,) = connection.execute("SELECT payload FROM payloads WHERE run_id = ?", (run_id,)).fetchone()
-        # One odd row must not keep the rest of the history from opening.
-        with suppress(ValueError):
-            result = old_result(
-                decode_json(payload), kind=kind, name=name, passed=verdict == "pass", created_at=created_at
-            )
-            connection.execute(
-                "UPDATE runs SET ok = ?, total = ?, cost_usd = ?, latency_ms = ? WHERE id = ?",
-                (*figures_of(result), run_id),
-            )
-            connection.executemany(
-                "INSERT OR IGNORE INTO cases (run_id, suite, key, status, flaky, cost_usd, latency_ms)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [(run_id, *row) for row in case_rows(result)],
-            )

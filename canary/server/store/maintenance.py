@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from canary.diagnostics import InputError, Place
-from canary.server.store.database import MAX_ID, Database, explained, open_read_only
+from canary.server.store.database import Database, explained, open_read_only
 from canary.server.store.migrations import STEPS, schema_version
+from canary.server.store.values import MAX_ID
 
 PRUNE_BATCH = 200
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from canary.diagnostics import InputError, Place
-from canary.server.store.legacy import index_old_runs
+from canary.server.store.reindexing import reindex
 
 _SCHEMA_0_4 = """
 CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT, created_at TEXT NOT NULL, kind TEXT NOT NULL,
@@ -56,6 +56,40 @@ DROP TABLE old_runs;
 DROP TABLE baselines
 """
 
+_SCHEMA_4 = """
+ALTER TABLE runs ADD COLUMN part TEXT;
+DROP INDEX runs_by_name;
+DROP INDEX runs_by_name_branch;
+CREATE TABLE run_names (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL, branch TEXT, kind TEXT NOT NULL,
+    verdict TEXT NOT NULL, ok INTEGER, total INTEGER, cost_usd REAL, latency_ms REAL,
+    PRIMARY KEY (run_id, name)) WITHOUT ROWID;
+CREATE INDEX runs_by_name ON run_names (name, kind, verdict, run_id);
+CREATE INDEX runs_by_name_branch ON run_names (name, branch, kind, verdict, run_id);
+DELETE FROM cases;
+ALTER TABLE cases ADD COLUMN branch TEXT;
+CREATE INDEX cases_by_branch ON cases (suite, key, branch, run_id);
+CREATE TABLE acceptances (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, key TEXT NOT NULL, version INTEGER NOT NULL,
+    PRIMARY KEY (run_id, key)) WITHOUT ROWID;
+CREATE TABLE policies (run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, text TEXT NOT NULL);
+CREATE TABLE rules (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, number INTEGER NOT NULL, rule TEXT NOT NULL,
+    broken INTEGER NOT NULL, PRIMARY KEY (run_id, number)) WITHOUT ROWID;
+ALTER TABLE traces RENAME TO old_traces;
+CREATE TABLE traces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL, source TEXT NOT NULL, trace_id TEXT NOT NULL, step_count INTEGER NOT NULL,
+    rank INTEGER NOT NULL, has_steps INTEGER NOT NULL, digest BLOB NOT NULL, steps BLOB NOT NULL);
+CREATE UNIQUE INDEX traces_of_run ON traces (run_id, number);
+CREATE INDEX traces_by_rank ON traces (rank, run_id DESC, number);
+INSERT INTO sqlite_sequence SELECT 'traces', seq FROM sqlite_sequence WHERE name = 'old_traces';
+CREATE TABLE broken_rules (
+    trace INTEGER NOT NULL REFERENCES traces ON DELETE CASCADE, rule TEXT NOT NULL,
+    PRIMARY KEY (trace, rule)) WITHOUT ROWID;
+CREATE INDEX traces_by_rule ON broken_rules (rule, trace)
+"""
+
 
 def _script(statements: str) -> Callable[[sqlite3.Connection], None]:
     def run(connection: sqlite3.Connection) -> None:
@@ -66,7 +100,14 @@ def _script(statements: str) -> Callable[[sqlite3.Connection], None]:
     return run
 
 
-STEPS = (_script(_SCHEMA_0_4), _script(_SCHEMA_1_0), index_old_runs)
+def _to_version_4(connection: sqlite3.Connection) -> None:
+    _script(_SCHEMA_4)(connection)
+    reindex(connection)
+    connection.execute("DROP TABLE old_traces")
+
+
+# Version 3 differs from 2 only in derived rows, which the step after it makes anew.
+STEPS = (_script(_SCHEMA_0_4), _script(_SCHEMA_1_0), _script(""), _to_version_4)
 
 
 def schema_version(connection: sqlite3.Connection, path: Path) -> int:

@@ -85,9 +85,9 @@ def test_accepting_a_drift_changes_that_case_alone_and_restoring_undoes_it(tab):
     assert {drift["key"] for drift in check(tab.site, "accepting")["drifts"]} == {"fixture/returns"}
 
     page.get_by_role("link", name="version 2 of the baseline").click()
-    page.get_by_role("link", name="Version 2").click()
     expect(page.locator(".pair ins")).to_have_text(["14"])
-    page.go_back()
+    tab.open("/baselines/accepting").get_by_role("link", name="Restore version 1").click()
+    expect(page.locator(".pair ins")).to_have_text(["30"])
     page.get_by_role("button", name="Restore version 1").click()
     expect(page.get_by_role("status")).to_contain_text("Checks now compare with version 3")
     assert {drift["key"] for drift in check(tab.site, "accepting")["drifts"]} == {"fixture/returns", "fixture/返品"}

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -27,7 +28,7 @@ def crawl(site):
 
 def test_an_empty_server_says_how_to_fill_each_page(start_server):
     empty = start_server(token=None)
-    pages = crawl(empty)
+    pages = {path: page for path, page in crawl(empty).items() if not path.startswith("/playground/forms")}
     assert set(pages) == {"/", "/cases", "/baselines", "/traces", "/playground"}
     assert all(empty.url in page.text and "Sign out" not in page.text for page in pages.values())
     assert empty.http.get("/signin?next=/cases").headers["location"] == "/cases"
@@ -87,7 +88,7 @@ def test_the_flakiest_cases_are_those_that_went_back_and_forth(site):
     assert "broke" not in text and "steady" not in text
     assert "Passed 2 of 4 runs" in read(site, "/cases/history?suite=flaky&key=echo/wobbly").text
     with closing(Store(site.database)) as store:
-        assert [flakiest(store, "flaky", limit=5, case_results=most).runs for most in (1, 11, 12)] == [3, 3, 4]
+        assert [flakiest(store, "flaky", None, limit=5, case_results=most).runs for most in (1, 11, 12)] == [3, 3, 4]
 
 
 def test_a_large_run_is_searched_and_compared_a_page_at_a_time(site):
@@ -111,7 +112,7 @@ def test_new_and_vanished_cases_are_accepted_too(site):
     path = f"/runs/{site.ok('POST', '/api/baselines/moving/check', body)['id']}"
     for action in read(site, path).values("form", "action", **{"class": "accept"}):
         assert site.http.post(action).status_code == 303
-    assert read(site, path).text.count("This change is in version 3") == 2
+    assert re.findall(r"This change is in version (\d)", read(site, path).text) == ["2", "3"]
     assert site.ok("POST", "/api/baselines/moving/check", body)["drifts"] == []
 
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from canary.server.pages.drafts import file_name
 from canary.server.pages.templating import with_code
+from canary.server.policy_text import file_name
 from tests.reports.results import HOSTILE
 from tests.server.pages.visiting import Markup
 from tests.traces.logs import LOGS, call, lines
@@ -63,7 +63,7 @@ def test_a_draft_is_tried_on_the_stored_traces_and_then_on_one_of_them(tab):
     expect(page.locator("#stored dd")).to_have_text(["1 of 3", "1", "1"])
     page.locator("#stored tr", has_text="Passed at the time").get_by_role("link").click()
     expect(page.locator("#outcome .step.marked")).to_contain_text("900")
-    expect(page.locator("#outcome .facts")).to_contain_text("trace, step 1")
+    expect(page.locator("#outcome .facts")).to_contain_text("trace [0], step 1")
     assert len(tab.site.ok("GET", "/api/runs")) == 3
 
 
@@ -81,7 +81,7 @@ def test_the_place_of_the_messages_can_be_named(tab):
     page.get_by_text("an unusual place", exact=False).first.click()
     for path, verdict in (("kept.a", "No rule was broken"), ("kept.b", "only people may do that")):
         page.get_by_label("Their path").fill(path)
-        expect(page.locator("#outcome .findings")).to_contain_text(verdict)
+        expect(page.locator("#outcome .findings")).to_have_text([re.compile(verdict)])
 
 
 def test_a_session_that_ended_leaves_no_verdict_standing(tab):
@@ -155,7 +155,8 @@ def test_an_oversized_log_is_refused(site):
         ('never say "note: x"', "rules.policy"),
         ("\ufeff# ours\nname: ours\nrules: []", "policy.yaml"),
         ('{"rules": []}', "policy.yaml"),
-        ("- never call x", "policy.yaml"),
+        ("- never call x", "rules.policy"),
+        ("Rules:\n- never call x\n- warn: never call y", "rules.policy"),
         ("rulse:\n  - never call x", "policy.yaml"),
     ],
 )

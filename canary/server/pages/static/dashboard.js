@@ -41,3 +41,11 @@ for (const button of document.querySelectorAll("[data-back]")) {
   button.hidden = history.length < 2;
   button.addEventListener("click", () => history.back());
 }
+
+const signOut = document.querySelector("[action='/signout']");
+if (signOut) {
+  // A log that was pasted into the playground goes with the session.
+  signOut.addEventListener("submit", () => sessionStorage.clear());
+  // Some browsers keep a page for Back although they were told not to.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+}

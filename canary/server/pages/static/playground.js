@@ -1,30 +1,66 @@
+import { inBrowser, inTab, openDraft, saveDraft, savedDrafts } from "./drafts.js";
 import { Editor } from "./editor.js";
 
 const PAUSE_MS = 250;
 
 const byId = (id) => document.getElementById(id);
 const [policy, source, log, file, at, language] = ["policy", "source", "log", "file", "at", "language"].map(byId);
+const [drafts, scope] = ["drafts", "scope"].map(byId);
 
-// A browser may refuse storage; the draft then lasts as long as the page.
-function remember(control, fallback) {
-  const key = `llm-canary.playground.${control.id}`;
-  control.value = fallback;
-  try {
-    control.value = localStorage.getItem(key) ?? fallback;
-  } catch {}
-  control.addEventListener("input", () => {
-    try {
-      localStorage.setItem(key, control.value);
-    } catch {}
-  });
+function remember(control, storage, fallback) {
+  control.value = storage.get(control.id) ?? fallback;
+  control.addEventListener("input", () => storage.set(control.id, control.value));
 }
 
-remember(policy, policy.defaultValue);
-remember(language, navigator.language.startsWith("ja") ? "ja" : "en");
+function setInAddress(name, value) {
+  const address = new URL(location);
+  if (value) address.searchParams.set(name, value);
+  else address.searchParams.delete(name);
+  history.replaceState(null, "", address);
+}
+
+const brought = byId("brought")?.dataset.text;
+policy.value = brought ? JSON.parse(brought) : (inTab.get("text") ?? savedDrafts()[0]?.text ?? policy.defaultValue);
+if (policy.value !== inTab.get("text")) openDraft(policy.value);
+// A reload must not bring the run's policy again, in place of what was made of it.
+if (brought) setInAddress("keep", "1");
+remember(log, inTab, log.defaultValue);
+remember(at, inTab, "");
+remember(language, inBrowser, navigator.language.startsWith("ja") ? "ja" : "en");
 const editor = new Editor(policy, byId("mirror"));
 
-function draftForm() {
+function listDrafts() {
+  const others = savedDrafts().filter((draft) => draft.text !== policy.value);
+  const options = others.map(({ key, text, time }) => {
+    const when = time ? new Date(time).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" }) : "";
+    return new Option(`${when} ${text.trim().split("\n").at(-1).slice(0, 60)}`, key);
+  });
+  drafts.replaceChildren(drafts.options[0], ...options);
+  drafts.value = "";
+  drafts.hidden = !options.length;
+}
+
+let loading = false;
+
+function load(text, key) {
+  loading = true;
+  editor.replace(null, text);
+  loading = false;
+  openDraft(policy.value, key);
+  listDrafts();
+}
+
+function edited() {
+  if (!loading) saveDraft(policy.value);
+  listDrafts();
+  byId("stored")?.classList.add("stale");
+  byId("brought")?.remove();
+  byId("unfit").hidden = true;
+}
+
+function draftForm(fields = []) {
   const form = new FormData();
+  for (const [name, value] of fields) form.append(name, value);
   form.append("policy", new Blob([policy.value]));
   return form;
 }
@@ -66,6 +102,7 @@ const line = (className, textContent) => Object.assign(document.createElement("s
 let edits = 0;
 let reviewed = -1;
 let asking = false;
+let downloading = false;
 let timer;
 
 // One request at a time, since the server finishes a job even if nobody waits for it.
@@ -86,6 +123,15 @@ async function review() {
   const marks = [...document.querySelectorAll("[data-marks]")];
   editor.draw(marks.map((mark) => ({ ...mark.dataset, tone: mark.matches(".is-fail") ? "is-fail" : "is-warn" })));
   byId("status").ariaBusy = false;
+  if (downloading) download();
+}
+
+// It waits for the review of the text as it stands.
+function download() {
+  downloading = reviewed !== edits;
+  if (downloading) return;
+  if (byId("status").querySelector("[data-usable]")) byId("download").submit();
+  else byId("unfit").hidden = false;
 }
 
 function changed(event) {
@@ -102,9 +148,8 @@ function show(pane) {
 }
 
 function showSource() {
-  const kind = "partial" in source.selectedOptions[0].dataset ? "partial" : source.value;
   for (const element of document.querySelectorAll("[data-source]")) {
-    element.hidden = !element.dataset.source.split(" ").includes(kind);
+    element.hidden = !element.dataset.source.split(" ").includes(source.value);
   }
 }
 
@@ -113,12 +158,12 @@ let trying = false;
 async function tryOnStored() {
   if (trying) return;
   trying = true;
-  const draft = policy.value;
+  const [draft, chosen] = [policy.value, scope.value];
   byId("stored").replaceChildren(line("remarks", "Trying…"));
-  await ask("/playground/stored", draftForm()).then(fill, (error) =>
+  await ask("/playground/stored", draftForm(new URLSearchParams(scope.value))).then(fill, (error) =>
     byId("stored").replaceChildren(line("notice is-fail", error.message)),
   );
-  byId("stored").classList.toggle("stale", draft !== policy.value);
+  byId("stored").classList.toggle("stale", draft !== policy.value || chosen !== scope.value);
   trying = false;
 }
 
@@ -127,10 +172,25 @@ for (const control of [policy, source, log, file, at, language]) {
   control.addEventListener("compositionend", changed);
 }
 for (const control of [source, log, file, at]) control.addEventListener("input", () => show("outcome"));
-source.addEventListener("input", showSource);
-policy.addEventListener("input", () => byId("stored")?.classList.add("stale"));
+source.addEventListener("input", () => {
+  showSource();
+  setInAddress("trace", Number(source.value));
+  setInAddress("keep", "1");
+});
+policy.addEventListener("input", edited);
+scope?.addEventListener("input", () => byId("stored").classList.add("stale"));
 byId("try-stored")?.addEventListener("click", tryOnStored);
-byId("reset").addEventListener("click", () => editor.replace(null, policy.defaultValue));
+byId("reset").addEventListener("click", () => load(policy.defaultValue));
+drafts.addEventListener("change", () => {
+  const chosen = savedDrafts().find((draft) => draft.key === drafts.value);
+  if (chosen) load(chosen.text, chosen.key);
+});
+addEventListener("storage", listDrafts);
+byId("download").addEventListener("submit", (event) => {
+  if (event.submitter === byId("anyway")) return;
+  event.preventDefault();
+  download();
+});
 byId("diagnostics").addEventListener("click", ({ target }) => {
   const place = target.closest("button")?.dataset;
   if (!place || reviewed !== edits) return; // After an edit, the place may hold other text.
@@ -141,6 +201,8 @@ for (const button of document.querySelectorAll("[data-show]")) {
   button.addEventListener("click", () => show(button.dataset.show));
 }
 
+listDrafts();
 showSource();
 if (source.value !== "paste") show("outcome");
+else if (scope?.value) show("stored");
 review();

@@ -1,0 +1,85 @@
+"""What `record -k` would write for the cases of a check that drifted, made from the answers that the check got."""
+
+from msgspec import Struct
+
+from canary.diagnostics import Diagnostic, InputError, counted
+from canary.drift.baseline import DEFAULT_SUITE_NAME, Baseline, RecordedCase, recorded_case
+from canary.drift.recording import fault_in
+from canary.drift.updating import Update
+from canary.results.check import CheckResult, Destination, Recordable, SuiteInBaseline
+from canary.results.run import CaseResult
+
+
+class Offers(Struct, frozen=True):
+    check: CheckResult
+    compared: Baseline
+    destination: Destination
+    answers: dict[str, RecordedCase | None]
+    """By key. None removes a case that has left the suite."""
+    obstacles: dict[str, Diagnostic]
+    """Why the other cases that drifted cannot be recorded from this check."""
+
+    def update(self, keys: list[str]) -> Update:
+        vanished = [drift.key for drift in self.check.drifts if drift.kind == "vanished"]
+        return Update.at(self.destination, self.compared, {key: self.answers[key] for key in keys}, vanished)
+
+
+def offers_of(check: CheckResult, compared: Baseline) -> Offers:
+    """`compared` is the version that the check read. Raises InputError if its suite cannot be found there."""
+    offers = Offers(check, compared, check.destination or _only_destination(check, compared), {}, {})
+    if offers.destination.replaces and not offers.update([]).before:
+        raise _unclear(check)
+    cases, seen = {case.key: case for case in check.run.results}, offers.update([]).seen
+    plans = {each.key: each for each in check.recordable}
+    for key, drift in {drift.key: drift for drift in check.drifts}.items():
+        if case := cases.get(key):
+            found = _recorded(case, plans.get(key) or _assumed(case, seen.get(key)), drift.accept)
+            if isinstance(found, Diagnostic):
+                offers.obstacles[key] = found
+            else:
+                offers.answers[key] = found
+        elif drift.kind == "vanished":
+            offers.answers[key] = None
+    return offers
+
+
+def _recorded(case: CaseResult, plan: Recordable, command: str | None) -> RecordedCase | Diagnostic:
+    answers = [*case.samples, *plan.further]
+    if fault := fault_in(case, answers):
+        return Diagnostic(f"there is no whole answer to record for {fault.message}", hint="run the check again")
+    hint = f"record it with `{command}`" if command else "record the suite again"
+    if len(answers) < plan.samples:
+        got = counted(len(answers), "answer")
+        return Diagnostic(f"{case.key} is recorded with {plan.samples} samples, and this check got {got}", hint=hint)
+    if not plan.agreed:
+        message = f"the tries of {case.key} disagree, and `check` would no longer enforce what they differ on"
+        return Diagnostic(message, hint=f"mend the bot; or if it may answer either way, {hint}")
+    return recorded_case(answers[: plan.samples])
+
+
+# A check by 1.0 says neither where its answers go nor how many are kept.
+
+
+def _only_destination(check: CheckResult, compared: Baseline) -> Destination:
+    named = [suite for suite in compared.suites if suite.name == check.suite]
+    candidates = named or [suite for suite in compared.suites if not suite.file]
+    # A check of an unnamed suite warns when it was compared with another file's answers.
+    if len(candidates) != 1 or (check.suite == DEFAULT_SUITE_NAME and candidates[0].file and check.warnings):
+        raise _unclear(check)
+    if named and named[0].file and named[0].cases.keys().isdisjoint(case.key for case in check.run.results):
+        raise _unclear(check)
+    found = SuiteInBaseline(candidates[0].name, candidates[0].file)
+    return Destination(suite=found, compared=found, replaces=True)
+
+
+def _assumed(case: CaseResult, recorded: RecordedCase | None) -> Recordable:
+    samples = max(len(case.samples), len(recorded.samples) if recorded else 1)
+    said = {(each.output, *each.replies, repr(each.tool_calls)) for each in case.samples}
+    return Recordable(key=case.key, samples=samples, agreed=len(said) == 1)
+
+
+def _unclear(check: CheckResult) -> InputError:
+    return InputError(
+        f"this check does not say which suite of the baseline '{check.baseline}' it is of",
+        hint="run it again with this version of llm-canary, or accept the change with `llm-canary record`",
+    )
