@@ -1,22 +1,17 @@
 """The tests that ask someone else: a judge, an embedding model, or a function of the user's."""
 
 import asyncio
-import inspect
 import json
-from pathlib import Path
 from typing import Any, assert_never
 
 from canary.diagnostics import CanaryError
 from canary.engine.coverage import Coverage
 from canary.engine.observed import Evidence, Judge, Observed
-from canary.engine.reply_conditions import Opinion
+from canary.engine.reply_conditions import Opinion, unavailable
 from canary.language import ir
-from canary.language.values import Logged
-from canary.language.verdicts import Undecided
 from canary.support.redaction import excerpt
-from canary.wording import Phrase, phrase
+from canary.wording import phrase
 
-FUNCTION_TIMEOUT_SECONDS = 60
 MAX_EVIDENCE_CHARACTERS = 100_000
 
 
@@ -28,20 +23,18 @@ async def ask(test: ir.AskedTest, observed: Observed, judge: Judge | None, cover
             case ir.Similar():
                 return await _similar(test, observed, coverage)
             case ir.PythonCheck():
-                return await _function(test, observed)
+                from canary.engine.python_checks import run_check
+
+                return await run_check(test, observed)
     except CanaryError as error:
         problem = error.diagnostics[0]
-        return _unavailable(phrase("reply.unavailable.other", problem=problem.message, advice=problem.hint))
+        return unavailable(phrase("reply.unavailable.other", problem=problem.message, advice=problem.hint))
     assert_never(test)
-
-
-def _unavailable(why: Phrase) -> Opinion:
-    return Opinion(Undecided(why, unavailable=True), why)
 
 
 async def _judged(test: ir.Judged, observed: Observed, judge: Judge | None) -> Opinion:
     if judge is None:
-        return _unavailable(phrase("reply.unavailable.judge"))
+        return unavailable(phrase("reply.unavailable.judge"))
     judgement = await judge.score(observed.question, observed.output, test.criteria, _evidence(observed))
     score, reason = judgement.score, excerpt(judgement.reason, 600)
     detail = phrase("reply.judged", score=f"{score:g}", threshold=test.threshold, reason=reason)
@@ -76,36 +69,3 @@ async def _similar(test: ir.Similar, observed: Observed, coverage: Coverage) -> 
     score = round(found.score, 4)
     detail = phrase("reply.similarity", score=f"{score:g}", threshold=test.threshold, measure=found.measure)
     return Opinion(score >= float(test.threshold), detail, score, found.measure)
-
-
-async def _function(test: ir.PythonCheck, observed: Observed) -> Opinion:
-    from canary.support.user_code import call_function, describe_error, load_function
-
-    function = load_function(test.function, Path(test.folder))
-    offered = {
-        "prompt": observed.question,
-        "vars": dict(observed.variables),
-        "context": observed.context,
-        "steps": None if observed.steps is None else [step.own_fields() for step in observed.steps],
-    }
-    try:
-        names = list(inspect.signature(function).parameters)[1:]
-        wanted = {name: offered[name] for name in names if name in offered}
-        returned = await call_function(function, observed.output, timeout=FUNCTION_TIMEOUT_SECONDS, **wanted)
-    except AssertionError as error:
-        reason = excerpt(str(error)) or phrase("reply.function_assert")
-        return Opinion(False, phrase("reply.function_failed", function=test.function, reason=reason))
-    except Exception as error:
-        crash = describe_error(error)
-        return _unavailable(phrase("reply.unavailable.function_raised", function=test.function, error=crash))
-    return _read_return(test, returned)
-
-
-def _read_return(test: ir.PythonCheck, returned: Any) -> Opinion:
-    passed, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
-    # numpy's boolean is `bool` by name alone.
-    if type(passed).__name__ not in ("bool", "bool_"):
-        return _unavailable(phrase("reply.unavailable.function_result", function=test.function, value=Logged(returned)))
-    if said := excerpt(str(reason), 600):
-        return Opinion(bool(passed), phrase("reply.function_said", reason=said))
-    return Opinion(bool(passed), phrase("reply.function_returned", function=test.function, value=str(bool(passed))))

@@ -40,6 +40,10 @@ class Opinion(Struct, frozen=True):
     measure: str | None = None
 
 
+def unavailable(why: Phrase) -> Opinion:
+    return Opinion(Undecided(why, unavailable=True), why)
+
+
 @dataclass
 class CheckedReply:
     """A reply, with what has been worked out about it so far."""

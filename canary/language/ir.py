@@ -184,6 +184,9 @@ class PythonCheck(Node, frozen=True):
     function: str
     """`file.py:function` or `package.module:function`, looked for from `folder`."""
     folder: str = "."
+    params_json: str = "{}"
+    """Further arguments, by name."""
+    threshold: Decimal | None = None
 
 
 class Not(Node, frozen=True):

@@ -46,7 +46,10 @@ def _condition(assertion: Mapping[str, Any], folder: Path, place: Place) -> ir.C
     if kind in _LIMITED:
         return ir.Test(ir.Field(_LIMITED[kind]), "<=", value if isinstance(value, str) else _decimal(value, place))
     if kind == "python":
-        return ir.PythonCheck(str(value), str(folder))
+        least = _decimal(assertion["threshold"], place) if "threshold" in assertion else None
+        return ir.PythonCheck(
+            str(value), str(folder), json.dumps(assertion.get("params", {}), ensure_ascii=False), least
+        )
     text, ignore_case = unicodedata.normalize("NFC", str(value)), bool(assertion.get("case_insensitive"))
     if kind in ("similarity", "judge"):
         scored = ir.Judged(text) if kind == "judge" else ir.Similar(text, model=assertion.get("model"))

@@ -63,6 +63,8 @@ def _map_texts(rule: ir.Rule, change: Callable[[str, bool], str]) -> ir.Rule:
                 return replace(node, criteria=texts(node.criteria))
             case ir.FitsSchema():
                 return ir.FitsSchema(json.dumps(texts(json.loads(node.schema_json)), ensure_ascii=False))
+            case ir.PythonCheck():
+                return replace(node, params_json=json.dumps(texts(json.loads(node.params_json)), ensure_ascii=False))
         return node
 
     return ir.transform(rule, visit)

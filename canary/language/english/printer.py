@@ -143,8 +143,9 @@ def _condition(node: ir.Condition, negated: bool = False) -> str:
         # These two exist only as typed assertions.
         case ir.FitsSchema(schema):
             return f"json fits the schema {schema}"
-        case ir.PythonCheck(function):
-            return f"{function} accepts the output"
+        case ir.PythonCheck(function, _, params, least):
+            claim = "accepts the output" if least is None else f"scores the output at least {digits(least)}"
+            return f"{function} {claim}" if params == "{}" else f"{function} {claim}, given {params[1:-1]}"
     assert_never(node)
 
 
