@@ -15,9 +15,10 @@ from canary.diagnostics import language_at
 from canary.language import ir
 from canary.language.verdicts import Undecided
 from canary.results.common import UNCHECKED, Violation
+from canary.traces.failure import refusal_cites
 from canary.traces.step import Step
 from canary.traces.views import view
-from canary.wording import Phrase, as_data, hint_of, say
+from canary.wording import Phrase, as_data, hint_of, phrase, say
 
 LISTED_PER_RULE = 10
 """In one trace; more are only counted."""
@@ -136,6 +137,10 @@ class TraceRun:
     def _take_refused(self, step: Step) -> None:
         """The attempt is judged as it was when it was refused. Only what the model spent on it remains."""
         trial = self._trial(replace(step, result=None, error=None, failed=False, refused_by_policy=None))
+        for monitor in self._router.monitors:
+            # A log does not show which calls were still running then, so the refusal's own word counts.
+            if not trial._listed.get(monitor.number) and refusal_cites(step, monitor.rule.text):
+                trial.broke(monitor, replace(step, index=trial.steps), lambda: phrase("hook.was_refused"))
         for number, found in trial._listed.items():
             for violation in found:
                 violation.context = [*violation.context[:-1], view(replace(step, index=trial.steps))]

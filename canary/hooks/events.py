@@ -9,7 +9,7 @@ from canary.diagnostics import InputError, Place
 from canary.hooks.agents import AGENTS, CLAUDE_CODE, CODEX, GEMINI, Agent, Moment
 from canary.hooks.entries import Entry, entry_of
 from canary.traces.events import call, said, with_result
-from canary.traces.harness import users_words
+from canary.traces.harness import background_end, users_words
 from canary.traces.lenient_json import load_line
 from canary.traces.live import now
 from canary.traces.nodes import Node, first_of, object_in
@@ -43,6 +43,10 @@ class Event(Struct, frozen=True):
     @property
     def was_sent_back(self) -> bool:
         return bool(self.fields.get("stop_hook_active"))
+
+    @property
+    def background_end(self) -> tuple[str, str | None] | None:
+        return background_end(self.fields.get("prompt")) if self.moment == "prompt" else None
 
     def message(self) -> Entry | None:
         """The prompt, unless a program wrote it; or the reply that ends the turn."""

@@ -63,7 +63,14 @@ class Session:
     def settle(self) -> None:
         """No event tells of a call that the user or another hook refused, nor of some that fail."""
         entries = self._history.entries
-        waiting = [position for position, entry in enumerate(entries) if entry.is_open]
+        if end := self._event.background_end:
+            self._end_in_background(*end)
+        # The transcript has nothing to add about a call that has answered that it runs on, except in Codex.
+        waiting = [
+            position
+            for position, entry in enumerate(entries)
+            if entry.is_open and (entry.step.result is None or self._agent is CODEX)
+        ]
         if self._agent is GEMINI:
             found = self._find_by_content(waiting)
         else:
@@ -74,11 +81,16 @@ class Session:
             if not logged.is_open:
                 self._history.put(self._masker.masked(_ended_as(entries[position], logged)), position)
 
+    def _end_in_background(self, call_id: str, error: str | None) -> None:
+        for position, entry in enumerate(self._history.entries):
+            if entry.step.id == call_id:
+                self._history.put(Entry(replace(entry.step, error=error, failed=bool(error)), entry.digest), position)
+
     def _find_by_content(self, waiting: list[int]) -> dict[int, Entry]:
         """It takes the whole transcript, so it is done only for this turn's calls."""
         entries = self._history.entries
         turn = max((position for position, entry in enumerate(entries) if entry.step.role == "user"), default=-1)
-        waiting = [position for position in waiting if position > turn and entries[position].step.result is None]
+        waiting = [position for position in waiting if position > turn]
         logged: list[Entry] = []
         with suppress(InputError):
             logged = (waiting and read_transcript(GEMINI, self._transcript)) or []

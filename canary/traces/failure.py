@@ -1,5 +1,6 @@
 """Whether a call failed. Every log format, a bot's steps and `Guard` go by this one rule."""
 
+import json
 import re
 from typing import Any
 
@@ -65,6 +66,13 @@ def conclude(call: Step, result: Any, error: Any) -> None:
     call.failed = call_failed(call.error, result)
     if call.failed and any(type(told) is str and _IS_REFUSAL(told) for told in (result, call.error)):
         call.refused_by_policy = True
+
+
+def refusal_cites(call: Step, sentence: str) -> bool:
+    """A framework may have wrapped the refusal in JSON."""
+    quoted = f"`{sentence}`"
+    spellings = (quoted, json.dumps(quoted)[1:-1], json.dumps(quoted, ensure_ascii=False)[1:-1])
+    return any(type(told) is str and each in told for told in (call.result, call.error) for each in spellings)
 
 
 def plain_result(result: Any) -> Any:

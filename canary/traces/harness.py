@@ -40,6 +40,17 @@ OPENINGS = (
 _TAG = "|".join(tag for tags in _TAGS.values() for tag in tags.split())
 _ELEMENT = re.compile(rf"<({_TAG})(?:\s[^<>]*)?>")
 _COMMAND = re.compile(r"</?command-(?:name|args)>")
+_TASK_END = re.compile(
+    r"(?:<system-reminder>[^<]*)?<task-notification>\s*<task-id>[^<]*</task-id>\s*<tool-use-id>([^<]+)</tool-use-id>"
+    r"(?:\s*<[\w-]+>[^<]*</[\w-]+>)*?\s*<status>(completed|failed|killed|stopped)</status>"
+).match
+
+
+def background_end(text: object) -> tuple[str, str | None] | None:
+    """From Claude Code's notice that a call has ended in the background: its id, and its error if it has one."""
+    if not isinstance(text, str) or not (found := _TASK_END(text)):
+        return None
+    return found[1], None if found[2] == "completed" else f"in the background: {found[2]}"
 
 
 def users_words(text: str) -> str:

@@ -1,6 +1,6 @@
 """Claude Code: a session's transcript with those of its subagents, and the output of `--output-format stream-json`."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,17 @@ import msgspec
 
 from canary.support.token_usage import TokenUsage
 from canary.traces.events import Message, call, in_batch, stamp, steps_in, without_user
+from canary.traces.failure import conclude
 from canary.traces.format import Claim, Format
-from canary.traces.harness import HARNESS_TEXT
+from canary.traces.harness import HARNESS_TEXT, background_end
+from canary.traces.limits import RESULT_REACH
 from canary.traces.log import Log
 from canary.traces.messages import SESSION_KEYS, Messages
 from canary.traces.nodes import Node, first_of, identifier, object_in, type_of
 from canary.traces.pipeline import Passage, Sessions
 from canary.traces.side_files import by_parent, in_order_of_time
 from canary.traces.signs import held_calls, unreadable, unreadable_call
+from canary.traces.step import Step
 from canary.traces.usage import Usage, amount
 
 _OWN_TYPES = ("queue-operation", "file-history-snapshot", "api-request-route", "last-prompt")
@@ -68,6 +71,7 @@ class _Transcript:
         self._log, self._messages = log, Messages(log)
         self._rows: set[int] = set()
         self._calls: set[Any] = set()
+        self._recent_calls: deque[Step] = deque(maxlen=RESULT_REACH)
         self._started: list[Node] = []
         self._agents_seen: set[str | None] = set()
         self._agents_started: dict[str | None, Node] = {}
@@ -75,6 +79,8 @@ class _Transcript:
 
     def read(self, record: Node) -> Message:
         kind = type_of(record.value)
+        if kind in ("user", "attachment", "queue-operation"):
+            self._note_background_end(record.value)
         if kind in ("user", "assistant"):
             return self._message(record)
         if kind == "progress" and "message" in object_in(record.value, "data", "message"):
@@ -90,6 +96,14 @@ class _Transcript:
             self._log.pass_over(kind)
             return []
         return self._messages.read(record)
+
+    def _note_background_end(self, fields: dict[str, Any]) -> None:
+        """A command in the background is answered at once, as if it had succeeded."""
+        told = first_of(fields.get("message") or fields.get("attachment") or fields, ("content", "prompt"))
+        if (end := background_end(told)) and end[1]:
+            for step in self._recent_calls:
+                if step.id == end[0]:
+                    conclude(step, step.result, end[1])
 
     def _message(self, record: Node) -> Message:
         fields, message = record.value, record["message"]
@@ -111,7 +125,9 @@ class _Transcript:
         for event in events:
             if type(event) is Usage:
                 self._output_tokens[event.model, event.response_id] = event.used.output_tokens or 0
-        self._calls.update(step.id for step in steps_in([events]))
+        for step in steps_in([events]):
+            self._calls.add(step.id)
+            self._recent_calls.append(step)
         if fields["type"] == "user" and not _is_from_user(fields) and (kept := without_user(events)) != events:
             self._log.pass_over(HARNESS_TEXT)
             events = kept
