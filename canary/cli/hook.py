@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import click
@@ -14,8 +13,6 @@ import click
 from canary.hooks.agents import AGENTS, CODEX, Agent
 
 DEFAULT_POLICY = "agent.policy"
-DEADLINE_SECONDS = 25
-"""Below the agents' own time limits, after which they run the call."""
 BLOCKING_EXIT_CODE = 2
 
 _FILE = click.Path(readable=False, path_type=Path)
@@ -37,17 +34,6 @@ def _answering(agent: Agent) -> click.Command:
             raise click.UsageError("Give --policy once; a YAML policy can `include` the others.")
         if sys.stdin is None or sys.stdin.isatty():
             raise click.UsageError(f"{agent.title} runs this command. Set it up: llm-canary hook install {agent.name}")
-
-        def give_up(why: str) -> None:
-            os.write(2, f"{why}\n".encode(errors="replace"))
-            os._exit(0 if report_only else BLOCKING_EXIT_CODE)
-
-        late = (
-            f"llm-canary refused this call: no verdict came within {DEADLINE_SECONDS} s. Try again, or tell the user."
-        )
-        deadline = threading.Timer(DEADLINE_SECONDS, give_up, [late])
-        deadline.daemon = True
-        deadline.start()
         try:
             from canary.hooks.answering import answer
             from canary.hooks.events import MAX_EVENT_BYTES
@@ -56,7 +42,6 @@ def _answering(agent: Agent) -> click.Command:
             output, error = answer(agent, data, policies[0], report_only=report_only)
         except BaseException as fault:
             output, error = {}, f"llm-canary refused this call: it failed with {fault!r}. Install llm-canary again."
-        deadline.cancel()
         if output:
             click.echo(json.dumps(output))
         if error:
@@ -92,7 +77,7 @@ def install(agent: Agent, policy: Path | None, report_only: bool, program: str |
         policy = policy.absolute().relative_to(Path.cwd())
     started_by = program or _program()
     arguments = _joined(["hook", agent.name, "--policy", policy.as_posix(), *["--report-only"] * report_only])
-    settings.install(agent, f"{started_by} {arguments}")
+    settings.install(agent, f"{started_by} {arguments}", report_only=report_only)
     if needs_starter:
         write_atomically(policy, read_text(Path(settings.__file__).with_name("starter.policy")))
         click.echo(f"Wrote {policy}. Put your own test command into it.")

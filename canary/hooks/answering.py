@@ -1,6 +1,7 @@
 """From an event to the answer. The agents run a call when their hook crashes, so every fault ends in a refusal."""
 
 import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from canary.traces.harness import SENT_BACK
 from canary.wording import Phrase, phrase, say
 
 MAX_PROBLEMS = 5
+DEADLINE_SECONDS = 25
+"""Below the agents' own time limits, after which they run the call."""
 
 
 class Answer(Struct):
@@ -38,7 +41,7 @@ def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -
     event = None
     try:
         event = read_event(agent, data)
-        given = _Turn(event, policy_file, report_only).answer() if event else Answer()
+        given = _in_time(event, policy_file, report_only) if event else Answer()
     except Exception as error:
         given = _after_fault(event, error)
     if report_only and given.objection:
@@ -50,6 +53,24 @@ def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -
         is_call = event.moment == "before"
         output |= agent.refusal(given.objection) if is_call else {"decision": "block", "reason": given.objection}
     return output, ""
+
+
+def _in_time(event: Event, policy_file: Path, report_only: bool) -> Answer:
+    """In a thread that the process does not wait for, as it would for one of an executor."""
+    given: list[Answer] = []
+
+    def work() -> None:
+        try:
+            given.append(_Turn(event, policy_file, report_only).answer())
+        except Exception as error:
+            given.append(_after_fault(event, error))
+
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(DEADLINE_SECONDS)
+    if not given:
+        raise UnavailableError(phrase("hook.too_slow", seconds=DEADLINE_SECONDS))
+    return given[0]
 
 
 def find_policy(agent: Agent, written: Path) -> Path:

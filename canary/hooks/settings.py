@@ -16,24 +16,25 @@ _TEXT_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\])*+"|(//[^\n]*|/\*.*?\*/)', re.DOT
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
-def hook_settings(agent: Agent, command: str) -> dict[str, list[Any]]:
+def _hook_settings(agent: Agent, command: str, report_only: bool) -> dict[str, list[Any]]:
     settings = {}
     for event, moment in agent.events.items():
         handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS * (1000 if agent is GEMINI else 1)}
         # For a hook that cannot even start. At any other event, this would lock the user out or never end the turn.
-        if moment == "before" and os.name != "nt":
+        fails_closed = moment == "before" and not report_only
+        if fails_closed and os.name != "nt":
             handler["command"] = f"{command} || exit 2"
-        if moment == "before" and agent is not GEMINI:
+        if fails_closed and agent is not GEMINI:
             handler["onFailure"] = "block"
         settings[event] = [{"hooks": [handler]}]
     return settings
 
 
-def install(agent: Agent, command: str) -> None:
+def install(agent: Agent, command: str, *, report_only: bool) -> None:
     """In place of an earlier one."""
     file = _SettingsFile(Path(agent.settings_file))
     hooks = _without_ours(file.hooks, agent)
-    for event, groups in hook_settings(agent, command).items():
+    for event, groups in _hook_settings(agent, command, report_only).items():
         if not isinstance(hooks.setdefault(event, []), list):
             raise InputError(f"`hooks.{event}` must be a list", Place(agent.settings_file), "mend it, and try again")
         hooks[event] = [*hooks[event], *groups]
