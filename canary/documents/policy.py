@@ -15,6 +15,12 @@ class ToolDefinition(Struct, frozen=True):
     parameters: Mapping[str, Any] | None = None
     """The JSON Schema of its arguments, where that was declared."""
 
+    @property
+    def names(self) -> list[str]:
+        """Its own, and those of its arguments."""
+        properties = (self.parameters or {}).get("properties")
+        return [self.name, *map(str, properties if isinstance(properties, Mapping) else ())]
+
 
 class RuleExample(Struct, frozen=True):
     """A trace from a rule's `allows` or `rejects`."""

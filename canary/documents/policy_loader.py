@@ -1,6 +1,7 @@
 """Loading a policy: YAML, or `*.policy` text with a sentence a line."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from canary.language import ir
 from canary.language.names import resolve
 from canary.language.source import SourceText
 from canary.language.spelling import nfc
-from canary.language.syntax import parse_statement
+from canary.language.syntax import defined_names, parse_statement
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.support.access import TRUSTED, Access
 from canary.support.files import read_text
@@ -59,6 +60,7 @@ class _PolicyReader:
         self._statements: list[ir.Statement] = []
         self._examples: list[RuleExample] = []
         self._tools: dict[str, ToolDefinition] = {}
+        self._declared: frozenset[str] = frozenset()
         self._redact: list[str] = []
         self._names: dict[str, Place] = {}
         self._title: str | None = None
@@ -93,7 +95,9 @@ class _PolicyReader:
         self._open.pop()
 
     def _lines(self, block: SourceText) -> None:
-        for line in listed_sentences(block):
+        lines = listed_sentences(block)
+        self._declare(defined_names(line.text for line in lines[:MAX_RULES]))
+        for line in lines:
             with self._problems.collecting():
                 self._statements.append(self._parse(line))
             if self._sentences > MAX_RULES:
@@ -103,7 +107,10 @@ class _PolicyReader:
         self._sentences += 1
         if self._sentences > MAX_RULES:
             raise InputError(phrase("policy.too_many_rules", limit=MAX_RULES), sentence.place)
-        return parse_statement(sentence)
+        return parse_statement(replace(sentence, declared=self._declared))
+
+    def _declare(self, names: Iterable[str]) -> None:
+        self._declared |= frozenset(name for name in names if not name.isascii())
 
     # --- YAML
 
@@ -119,8 +126,8 @@ class _PolicyReader:
             return
         if len(self._open) <= 1 and ("name",) not in faulty:
             self._title = document.data.get("name")
-        # What is included comes first, wherever the key stands.
-        for key in sorted(document.data, key=lambda key: key != "include"):
+        # What is included or declared comes first, wherever the key stands.
+        for key in sorted(document.data, key=lambda key: (key != "include", key != "tools")):
             if (key,) not in faulty and (key == "rules" or not any(path[0] == key for path in faulty)):
                 with self._problems.collecting():
                     self._read_key(document, key, document.data[key], faulty)
@@ -148,6 +155,7 @@ class _PolicyReader:
         elif key == "rules" and isinstance(value, str):
             self._lines(document.source_text((key,)))
         elif key == "rules":
+            self._declare(defined_names(item for _, item in _items(value, (key,))[:MAX_RULES] if isinstance(item, str)))
             for path, item in _items(value, (key,)):
                 if path not in faulty and self._sentences <= MAX_RULES:
                     with self._problems.collecting():
@@ -186,6 +194,7 @@ class _PolicyReader:
         else:
             return
         self._tools.update({nfc(tool.name): tool for tool in tools})
+        self._declare(name for tool in tools for name in tool.names)
 
     def _rule(self, document: Document, path: DataPath, item: Any) -> None:
         if is_sentence(item):

@@ -12,7 +12,10 @@ from canary.language.source import SourceText
 from canary.wording import phrase
 
 RULES_HEADING = re.compile(r"(?:rules|ルール)\s*[:：]", re.IGNORECASE)
-_BULLET = re.compile(r"(?:[-*–—]|\d{1,4}[.)])\s+(?=\S)|[•・]\s*(?=\S)")
+_BULLET = re.compile(
+    r"(?:[-*–—]|\d{1,4}[.)])\s+(?=\S)|(?:[•・●○■□◆◇①-⑳]|\d{1,4}[．）]|（\d{1,4}）|\d{1,4}[.)](?=[ぁ-ヺ一-鿿「]))\s*(?=\S)"
+)
+_WARNING_KEYS = ("warn", "警告")
 _CLOSED = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|“[^”]*”|「[^」]*」|(?<!\S)/(?:[^/\\]|\\.)*/""")
 _OPENING = re.compile(r"""["“「]|(?<!\S)['/]""")
 
@@ -20,8 +23,12 @@ _OPENING = re.compile(r"""["“「]|(?<!\S)['/]""")
 def is_sentence(item: Any) -> bool:
     """Whether a list item was meant as a sentence: text, `warn: …`, or text that YAML split at a `: `."""
     if isinstance(item, dict):
-        return len(item) == 1 and any(key.lower() == "warn" or len(key.split()) > 1 for key in item)
+        return len(item) == 1 and any(key.lower() in _WARNING_KEYS or _is_words(key) for key in item)
     return isinstance(item, str)
+
+
+def _is_words(key: str) -> bool:
+    return len(key.split()) > 1 or bool(re.search("[はをのに].*理由$", key))
 
 
 def sentence_at(document: Document, path: DataPath) -> SourceText:
@@ -29,9 +36,11 @@ def sentence_at(document: Document, path: DataPath) -> SourceText:
     if isinstance(content, str):
         return _whole_sentence(document, path)
     key = next(iter(content)) if isinstance(content, dict) and len(content) == 1 else ""
-    if key.lower() == "warn" and document.spelling((*path, key)):
-        return _with_prefix("warn: ", document.place((*path, key), key=True), _whole_sentence(document, (*path, key)))
-    if len(key.split()) > 1:
+    if key.lower() in _WARNING_KEYS and document.spelling((*path, key)):
+        return _with_prefix(
+            f"{key.lower()}: ", document.place((*path, key), key=True), _whole_sentence(document, (*path, key))
+        )
+    if _is_words(key):
         start, end = document.node((*path, key), key=True).start, document.node((*path, key)).end
         text = document.lines.text[start:end].partition("\n")[0] + document.rest_of_line((*path, key))
         place = document.lines.place(start, start + len(text))

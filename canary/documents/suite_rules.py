@@ -34,7 +34,7 @@ class RuleReader:
     def _sentence(self, source: SuiteSource, path: DataPath) -> Statement:
         sentence = sentence_at(source.document, path)
         statement = parse_statement(sentence, in_suite=True)
-        if "judge" in sentence.text.casefold() and any(find(statement, Judged)):
+        if ("judge" in sentence.text.casefold() or "基準" in sentence.text) and any(find(statement, Judged)):
             self.judge_needed_at = self.judge_needed_at or sentence.place
         return statement
 

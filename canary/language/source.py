@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from canary.diagnostics import Diagnostic, Fix, Place, diagnostic
+from canary.diagnostics import Diagnostic, Fix, Place, diagnostic, language_at
 from canary.wording import Phrase, hint_of, phrase, say
 
 
@@ -20,6 +20,8 @@ class SourceText(Struct, frozen=True):
     text: str
     locate: Callable[[int, int], Place]
     """Turns an offset and a length within `text` into a place in the file."""
+    declared: frozenset[str] = frozenset()
+    """The names that its policy declares. Where no spaces divide the words, they tell where a name ends."""
 
     @classmethod
     def standalone(cls, text: str, file: str = "<rule>") -> "SourceText":
@@ -51,7 +53,10 @@ class SourceText(Struct, frozen=True):
             phrase(f"sentence.offer.{'other' if number else 'first'}", sentence=sentence)
             for number, sentence in enumerate(sentences)
         ]
-        hint = "\n".join(filter(None, [*map(say, [*offers, *advice]), hint_of(problem)]))
+        language = language_at(place)
+        hint = "\n".join(
+            filter(None, [*(say(line, language) for line in (*offers, *advice)), hint_of(problem, language)])
+        )
         whole = self.place
         # Where YAML folded or escaped the sentence, its characters are not the file's, and cannot be replaced.
         replaceable = whole.source_line[whole.column - 1 :].startswith(self.text)

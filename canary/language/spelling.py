@@ -110,3 +110,24 @@ def edit_distance(pattern: str, text: str) -> int:
             current.append(cost)
         older, previous = previous, current
     return previous[-1]
+
+
+def unquoted(literal: str) -> str:
+    """The text between any quotation marks. Only double quotes have escapes."""
+    inside = literal[1:-1]
+    return nfc(re.sub(r'\\(["\\])', r"\1", inside) if literal[0] == '"' else inside)
+
+
+def in_double_quotes(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def regex_source(literal: str) -> tuple[str, bool]:
+    """What stands between the slashes, and whether it ignores case."""
+    body, _, flag = literal[1:].rpartition(literal[0])
+    return re.sub(r"\\.", lambda pair: "/" if pair[0] == "\\/" else pair[0], body, flags=re.DOTALL), bool(flag)
+
+
+def regex_literal(source: str, ignore_case: bool) -> str:
+    escaped = re.sub(r"\\.|/", lambda piece: "\\/" if piece[0] == "/" else piece[0], source, flags=re.DOTALL)
+    return f"/{escaped}/{'i' if ignore_case else ''}"

@@ -1,20 +1,21 @@
 """Sentences to the IR and back, in whichever syntax they are written. Other packages use the language through here."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib import import_module
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from canary.diagnostics import Diagnostic, InputError
+from canary.diagnostics import Diagnostic, InputError, Place
 from canary.language import ir
 from canary.language.source import SourceText
 from canary.wording import Language, phrase
 
 MAX_SENTENCE_LENGTH = 50_000
 
-SYNTAXES: dict[Language, str] = {"en": "canary.language.english"}
+SYNTAXES: dict[Language, str] = {"ja": "canary.language.japanese", "en": "canary.language.english"}
 """The package whose `SYNTAX` spells each language. The first that claims a sentence reads it; English claims all."""
 
 
@@ -31,6 +32,15 @@ class Syntax(ABC):
     language: Language
     warning_mark: str
     """What starts a rule that only warns."""
+    place_type: type[Place] = Place
+    """It sets the language of messages about a sentence, unless the reader has chosen one."""
+    word_gap = " "
+    last_word = r"""(?:[^\s"'“”‘’「」『』()\[\],、，:：<>=\\]|(?<=\w)\[[\d*]*\]?)*\Z"""
+    """A regex for the word that is being typed."""
+
+    def defined_name(self, text: str) -> str | None:
+        """The group that the sentence seems to define, where other sentences cannot be read without knowing it."""
+        return None
 
     @abstractmethod
     def claims(self, text: str) -> bool:
@@ -67,20 +77,26 @@ class Syntax(ABC):
 
 @cache
 def _syntax(language: Language) -> Syntax:
-    found: Syntax = import_module(SYNTAXES.get(language, SYNTAXES["en"])).SYNTAX
+    found: Syntax = import_module(SYNTAXES[language]).SYNTAX
     return found
 
 
 def syntax_of(text: str) -> Syntax:
-    return next(syntax for syntax in map(_syntax, SYNTAXES) if syntax.claims(text))
+    return next(syntax for syntax in map(_syntax, SYNTAXES) if syntax.claims(text[:MAX_SENTENCE_LENGTH]))
+
+
+def syntax_being_typed(start: str, others: Iterable[str] = ()) -> Syntax:
+    """Until the start of a sentence shows its language, it is that of the last of the others."""
+    if start.strip():
+        return syntax_of(start)
+    return syntax_of(next(reversed([text for text in others if text.strip()]), ""))
 
 
 def parse_statement(source: SourceText, *, in_suite: bool = False) -> ir.Statement:
     """Rules about a reply are accepted only `in_suite`."""
-    _check_length(source)
+    syntax, source = _claimed(source)
     if in_suite and (known := _reply_rule(source.text)):
         return replace(known, place=source.place)
-    syntax = syntax_of(source.text)
     if (statement := syntax.parse(source)) is None:
         raise InputError([syntax.teach(source, in_suite)])
     if not in_suite and ir.is_reply_rule(statement):
@@ -90,14 +106,15 @@ def parse_statement(source: SourceText, *, in_suite: bool = False) -> ir.Stateme
 
 
 def parse_gate(source: SourceText) -> ir.Gate:
-    _check_length(source)
-    return syntax_of(source.text).parse_gate(source)
+    syntax, source = _claimed(source)
+    return syntax.parse_gate(source)
 
 
-def statement_if_any(text: str) -> ir.Statement | None:
+def statement_if_any(text: str, declared: frozenset[str] = frozenset()) -> ir.Statement | None:
     """Spends no time on explaining a mistake."""
     try:
-        return syntax_of(text).parse(SourceText.standalone(text)) if len(text) <= MAX_SENTENCE_LENGTH else None
+        syntax, source = _claimed(replace(SourceText.standalone(text), declared=declared))
+        return syntax.parse(source)
     except InputError:
         return None
 
@@ -106,17 +123,22 @@ def sentence(node: ir.Node, language: Language = "en") -> str:
     return _syntax(language).print(node)
 
 
-def continuations(before: str, *, in_suite: bool = False) -> Continuations:
-    return syntax_of(before).complete(before, in_suite)
+def defined_names(texts: Iterable[str]) -> list[str]:
+    """Of the groups among these sentences, for `SourceText.declared`."""
+    return [name for text in texts if (name := syntax_of(text).defined_name(text))]
 
 
 def without_warning_mark(text: str) -> str:
     return text.removeprefix(syntax_of(text).warning_mark)
 
 
-def _check_length(source: SourceText) -> None:
+def _claimed(source: SourceText) -> tuple[Syntax, SourceText]:
     if len(source.text) > MAX_SENTENCE_LENGTH:
         raise InputError(phrase("sentence.too_long", limit=MAX_SENTENCE_LENGTH), source.locate(0, 1))
+    syntax = syntax_of(source.text)
+    if syntax.place_type is Place:
+        return syntax, source
+    return syntax, replace(source, locate=lambda at, length: syntax.place_type(*astuple(source.locate(at, length))))
 
 
 @lru_cache(maxsize=1024)

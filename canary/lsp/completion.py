@@ -10,14 +10,13 @@ from lsprotocol.types import CompletionItemKind as Kind
 from canary.diagnostics import Place
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.language import ir
-from canary.language.syntax import continuations, sentence
+from canary.language.syntax import Syntax, sentence, syntax_being_typed
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names
 from canary.lsp.outline import Outline, Slot
 
 # Put at the cursor, so that YAML itself says which sentence it is in, through quotes, escapes and folding.
 _CURSOR = "\U0010fffa"
-_WORD_START = re.compile(r"""(?:[^\s"'“”‘’「」『』()\[\],、，:：<>=\\]|(?<=\w)\[[\d*]*\]?)*\Z""")
 _WORD_END = re.compile(r"[\w-]*")
 # Editors ask at every space in every YAML file. With none of these in it, it need not be parsed.
 _KEYS_THAT_COMPLETE = re.compile(r"rules|assertions|_tools|required_order|tool_calls")
@@ -42,23 +41,30 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     if slot is None or not (outline.has_only_our_keys or outline.is_ours):
         return []
     typed = slot.source.text.partition(_CURSOR)[0]
-    word = _matched(_WORD_START.search(typed[-MAX_WORD:]))
+    syntax = syntax_being_typed(typed, (other.source.text for other in outline.slots if other is not slot))
+    word = _matched(re.search(syntax.last_word, typed[-MAX_WORD:]))
     if not head.endswith(word):
         return []
     before = typed.removesuffix(word)
     names = Names(outline, slot.path, typing=slot)
-    replaced = buffer.range(
-        Place(buffer.file, at.line, at.column - len(word), len(word + _matched(_WORD_END.match(tail))))
-    )
+    rest = _matched(_WORD_END.match(tail)) if syntax.word_gap else ""
+    replacing = buffer.range(Place(buffer.file, at.line, at.column - len(word), len(word + rest)))
+    in_suite = outline.kind == "suite"
+    offers = [(offer, replacing) for offer in _offers(slot, syntax, before, names, in_suite)]
+    if word and not syntax.word_gap and slot.role == "sentence":
+        # With no space to end it, the word may be whole already.
+        following = syntax.complete(typed, in_suite).phrases
+        offers = [(Offer(words, Kind.Keyword), types.Range(position, position)) for words in following] + offers
+    gap = "" if not before or before[-1].isspace() or before[-1] in "([" else syntax.word_gap
     items: dict[str, types.CompletionItem] = {}
-    for offer in _offers(slot, before, names, in_suite=outline.kind == "suite"):
-        text = slot.spelt(offer.text) if slot.role == "tool" else _gap(before) + slot.escaped(offer.text)
+    for offer, replaced in offers:
+        text = slot.spelt(offer.text) if slot.role == "tool" else gap + slot.escaped(offer.text)
         item = types.CompletionItem(
             offer.text,
             kind=offer.kind,
             detail=offer.detail or None,
             sort_text=f"{len(items):05}",
-            filter_text=offer.text.strip('"'),
+            filter_text=offer.text.strip('"「」'),
             text_edit=types.TextEdit(replaced, text),
         )
         items.setdefault(offer.text, item)
@@ -69,25 +75,21 @@ def _matched(match: re.Match[str] | None) -> str:
     return match[0] if match else ""
 
 
-def _gap(before: str) -> str:
-    return "" if not before or before[-1].isspace() or before[-1] in "([" else " "
-
-
-def _offers(slot: Slot, before: str, names: Names, in_suite: bool) -> Iterator[Offer]:
+def _offers(slot: Slot, syntax: Syntax, before: str, names: Names, in_suite: bool) -> Iterator[Offer]:
     if slot.role == "tool" and not before:
         is_step = len(slot.path) > 2
         yield from (offer for offer in _tools(names) if not is_step or offer.kind == Kind.Function)
     if slot.role != "sentence":
         return
-    following = continuations(before, in_suite=in_suite)
+    following = syntax.complete(before, in_suite)
     if following.takes_tool:
-        yield from (offer._replace(text=sentence(ir.Tools.named(offer.text))) for offer in _tools(names))
+        yield from (offer._replace(text=syntax.print(ir.Tools.named(offer.text))) for offer in _tools(names))
     for tools, root in following.fields:
         for field, description in names.fields(tools).items():
             # Before `of the latest`, a field of the result is written bare, as an argument is elsewhere.
             if root == "args" or field.root == root:
                 yield Offer(
-                    sentence(ir.Field("args", field.path) if field.root == root else field), Kind.Field, description
+                    syntax.print(ir.Field("args", field.path) if field.root == root else field), Kind.Field, description
                 )
     # Unquoted, YAML takes the `: ` for its own, which is right only at the start of a list item.
     may_warn = slot.path[-1:] != ("warn",) and (slot.style or isinstance(slot.path[-1], int))

@@ -41,10 +41,12 @@ def hover(buffer: Buffer, position: types.Position, language: Language) -> types
 def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language) -> list[str]:
     if slot.role == "tool":
         return _about_name(slot.source.text, Names(outline, slot.path))
-    if slot.role != "sentence" or not statement_if_any(slot.source.text):
+    if slot.role != "sentence":
         return []
     names = Names(outline, slot.path)
-    statement = parse_statement(slot.source, in_suite=outline.kind == "suite")
+    if not statement_if_any(slot.source.text, names.spellings):
+        return []
+    statement = parse_statement(replace(slot.source, declared=names.spellings), in_suite=outline.kind == "suite")
     pointed = [name.text for name in ir.find(statement, ir.ToolName) if name.place and _covers(name.place, at)]
     if isinstance(statement, ir.Rule) and slot.path[-1:] == ("warn",):
         statement = replace(statement, severity="warning")

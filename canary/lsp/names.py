@@ -15,7 +15,7 @@ from canary.documents.yaml_document import DataPath, Document, load_document
 from canary.language import ir
 from canary.language.names import includes, resolve
 from canary.language.reads import fields_read
-from canary.language.syntax import statement_if_any
+from canary.language.syntax import defined_names, statement_if_any
 from canary.lsp.outline import Outline, Slot
 from canary.support.files import read_text
 from canary.support.paths import JsonPath
@@ -24,7 +24,7 @@ MAX_FILES = 200
 MAX_FIELD_DEPTH = 4
 
 # Most sentences of a large suite are about a reply, and need not be parsed for names.
-_ABOUT_TOOLS = re.compile(r"\b(call|after|define|total)\b", re.IGNORECASE)
+_ABOUT_TOOLS = re.compile(r"\b(call|after|define|total)\b|[ぁ-ん]", re.IGNORECASE)
 
 
 class Names:
@@ -35,6 +35,8 @@ class Names:
         self.lists_every_tool = False
         """A policy's `tools` does; a suite's are only those that it answers for."""
         self.used: dict[str, None] = {}
+        self.spellings: frozenset[str] = frozenset()
+        """For `SourceText.declared`."""
         self.groups: dict[str, ir.Group] = {}
         self._failures: list[ir.Failure] = []
         self._reads: dict[tuple[ir.Tools, ir.Field], None] = {}
@@ -46,13 +48,6 @@ class Names:
             self.lists_every_tool |= each.kind == "policy" and len(self.declared) > known
 
     def _read(self, outline: Outline, at: DataPath) -> None:
-        for slot in outline.slots:
-            if slot is self._typing:
-                continue
-            if slot.role == "tool":
-                self.used[slot.source.text] = None
-            elif slot.role == "sentence" and (statement := _statement(slot.source.text)):
-                self._note(statement, outline.applies(slot, at))
         for slot, file in outline.files():
             if slot.role == "tools file":
                 with suppress(InputError):
@@ -63,6 +58,16 @@ class Names:
             for holder in holders:
                 for tool in _listed(holder.get("tools") if isinstance(holder, dict) else None):
                     self._declare_inline(outline.document, tool)
+        names = [name for tool in self.declared.values() for name in tool.names]
+        names += defined_names(slot.source.text for slot in outline.slots if slot.role == "sentence")
+        self.spellings |= frozenset(name for name in names if not name.isascii())
+        for slot in outline.slots:
+            if slot is self._typing:
+                continue
+            if slot.role == "tool":
+                self.used[slot.source.text] = None
+            elif slot.role == "sentence" and (statement := _statement(slot.source.text, self.spellings)):
+                self._note(statement, outline.applies(slot, at))
 
     def _note(self, statement: ir.Statement, applies: bool) -> None:
         if isinstance(statement, ir.Group):
@@ -126,8 +131,8 @@ def policies_from(files: list[Path], leaving_out: str) -> Iterator[Outline]:
 
 
 @lru_cache(maxsize=10_000)
-def _statement(text: str) -> ir.Statement | None:
-    return statement_if_any(text) if _ABOUT_TOOLS.search(text) else None
+def _statement(text: str, declared: frozenset[str]) -> ir.Statement | None:
+    return statement_if_any(text, declared) if _ABOUT_TOOLS.search(text) else None
 
 
 def _listed(value: Any) -> list[Any]:

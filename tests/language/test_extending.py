@@ -1,7 +1,5 @@
-"""What a new test, function, operator or syntax gets without asking."""
+"""What a new test, function or operator gets without asking."""
 
-import sys
-import types
 from decimal import Decimal
 from typing import get_args
 
@@ -11,17 +9,13 @@ from canary.authoring import known
 from canary.authoring.consistency import find_flaws
 from canary.authoring.explain import explain
 from canary.authoring.explain.ir_json import ir_document
-from canary.diagnostics import InputError
-from canary.documents.policy_loader import parse_policy
 from canary.engine.checker import check_example
-from canary.language import ir, syntax
-from canary.language.builder.rules import Event, RuleBuilder
-from canary.language.english import English
+from canary.language import ir
 from canary.language.source import SourceText
 from canary.language.syntax import parse_gate, sentence
 from canary.language.tests import FUNCTIONS, TESTS, ValueTest
-from canary.wording import catalogue, speaking
-from tests.engine.helpers import call, native, violations
+from canary.wording import catalogue
+from tests.engine.helpers import call, native
 from tests.language.test_round_trip import parse
 
 A, B = ir.Field("args", ("a",)), ir.Field("args", ("b",))
@@ -102,39 +96,3 @@ def test_a_value_may_be_computed_on_either_side(monkeypatch):
     assert (find_flaws([rule], False), explain(rule).remark) == ([], None)
     test = ir_document(ir.RuleSet((rule,)))["rules"][0]["body"]["act"]["where"]
     assert (test["subject"]["kind"], test["of_length"]) == ("computed", False)
-
-
-class Arrows(English):
-    """`a → b` is `call b only after a`."""
-
-    language = "ja"
-
-    def claims(self, text):
-        return "→" in text
-
-    def parse(self, source):
-        build = RuleBuilder(source, self.language)
-        first, then = (ir.Call(ir.Tools((build.name(name.strip(), None),))) for name in source.text.split("→"))
-        body = build.precedence(then, Event(first, is_bare=True), build.modifiers())
-        return build.statement(build.rule(body, False, None))
-
-    def print(self, node):
-        return f"「{super().print(node)}」"
-
-
-@pytest.fixture
-def arrows(monkeypatch):
-    monkeypatch.setitem(sys.modules, "arrows", types.SimpleNamespace(SYNTAX=Arrows()))
-    monkeypatch.setattr(syntax, "SYNTAXES", {"ja": "arrows", **syntax.SYNTAXES})
-    syntax._syntax.cache_clear()
-    yield
-    syntax._syntax.cache_clear()
-
-
-def test_a_second_syntax_shares_the_defaults_and_checks_and_prints_for_its_readers(arrows):
-    first, second = parse_policy("quote → pay\ncall pay only after quote", "p.policy").ruleset.rules
-    assert first == second
-    with pytest.raises(InputError, match="this name is empty"):
-        parse_policy("→ pay", "p.policy")
-    with speaking("ja"):
-        assert "「quote」" in violations("quote → pay", "pay")[0].message

@@ -5,7 +5,7 @@ import yaml
 
 from canary.language.english.grammar import keywords
 from canary.language.english.repair import QUOTED
-from canary.language.syntax import continuations, statement_if_any
+from canary.language.syntax import statement_if_any, syntax_of
 from tests.conftest import ROOT
 
 SUITE = "cases:\n  - name: a\n    prompt: hi\n    assertions:\n"
@@ -50,7 +50,7 @@ def named(tab):
     ],
 )
 def test_only_words_that_lead_to_a_real_sentence_are_offered(before, offered):
-    assert "|".join(sorted(continuations(before).phrases)) == offered
+    assert "|".join(sorted(syntax_of(before).complete(before, False).phrases)) == offered
 
 
 def test_every_sentence_of_the_language_can_be_typed_from_what_is_offered():
@@ -70,7 +70,7 @@ def test_every_sentence_of_the_language_can_be_typed_from_what_is_offered():
             pair = (*masked[: word.start()].split()[-1:], word[0])
             if word[0] in keywords() and pair not in asked:
                 asked.add(pair)
-                following = continuations(sentence[: word.start()], in_suite=True)
+                following = syntax_of(sentence).complete(sentence[: word.start()], True)
                 is_offered = word[0] in {phrase.split()[0] for phrase in following.phrases}
                 assert is_offered or following.takes_tool or following.fields, sentence[: word.end()]
     assert len(asked) > 100

@@ -15,7 +15,7 @@ from canary.language.builder.conditions import Amount, Check, Unit
 from canary.language.builder.rules import Event, Modifiers, RuleBuilder
 from canary.language.english.grammar import lark_parser
 from canary.language.source import SourceText, Span
-from canary.language.spelling import nfc
+from canary.language.spelling import nfc, regex_source, unquoted
 from canary.language.tests import TESTS
 from canary.support.paths import split_path
 from canary.wording import phrase
@@ -94,13 +94,10 @@ class Lowering(Transformer[Token, Any]):
     # --- values
 
     def string(self, token: Token) -> str:
-        inside = token[1:-1]
-        return nfc(re.sub(r'\\(["\\])', r"\1", inside) if token[0] == '"' else inside)
+        return unquoted(token)
 
     def regex(self, token: Token) -> ir.Regex:
-        body, _, flag = token[1:].rpartition("/")
-        source = re.sub(r"\\.", lambda pair: "/" if pair[0] == "\\/" else pair[0], body, flags=re.DOTALL)
-        return self._build.regex(source, bool(flag), span(token))
+        return self._build.regex(*regex_source(token), span(token))
 
     def truth(self, token: Token) -> ir.Truth:
         return ir.Truth(words(token) == "true")

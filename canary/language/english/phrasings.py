@@ -80,7 +80,6 @@ PHRASINGS = (
     _phrasing(r"^(?:<MUSTNOT>|no|avoid|forbid|disallow|deny|block|ban|prohibit) (?:<CALL> )?(?!say |more than )", "never call "),
     _phrasing(r"^(.+?) <MUSTNOT> be (?:called|used|run|invoked)\b", r"never call \1"),
     _phrasing(r"^(.+?) (?:is|are) (?:forbidden|banned|prohibited|not allowed)$", r"never call \1"),
-    _phrasing(r"^(.+?)(?:を(?:呼び出さ|呼ば|使わ|実行し)ない(?:こと|で(?:ください)?)?|を(?:呼び出して|呼んで|使って|実行して)は(?:いけ|なら)(?:ない|ません)|は?禁止)$", r"never call \1"),
     _phrasing(r"^(.+?) (?:<MUST> be called|is required)$", r"must call \1"),
     _phrasing(r"^(.+?) (?:<MUST>|may|can) (only )?be (?:called|used) (.+)", r"call \1 \2\3"),
     _phrasing(r"^(?:<MUST>|may|can) (?=<CALL> .* (?:only|at most|at least|exactly|<NOMORE>) )", ""),

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import assert_never, cast
 
 from canary.language import ir
+from canary.language.spelling import in_double_quotes, regex_literal
 from canary.language.values import digits, in_best_unit, rate_unit
 from canary.support.paths import path_text
 
@@ -55,12 +56,12 @@ def sentence(node: ir.Node) -> str:
         case ir.ArgumentSum(key, calls):
             return f"{_field(key)} of {sentence(calls.tools)}{_where(calls)}"
         case ir.Quoted(text):
-            return _quoted(text)
+            return in_double_quotes(text)
     assert_never(part)
 
 
 def _whole(body: str, statement: ir.Rule | ir.Gate) -> str:
-    because = f" because {_quoted(statement.reason)}" if statement.reason else ""
+    because = f" because {in_double_quotes(statement.reason)}" if statement.reason else ""
     return WARNING_MARK * (statement.severity == "warning") + body + because
 
 
@@ -69,10 +70,6 @@ def _join(*parts: str | ir.Node | None) -> str:
 
 
 # --- values
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _duration(seconds: Decimal) -> str:
@@ -86,7 +83,7 @@ def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: obj
         case ir.Field():
             return items + _field(value)
         case str():
-            return _quoted(value)
+            return in_double_quotes(value)
         case ir.Latest(part, tools, same):
             return items + _join(f"{_field(part, 'result')} of the latest {sentence(tools)}", same)
         case ir.Computed(function, operands):
@@ -98,8 +95,7 @@ def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: obj
         case ir.Truth():
             return value.name.lower()
         case ir.Regex(source, ignore_case):
-            escaped = re.sub(r"\\.|/", lambda piece: "\\/" if piece[0] == "/" else piece[0], source, flags=re.DOTALL)
-            return f"/{escaped}/{'i' if ignore_case else ''}"
+            return regex_literal(source, ignore_case)
         case tuple():
             return "[" + ", ".join(_value(item, quantity) for item in value) + "]"
     assert_never(value)
@@ -107,7 +103,7 @@ def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: obj
 
 def _name(name: ir.ToolName) -> str:
     plain = _PLAIN_NAME.fullmatch(name.text) and name.text.casefold() not in _RESERVED_NAMES
-    return name.text if plain else _quoted(name.text)
+    return name.text if plain else in_double_quotes(name.text)
 
 
 def _field(field: ir.Field, default_root: str = "args") -> str:
@@ -137,9 +133,9 @@ def _condition(node: ir.Condition, negated: bool = False) -> str:
         case ir.IsRefusal():
             return f"output {verb} a refusal"
         case ir.Similar(text, threshold):
-            return f"output {verb} similar to {_quoted(text)} at least {digits(threshold)}"
+            return f"output {verb} similar to {in_double_quotes(text)} at least {digits(threshold)}"
         case ir.Judged(criteria, threshold):
-            return f"judge says {_quoted(criteria)} at least {digits(threshold)}"
+            return f"judge says {in_double_quotes(criteria)} at least {digits(threshold)}"
         # These two exist only as typed assertions.
         case ir.FitsSchema(schema):
             return f"json fits the schema {schema}"
@@ -255,7 +251,7 @@ def _count(count: ir.Count) -> str:
 
 
 def _gate(gate: ir.Gate) -> str:
-    tag = None if gate.tag is None else f"of {_quoted(gate.tag)}"
+    tag = None if gate.tag is None else f"of {in_double_quotes(gate.tag)}"
     if gate.figure == "pass rate":
         return _join(gate.figure, tag, _TEST_WORDS[">=" if gate.inclusive else ">"], f"{digits(gate.limit * 100)}%")
     figure = "total cost" if gate.figure == "cost" else f"p{gate.percentile} latency"

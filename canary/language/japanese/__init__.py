@@ -1,0 +1,76 @@
+"""The Japanese syntax, whose grammar is grammar/japanese.lark. An English policy imports no more than this file."""
+
+import re
+
+from canary.diagnostics import Diagnostic, JapanesePlace
+from canary.language import ir
+from canary.language.source import SourceText
+from canary.language.syntax import Continuations, Syntax
+
+LITERAL = (
+    r"""「(?:[^「」]|「[^「」]*+」)*+」|『[^』]*+』|"(?:\\.|[^"\\])*+"|'[^']*+'|“[^”]*+”|[”＂][^”＂]*+[”＂]|‘[^’]*+’|｢[^｣]*+｣"""
+    r"|/(?:\\.|\[(?:\\.|[^\]\\]){0,200}+\]|[^/\\])++/(?:i(?![A-Za-z]))?|／[^／]++／[iｉ]?"
+)
+"""A quoted text or a regex."""
+COMMENT = r"(?<=[\s。])[#＃][^\n]*"
+WARNING_MARK = "警告："
+
+# Every English sentence has one of these, whatever script its names are in. Before a particle, the word is a name.
+_ENGLISH = (
+    r"(?i)(?<![^\s(:：])(?:never|must|call|say|define|as|of|only|at|is|does|contains|matches|starts|ends|exists|says)"
+    r"(?![\w.-])(?!\s*[はがをのにとでやか、]|\s*または)|^[^<>]*json[^\s<>]*\s*[<>]=?\s*[-$\d\s]"
+)
+
+
+class Japanese(Syntax):
+    language = "ja"
+    warning_mark = WARNING_MARK
+    place_type = JapanesePlace
+    word_gap = ""
+    last_word = r"(?:[^\Wぁ-ゟ]|[.*-])*\Z"
+
+    def claims(self, text: str) -> bool:
+        if text.isascii():
+            return False
+        bare = re.sub(f"(?s){LITERAL}|{COMMENT}", " ", text)
+        return bool(re.search("[ぁ-ヺ一-鿿ｦ-ﾝ]", bare)) and not re.search(_ENGLISH, bare)
+
+    def starts_like_a_rule(self, text: str) -> bool:
+        return bool(re.search("呼び出|と言[っわう]|に限[るり]|回まで|の合計は|は禁止|とは.*のこと", text))
+
+    def defined_name(self, text: str) -> str | None:
+        found = re.match(r"\s*「?([^「」、。\s]{1,100}?)」?\s*とは.*のこと", text)
+        return found[1] if found else None
+
+    def parse(self, source: SourceText) -> ir.Statement | None:
+        from canary.language.japanese.reading import read_statement
+
+        return read_statement(source)
+
+    def parse_gate(self, source: SourceText) -> ir.Gate:
+        from canary.language.japanese.reading import read_gate
+
+        return read_gate(source)
+
+    def print(self, node: ir.Node) -> str:
+        from canary.language.japanese.printer import sentence
+
+        return sentence(node)
+
+    def complete(self, before: str, in_suite: bool) -> Continuations:
+        from canary.language.japanese.completion import continuations
+
+        return continuations(before, in_suite)
+
+    def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
+        from canary.language.japanese.teaching import teach
+
+        return teach(source, in_suite)
+
+    def rewordings(self, text: str, in_suite: bool) -> tuple[str, ...]:
+        from canary.language.japanese.repair import repair
+
+        return repair(SourceText.standalone(text), in_suite).sentences
+
+
+SYNTAX = Japanese()

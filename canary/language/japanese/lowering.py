@@ -1,0 +1,341 @@
+"""From a Japanese parse tree to the builder: names, steps, clauses and whole statements."""
+
+import re
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from canary.diagnostics import InputError
+from canary.language import ir
+from canary.language.builder.conditions import Unit
+from canary.language.builder.gates import Bound, Figure, build_gate
+from canary.language.builder.rules import Event, Modifiers
+from canary.language.japanese.chart import Tree, Word
+from canary.language.japanese.clauses import (
+    Act,
+    Adverb,
+    Bounds,
+    Clauses,
+    Given,
+    Link,
+    NoReadingError,
+    OnlyIf,
+    Together,
+    Unless,
+)
+from canary.language.japanese.grammar import terminal
+from canary.language.japanese.text import KIND_OF_NAME
+from canary.language.japanese.values import SIGNS, Checks, Key, Number, Subject, ValueLowering, meaning_of, only
+from canary.language.source import Span
+from canary.wording import phrase
+
+_MEASURES: dict[str, ir.Measure] = {
+    "ステップ": "steps",
+    ".*失敗": "failed calls",
+    ".*呼": "tool calls",
+    "費用|コスト": "cost",
+    "入力": "input tokens",
+    "出力": "output tokens",
+    "トークン": "tokens",
+    "所要": "duration",
+}
+_OUTCOMES: dict[str, ir.Outcome | None] = {
+    ".*(成功|完了)": "successful",
+    ".*失敗": "failed",
+    ".*試": "attempted",
+    "": None,
+}
+# In `返金の…は`, these speak of the calls, and name no argument.
+_OF_THE_CALLS = re.compile("(合計|累計)額?|総額|上限(金?額)?|限度額|.*回数|件数|実行|使用|利用|成功|失敗")
+_SUM_OF = re.compile("(?:合計|累計|総)(.+)|(.+?)(?:合計|累計|総額)")
+
+
+class Listed(Struct, frozen=True):
+    """Names or texts, and the words between them."""
+
+    items: tuple[Any, ...]
+    spans: tuple[Span, ...]
+    says_and: bool
+    says_or: bool
+
+
+class Lowering(ValueLowering):
+    def start(self, statement: ir.Statement) -> ir.Statement:
+        return self._build.statement(statement)
+
+    def rule(self, warn: Word | None, body: ir.TraceBody | ir.ReplyCheck, reason: str | None) -> ir.Rule:
+        return self._build.rule(body, warn is not None, reason)
+
+    def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Group:
+        return self._build.group(name, ir.Tools(tools.items) if isinstance(tools, Listed) else tools)
+
+    def failure(self, tools: ir.Tools | None, condition: ir.Condition) -> ir.Failure:
+        return self._build.failure(tools or ir.ANY_TOOL, condition)
+
+    # --- names and texts
+
+    def lower(self, tree: Tree) -> Any:
+        if tree.alias not in ("names", "texts"):
+            return super().lower(tree)
+        items, joints = only(Tree, tree.parts), only(Word, tree.parts)
+        spans = tuple(self._at(word) for item in items for word in only(Word, item.parts))
+        says_and = any(joint.terminal == "AND" for joint in joints)
+        return Listed(tuple(map(self.lower, items)), spans, says_and, says_or=bool(joints) and not says_and)
+
+    def name(self, word: Word) -> ir.ToolName:
+        if terminal("MEASURE").fullmatch(word.text) or re.fullmatch("(?i)json|回答|応答|返答", word.text):
+            raise NoReadingError
+        kind = re.search(KIND_OF_NAME, word.text)
+        if kind and self._fork.takes_second(phrase("japanese.two_ways.part_of_name", word=kind[0])):
+            word = word._replace(end=word.start + kind.start())
+        return self._build.name(self._typed(word), self._at(word))
+
+    def _any_of(self, listed: Listed) -> tuple[Any, ...]:
+        if listed.says_and:
+            self._refuse_list(listed)
+        return listed.items
+
+    def _refuse_list(self, listed: Listed) -> NoReturn:
+        source, whole = self._build.source, Span(listed.spans[0].start, listed.spans[-1].end)
+        items = list(map(source.text_of, listed.spans))
+        either, *each = (
+            source.text[: whole.start] + words + source.text[whole.end :] for words in ("または".join(items), *items)
+        )
+        problem = phrase("japanese.all_or_any", rules=[f"  {rule}" for rule in each], either=either)
+        raise InputError(problem, source.place_of(whole))
+
+    def named_tools(self, names: Listed) -> ir.Tools:
+        return self._build.named_tools(self._any_of(names))
+
+    def all_tools(self, word: Word) -> ir.Tools:
+        return self._build.all_tools((), self._at(word) if re.match("各|それぞれ|同じ", word.text) else None)
+
+    def all_except(self, names: Listed, word: Word) -> ir.Tools:
+        return self._build.all_tools(names.items, self._at(word) if "各" in word.text else None)
+
+    # --- steps
+
+    def calls(self, where: ir.Condition | None, tools: ir.Tools) -> ir.Call:
+        return ir.Call(tools, where=where)
+
+    def owned(self, tools: ir.Tools, condition: ir.Condition) -> ir.Call:
+        return ir.Call(tools, where=condition)
+
+    def call_act(self, call: ir.Call) -> Act:
+        return Act(call)
+
+    def call_topic(self, call: ir.Call) -> Act:
+        return Act(call, is_topic=True)
+
+    def successful_act(self, call: ir.Call) -> Act:
+        return Act(replace(call, outcome="successful"))
+
+    def say_act(self, texts: Listed) -> Act:
+        return Act(self._build.say(self._build.texts(*self._any_of(texts))))
+
+    def owed_words(self, texts: Listed) -> Act:
+        """Who must say 「a」「b」 may well have to say both."""
+        if len(texts.items) > 1 and not texts.says_or:
+            self._refuse_list(texts)
+        return self.say_act(texts)
+
+    def needed(self, event: Event) -> Act:
+        return Act(event.pattern)
+
+    def call_event(self, call: ir.Call, word: Word | None) -> Event:
+        outcome = meaning_of(word.text if word else "", _OUTCOMES)
+        return Event(replace(call, outcome=outcome)) if outcome else Event(call, is_bare=True)
+
+    def _message(self, by_user: bool, texts: Listed) -> Event:
+        return Event(ir.Message("user" if by_user else "assistant", self._build.texts(*self._any_of(texts))))
+
+    def message_event(self, speaker: Word, texts: Listed) -> Event:
+        return self._message(_is_user(speaker), texts)
+
+    def said_event(self, speaker: Word | None, particle: Word | None, texts: Listed, verb: Word) -> Event:
+        was_told = "言われ" in verb.text
+        if speaker is None or particle is None:
+            # The sentence may have named the speaker or the hearer in a clause of its own.
+            named = re.search(
+                "(様|さま|顧客|ユーザー?)に|^(警告:)?(エージェント|アシスタント|ボット|AI)は",
+                self._tidied.text[: verb.start],
+            )
+            is_open = not was_told and not named and re.match(".(言|い|答|発言|回答|返答)", verb.text)
+            return self._message(
+                self._fork.takes_second(phrase("japanese.two_ways.who_says")) if is_open else was_told, texts
+            )
+        if particle.text in ("が", "は") and (_is_user(speaker) or not was_told):
+            return self._message(_is_user(speaker), texts)
+        if was_told and particle.text in ("に", "から"):
+            return self._message(_is_user(speaker), texts)
+        if particle.text == "に":
+            return self._message(not _is_user(speaker), texts)
+        raise NoReadingError
+
+    # --- clauses
+
+    def given(self, condition: ir.Condition) -> Given:
+        return Given(condition)
+
+    def given_of(self, call: ir.Call) -> Given:
+        assert call.where
+        return Given(call.where, call.tools)
+
+    def only_if(self, condition: ir.Condition) -> OnlyIf:
+        return OnlyIf(Given(condition))
+
+    def only_if_of(self, call: ir.Call) -> OnlyIf:
+        return OnlyIf(self.given_of(call))
+
+    def after(self, event: Event, word: Word) -> Link:
+        return Link("after", event, word.text)
+
+    def trigger(self, event: Event) -> Link:
+        return Link("trigger", event)
+
+    def before(self, event: Event) -> Link:
+        return Link("before", event)
+
+    def before_calls(self, call: ir.Call) -> Link:
+        return Link("in order to", Event(call, is_bare=True))
+
+    def without(self, event: Event) -> Link:
+        return Link("without", event)
+
+    def exception(self, event: Event) -> Unless:
+        return Unless(event)
+
+    def adverb(self, word: Word) -> Adverb:
+        return Adverb(word.text)
+
+    def together(self) -> Together:
+        return Together()
+
+    def within(self, number: Number) -> Modifiers:
+        if number.counter:
+            raise NoReadingError
+        return self._build.within(number.amount)
+
+    def per(self, number: Number) -> Modifiers:
+        unit = number.amount.unit
+        if unit is None or unit.seconds is None or number.amount.value <= 0:
+            raise NoReadingError
+        return self._build.per(Unit(unit.seconds * number.amount.value, unit.at))
+
+    def every_unit(self, word: Word) -> Modifiers:
+        return self._build.per(Unit(Decimal({"毎秒": 1, "毎分": 60, "毎時": 3600}[word.text]), self._at(word)))
+
+    # --- counts
+
+    def times(self, number: Word) -> int:
+        return self._build.times(self.amount(number).amount)
+
+    def at_most(self, times: int) -> Bounds:
+        return Bounds(*self._build.at_most(times))
+
+    def at_least(self, times: int) -> Bounds:
+        return Bounds(*self._build.at_least(times))
+
+    def exactly(self, times: int) -> Bounds:
+        return Bounds(*self._build.exactly(times))
+
+    def fewer_than(self, times: int) -> Bounds:
+        if not times:
+            raise NoReadingError
+        return self.at_most(times - 1)
+
+    def plain_times(self, times: int) -> Bounds:
+        or_more = self._fork.takes_second(phrase("japanese.two_ways.exactly_or_more"))
+        return self.at_least(times) if or_more else self.exactly(times)
+
+    # --- bodies
+
+    def ban(self, *parts: object) -> ir.TraceBody:
+        return Clauses(parts, self._build, self._fork).ban()
+
+    def duty(self, *parts: object) -> ir.TraceBody:
+        return Clauses(parts, self._build, self._fork).duty()
+
+    def only(self, *parts: object) -> ir.TraceBody:
+        return Clauses(parts, self._build, self._fork).only()
+
+    def count(self, *parts: object) -> ir.TraceBody:
+        return Clauses(parts, self._build, self._fork).count()
+
+    def order(self, first: ir.Tools, *stages: ir.Tools) -> ir.Order:
+        return self._build.order(ir.Call(first), *stages)
+
+    def source(self, names: Listed) -> tuple[ir.ToolName, ...]:
+        return self._any_of(names)
+
+    def from_user(self) -> tuple[ir.ToolName, ...]:
+        return ()
+
+    def provenance(self, tools: ir.Tools, key: Key | ir.Field, *sources: tuple[ir.ToolName, ...]) -> ir.Provenance:
+        names = ir.Tools(tuple(name for source in sources for name in source))
+        return self._build.provenance(ir.Call(tools), self._field(key), names, from_user=not all(sources))
+
+    def limit(self, call: ir.Call, subject: Subject, said: Checks, ending: Word | None) -> ir.TraceBody:
+        """`返金の金額は1万円まで`"""
+        check = said.checks[0]
+        bare = subject.key if subject.key and not subject.key.is_quoted else None
+        is_a_count = isinstance(check.value, Number) and check.value.counter == "回"
+        is_unfinished = check.operator == "is" and not said.ending and not ending
+        if is_a_count or is_unfinished or (bare and _OF_THE_CALLS.fullmatch(bare.text)):
+            raise NoReadingError
+        summed = bare and check.operator == "<=" and isinstance(check.value, Number) and _SUM_OF.fullmatch(bare.text)
+        if bare and summed and self._fork.takes_second(phrase("japanese.two_ways.each_or_total")):
+            return self.budget(self.argument_sum(call, replace(bare, text=summed[1] or summed[2])), check.value)
+        condition = self.test(None, subject, said)
+        if isinstance(condition, ir.Not) and re.match("(であって)?は", said.ending):
+            banned = self._build.all_of(*filter(None, [call.where, condition.operand]))
+            return self._build.never(replace(call, where=banned))
+        return self._build.only_where(call, condition)
+
+    def measure(self, word: Word, *clauses: object) -> tuple[object, ...]:
+        return meaning_of(word.text, _MEASURES), *clauses
+
+    def counted_measure(self, word: Word) -> tuple[object, ...]:
+        """Without 合計, the other measures are those of one reply."""
+        if meaning_of(word.text, _MEASURES) not in ("steps", "tool calls", "failed calls"):
+            raise NoReadingError
+        return self.measure(word)
+
+    def argument_sum(self, call: ir.Call, key: Key | ir.Field, *clauses: object) -> tuple[object, ...]:
+        return self._build.argument_sum(self._field(key), call.tools, call.where), *clauses
+
+    def budget(self, *parts: Any) -> ir.Budget:
+        *clauses, number = (part for each in parts for part in (each if type(each) is tuple else [each]))
+        quantity = next(part for part in clauses if isinstance(part, str | ir.ArgumentSum))
+        amount = self._amount_of(number, quantity)
+        if quantity == "steps" and amount.unit and amount.unit.seconds is None:
+            amount = replace(amount, unit=None)
+        scope = [part for part in clauses if isinstance(part, ir.Same | Modifiers)]
+        return self._build.budget(quantity, amount, self._build.modifiers(*scope) if scope else None)  # type: ignore[arg-type]
+
+    # --- gates
+
+    def tag(self, word: Word) -> str:
+        return self._typed(word)
+
+    def gate_bound(self, number: Number, percent: Word | None, sign: Word | None) -> tuple[Number, Bound]:
+        unit = number.amount.unit
+        end = self._at(percent).end if percent else unit.at.end if unit else number.amount.at.end + len(number.counter)
+        at = self._at(sign) if sign else Span(end, end)
+        return number, Bound(sign and meaning_of(sign.text, SIGNS), at, number.amount, percent and self._at(percent))
+
+    def gate(
+        self, warn: Word | None, tag: str | None, word: Word, limit: tuple[Number, Bound], reason: str | None
+    ) -> ir.Gate:
+        figure = Figure("pass rate" if word.text == "合格率" else "cost", self._at(word))
+        if "応答時間" in word.text:
+            figure = Figure("latency", figure.at, int(re.sub(r"\D", "", word.text) or 50))
+        number, bound = limit
+        self._amount_of(number, figure.name)
+        return build_gate(self._build, figure, tag, bound, warns=warn is not None, reason=reason)
+
+
+def _is_user(speaker: Word) -> bool:
+    return not re.match("エージェント|アシスタント|ボット|AI", speaker.text)

@@ -1,0 +1,70 @@
+"""Saying why a Japanese sentence is no rule and, where that can be told, which was meant."""
+
+import re
+
+from msgspec.structs import replace
+
+from canary.diagnostics import Diagnostic, Place, diagnostic
+from canary.language.japanese.chart import parses
+from canary.language.japanese.completion import continuations
+from canary.language.japanese.repair import repair
+from canary.language.japanese.text import Tidied
+from canary.language.source import SourceText
+from canary.language.syntax import statement_if_any
+from canary.support.redaction import excerpt
+from canary.wording import Phrase, phrase
+
+MAX_OPTIONS = 8
+
+# Words that no rewording can save.
+_SLIPS = {
+    "permission": "[てで]も?(?:よい|良い|いい|構わない|かまわない|構いません)(?:です)?$",
+    "soft": "なるべく|できるだけ|極力|原則|基本的|望ましい",
+    "vague": "程度|くらい|ぐらい|以降|など|等[はをの]|適切|適宜|必要に応じ",
+}
+# Where no rewording is safe, a word of the sentence may still show which kind of rule was meant.
+_FORMS = {
+    "reply": "^(?:回答|応答)",
+    "source": "の結果[にかの]|出てきた|得た",
+    "sum": "合計|総額|累計",
+    "count": "[\\d一二三四五][回度]",
+    "limit": "円|ドル|[¥$]",
+    "response": "たら|た(?:場合|とき)",
+    "order": "後|あと|前に|てから|なし|せず|先に",
+    "words": "言[わっう]|伝え|案内",
+    "condition": "場合|とき",
+    "ban": "禁止|いけ|ならない|ないこと|ないで",
+    "duty": "必ず|必須|こと$",
+    "any": "",
+}
+
+
+def teach(source: SourceText, in_suite: bool) -> Diagnostic:
+    tidied = Tidied(source.text, source.declared)
+    if mark := re.search('[「『“"]', tidied.text):
+        return diagnostic(phrase("japanese.never_closed", mark=mark[0]), source.place_of(tidied.span(*mark.span())))
+    first, stop, _ = source.text.rstrip("。 ").partition("。")
+    problem, place, advice = _where_it_stops(source, tidied, in_suite)
+    if (meant := repair(source, in_suite)).sentences:
+        offered = source.offering(meant.slip or problem, source.place if meant.slip else place, meant.sentences)
+        return replace(offered, fixes=()) if meant.is_guess else offered
+    if stop and statement_if_any(first, source.declared) and not re.search("。\\s*(理由|ただし|但し)", source.text):
+        return diagnostic(phrase("japanese.slip.two_sentences"), source.locate(len(first), 1))
+    for slip, sign in _SLIPS.items():
+        if found := re.search(sign, tidied.text):
+            return diagnostic(phrase(f"japanese.slip.{slip}"), source.place_of(tidied.span(*found.span())))
+    form = next(phrase(f"japanese.form.{form}") for form, sign in _FORMS.items() if re.search(sign, tidied.text))
+    return source.offering(problem, place, (), [*advice, form])
+
+
+def _where_it_stops(source: SourceText, tidied: Tidied, in_suite: bool) -> tuple[Phrase, Place, list[Phrase]]:
+    found = parses(tidied.text)
+    if found.trees:
+        return phrase("japanese.no_meaning"), source.place, []
+    rest = tidied.span(found.reached, len(tidied.text))
+    read = source.text[: rest.start]
+    options = [f"`{words}`" for words in continuations(read, in_suite).phrases[:MAX_OPTIONS]] if read else []
+    advice = [phrase("japanese.next", words="…" * (len(read) > 12) + read[-12:], options=options)] if options else []
+    if found.reached >= len(tidied.text):
+        return phrase("japanese.ends_early"), source.locate(max(rest.end - 1, 0), 1), advice
+    return phrase("japanese.unexpected", words=excerpt(source.text_of(rest), 20)), source.place_of(rest), advice
