@@ -103,7 +103,8 @@ class ModelProvider(GatedProvider):
 
     async def _pay_for(self, body: dict[str, Any]) -> tuple[Completion, float]:
         (completion, response), latency_ms = await self._retrier.call(partial(self._request, body))
-        if not completion.usage.input_tokens or completion.usage.output_tokens is None:
+        counts = completion.usage.input_tokens, completion.usage.output_tokens
+        if None in counts or not any(counts):
             asked = as_text([body.get(part, "") for part in ("system", "messages", "input", "tools")])
             written = completion.reasoning + completion.text + "".join(as_text(call.args) for call in completion.calls)
             completion.estimated = True

@@ -113,6 +113,13 @@ def test_cached_tokens_are_counted_once(name, answer):
 
 
 @every_api
+def test_output_that_was_counted_is_priced_though_no_input_was(name):
+    with FakeModelApi(Says("Hello", usage=(0, 1000))) as api:
+        reply = ask(provider(**api.provider(name, price={"input": 1, "output": 100})))
+    assert (reply.tokens_estimated, reply.cost_usd, reply.output_tokens) == (False, 0.1, 1000)
+
+
+@every_api
 @pytest.mark.parametrize("usage", [None, (0, 0)])
 def test_unreported_usage_is_estimated_and_never_priced(name, usage):
     with FakeModelApi(Says("four words of reply", usage=usage)) as api:
