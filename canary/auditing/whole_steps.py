@@ -113,7 +113,8 @@ def _with_own_fields(step: Step) -> Step:
     """Of the line as it was logged, only what the step does not hold already."""
     own = step.own_fields().items()
     step.original = {name: value for name, value in own if name not in LOGGED_FIELDS or getattr(step, name) is None}
-    return step
+    # A reader may have given it as a subclass with more fields.
+    return Step(*(getattr(step, name) for name in Step.__struct_fields__))
 
 
 def _masked_step(step: Step, redactor: Redactor) -> Step:

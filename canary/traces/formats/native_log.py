@@ -47,9 +47,9 @@ _FIELDS: list[Any] = [
     ("index", None, field(default=0, name="\x7findex")),
     *((key, None, None) for key in (*CALL_HOLDERS, *OTHER_SPELLINGS)),
 ]
-_DECODER: msgspec.json.Decoder[Any] = msgspec.json.Decoder(
-    msgspec.defstruct("PlainStep", _FIELDS, bases=(Step,), gc=False, module=__name__)
-)
+# Under its own name, by which pickle finds it.
+PlainStep = msgspec.defstruct("PlainStep", _FIELDS, bases=(Step,), gc=False, module=__name__)
+_DECODER: msgspec.json.Decoder[Any] = msgspec.json.Decoder(PlainStep)
 
 
 def claims(record: dict[str, Any]) -> Claim:
