@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from canary.diagnostics import InputError
 from canary.server import workers
 from canary.server.errors import BusyError
+from canary.server.middleware import BodyLimit
 from canary.server.settings import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 from tests.fake_apis import FakeServer
 from tests.server.serving import SUITE, refused
@@ -97,6 +99,48 @@ def test_stopping_the_server_answers_a_running_request_and_leaves_no_process(sta
     server.process.wait(60)
     assert children
     assert not psutil.wait_procs(children, 30)[1]
+
+
+def test_killing_the_server_ends_a_worker_in_mid_run(start_server, bot):
+    server = start_server("--allow-host", bot.host)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(server.http.post, "/api/runs", json=bot.suite)
+        assert bot.asked.wait(120)
+        (worker,) = psutil.Process(server.process.pid).children()
+        server.kill()
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(600):
+            if worker.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
+        pytest.fail("the worker is still running")
+
+
+def test_large_uploads_are_read_one_at_a_time_and_hold_up_no_small_one():
+    async def scenario():
+        inside, released = [], asyncio.Event()
+
+        async def app(scope, receive, send):
+            inside.append(size := len((await receive())["body"]))
+            if size > 1:
+                await released.wait()
+
+        async def post(size):
+            async def receive():
+                return {"type": "http.request", "body": b" " * size}
+
+            await limited({"type": "http", "path": "/api/results", "headers": []}, receive, None)
+
+        limited = BodyLimit(app)
+        large = asyncio.gather(*(post(2**20) for _ in range(5)))
+        await asyncio.sleep(0.05)
+        await post(1)
+        assert sorted(inside) == [1, 2**20]
+        released.set()
+        await large
+        assert len(inside) == 6
+
+    asyncio.run(scenario())
 
 
 def with_workers(scenario):

@@ -93,6 +93,27 @@ def test_the_database_of_1_0_opens(tmp_path, start_server):
         assert [case.status for case in store.cases.history("support", "fixture/refund")][1:] == ["fail", "pass"]
 
 
+def test_a_database_of_version_3_keeps_everything_and_gets_the_results_own_figures(tmp_path, start_server):
+    path = frozen(tmp_path, "1.0-figures")
+    kept = ("SELECT * FROM payloads", "SELECT * FROM baseline_versions", "SELECT id, source FROM traces ORDER BY id")
+    before = [rows(path, query) for query in kept]
+    server = start_server(database=path)
+    assert [server.rows(query) for query in kept] == before
+    runs = [server.ok("GET", f"/api/runs/{number}") for number in range(1, 12)]
+    for run in (*runs[:5], *runs[8:]):
+        (totals,) = run["payload"]["providers"]
+        assert (run["cost_usd"], run["latency_ms"]) == (totals["cost_usd"], totals["median_latency_ms"])
+    assert [run["cost_usd"] for run in runs[8:]] == pytest.approx([0.22, 0.11, 0])
+    assert [run["part"] for run in runs[3:6]] == [None, "shard 1/2", None]
+    assert [run["id"] for run in server.ok("GET", "/api/runs?name=billing")] == [4]
+    for page in (*(f"/runs/{n}" for n in range(1, 9)), *(f"/traces/{n}" for n in (1, 2, 3))):
+        assert server.http.get(page).status_code == 200
+    assert "version 2 of the baseline" in server.http.get("/runs/6").text
+    assert server.ok("POST", "/api/runs/6/accept", {"all": True})["version"] == 3
+    tried = server.http.post("/playground/stored", files={"policy": b"total cost is at most $5"}).text
+    assert "cannot be decided" in tried
+
+
 @pytest.mark.parametrize("release", [file.stem for file in sorted(FROZEN.glob("*.sql"))])
 def test_a_migrated_database_has_the_schema_of_a_new_one(tmp_path, release):
     def schema(path):

@@ -43,7 +43,8 @@ def figures_of(result: AnyResult) -> Figures:
     figures = _figures(_judged(result))
     if len(run.providers) == 1:
         figures = figures._replace(latency_ms=_finite(run.providers[0].median_latency_ms))
-    return figures._replace(cost_usd=_finite(run.total_cost_usd))
+    # A result of 1.0 has no total of its own, and one of 0.4 no providers.
+    return figures._replace(cost_usd=_finite(total_cost(run.providers))) if run.providers else figures
 
 
 def figures_by_suite(result: AnyResult) -> dict[str, Figures]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from canary.results.check import CheckResult, Drift
-from canary.results.common import Violation, total
+from canary.results.common import Violation
 from canary.results.run import AssertionResult, CaseResult, RunResult
 from canary.results.stored import AnyResult, decode_json
 from canary.results.trace import TraceReport, TraceResult
@@ -78,8 +78,7 @@ def _old_result(payload: Any, *, kind: str, name: str, passed: bool, created_at:
         return TraceReport(policy=name, traces=[trace], **shared)
     results = [_case(case, name, position) for position, case in enumerate(old.results)]
     ok = sum(case.passed for case in results)
-    cost = total(case.cost_usd for case in results if not case.error) if results else None
-    run = RunResult(suite=name, ok=ok, failed=len(results) - ok, total_cost_usd=cost, results=results, **shared)
+    run = RunResult(suite=name, ok=ok, failed=len(results) - ok, results=results, **shared)
     if kind == "run":
         return run
     return CheckResult(suite=name, engine="0.4", baseline=baseline, compared=0, drifts=old.drifts, run=run, **shared)

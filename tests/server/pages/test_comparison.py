@@ -1,6 +1,6 @@
 from canary.results.run import ToolCall
 from canary.server.pages.comparison import pair_up
-from tests.reports.results import case, check, drift, run, trace, traces, violation
+from tests.reports.results import case, check, drift, repeats, run, trace, traces, unmet, violation
 
 
 def changes(old, new):
@@ -32,6 +32,21 @@ def test_tool_calls_earlier_turns_and_drifts_are_changes():
     assert changes(run(case()), run(case(tool_calls=[ToolCall("refund")]))) == [("greet", "changed")]
     assert changes(*(run(case(replies=[first, "Bye"])) for first in "ab")) == [("greet", "changed")]
     assert changes(run(case()), check(drift())) == [("greet", "broke")]
+
+
+def test_another_error_another_broken_assertion_and_fewer_passes_are_changes():
+    for old, new in [
+        (case(status="error", error="timed out"), case(status="error", error="HTTP 500")),
+        (case(status="fail", assertions=[unmet(expected="a")]), case(status="fail", assertions=[unmet(expected="b")])),
+        (case(repeats=repeats(4)), case(repeats=repeats(2))),
+    ]:
+        assert changes(run(old), run(new)) == [("greet", "changed")]
+
+
+def test_a_word_deep_in_a_long_reply_is_marked():
+    words = " ".join(f"word{n}" for n in range(3000))
+    (pair,) = pair_up(*(run(case(output=f"{a} {words} {b} {words}")) for a, b in (("Hi", "30"), ("Hello", "14"))))
+    assert [tuple(span) for span in pair.spans if span.changed] == [("Hi", "Hello"), ("30", "14")]
 
 
 def test_two_models_line_up_unless_a_run_has_several():

@@ -33,6 +33,8 @@ def test_signing_in_leads_to_the_page_that_was_asked_for_and_signing_out_closes_
 
     page.get_by_role("button", name="Sign out").click()
     page.wait_for_url("**/signin")
+    page.go_back()
+    expect(page.get_by_label("Token")).to_be_visible()
     expect(visitor.open("/baselines").get_by_label("Token")).to_be_visible()
 
 
@@ -102,6 +104,53 @@ def test_accepting_never_overwrites_what_was_recorded_since(tab):
     assert tab.site.ok("GET", "/api/baselines/racing")["version"] == 2
 
 
+def test_accept_all_counts_down_and_an_undone_accept_is_not_claimed(tab):
+    path = f"/runs/{drifted_check(tab.site, 'all')}"
+    page = tab.open(f"{path}?status=fail")
+    remaining = page.locator(".remaining [role=status]")
+    expect(remaining).to_have_text("2 cases left to accept")
+    page.get_by_role("button", name="Accept this answer").first.click()
+    expect(remaining).to_have_text("1 case left to accept · 1 accepted")
+    page.get_by_role("button", name="Accept all").click()
+    expect(remaining).to_have_text("0 cases left to accept · 2 accepted")
+    expect(page.get_by_role("button", name="Failed 2")).to_have_attribute("aria-pressed", "true")
+    assert check(tab.site, "all")["passed"]
+
+    tab.site.ok("POST", "/api/baselines/all/versions/1/restore")
+    page.reload()
+    expect(remaining).to_have_text("2 cases left to accept")
+    expect(page.locator(".accepted")).to_have_count(0)
+
+
+def test_a_button_pressed_after_the_sign_in_expired_leads_to_sign_in_and_back(tab):
+    page = tab.open(path := f"/runs/{drifted_check(tab.site, 'expired')}")
+    tab.site.rows("UPDATE sessions SET expires_at = 0")
+    page.get_by_role("button", name="Accept all").click()
+    tab.sign_in(tab.site.token)
+    expect(page).to_have_url(tab.site.url + path)
+    assert tab.site.ok("GET", "/api/baselines/expired")["version"] == 1
+
+
+def test_restoring_from_a_stale_preview_shows_the_newer_recording_first(tab):
+    def record(**answers):
+        tab.site.ok("PUT", "/api/baselines/stale", answering("stale", **answers))
+
+    record(a="1 day")
+    record(a="2 days")
+    page = tab.open("/baselines/stale/versions/1/restore")
+    record(a="2 days", b="A teammate's")
+    page.get_by_role("button", name="Restore version 1").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was restored: someone added version 3")
+    expect(page.locator(".pair .change")).to_have_text(["Changed", "Removed"])
+    tab.forgive(409)
+    assert tab.site.ok("GET", "/api/baselines/stale")["version"] == 3
+    page.get_by_role("button", name="Restore version 1").click()
+    expect(page.get_by_role("status")).to_contain_text("Checks now compare with version 4")
+    record(a="5 days")
+    page.reload()
+    expect(page.get_by_role("status")).to_have_count(0)
+
+
 def test_a_traces_timeline_marks_the_step_that_broke_a_rule(tab):
     page = tab.open(f"/runs/{upload(tab.site, results.traces(results.trace(results.violation())))}")
     page.get_by_role("link", name="Stored traces").click()
@@ -121,7 +170,8 @@ def test_no_page_is_wider_than_a_small_screen(tab, width, scheme):
     for path in (
         *("/", "/cases", "/baselines", "/traces", "/traces/1", "/compare", f"/runs/{checked}", f"/runs/{other}"),
         *(f"/compare?run={checked}&run={other}", f"/cases/history?suite=shop&key=echo/{name}"),
-        *(f"/baselines/{name}", f"/baselines/{name}/versions/1", "/playground"),
+        *(f"/baselines/{name}", f"/baselines/{name}/versions/1", f"/baselines/{name}/versions/1/restore"),
+        *("/playground", "/playground?trace=1", "/playground/forms"),
     ):
         assert tab.open(path).evaluate("document.documentElement.scrollWidth") == width, path
     red = int(re.search(r"\d+", tab.page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])

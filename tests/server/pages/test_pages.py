@@ -1,3 +1,4 @@
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -98,6 +99,38 @@ def test_a_large_run_is_searched_and_compared_a_page_at_a_time(site):
         second = read(site, *first.values("a", "href", rel="next"))
         assert (first.text.count("echo/c"), second.text.count("echo/c")) == (50, 20)
     assert read(site, f"/cases?run={new}&search=C6").text.count("echo/c") == 10
+
+
+def test_cases_follow_the_branch_and_search_covers_every_suite(site):
+    for index in range(4):
+        upload(site, run(case("Café", suite="menu"), suite="menu"), branch="main")
+        upload(site, run(case("Café", "fail" if index % 2 else "pass", suite="menu"), suite="menu"), branch="wild")
+    upload(site, run(case("ＣＡＦＥ ｶﾞｽ", suite="bills"), case("カス", suite="bills"), suite="bills"), branch="main")
+    assert "No case went back and forth" in read(site, "/cases?name=menu&branch=main").text
+    assert "No case went back and forth" not in read(site, "/cases?name=menu&branch=wild").text
+    found = read(site, "/cases?search=cafe&branch=main")
+    histories = [link for link in found.values("a", "href") if link.startswith("/cases/history")]
+    assert [re.search(r"Passed \d of \d", read(site, link).text)[0] for link in histories] == [
+        "Passed 1 of 1",
+        "Passed 4 of 4",
+    ]
+    assert read(site, "/cases?search=ガス").text.count("echo/") == 1
+
+
+def test_a_case_with_hundreds_of_findings_has_its_button(site):
+    old, new = (json.dumps({f"field{n}": n + shift for n in range(150)}) for shift in (0, 1000))
+    site.ok("PUT", "/api/baselines/wide", answering("wide", a=old))
+    checked = site.ok("POST", "/api/baselines/wide/check", {"suite": answering("wide", a=new)})
+    assert len(checked["drifts"]) > 100
+    assert len(read(site, f"/runs/{checked['id']}").values("form", "action", **{"class": "accept"})) == 1
+
+
+def test_a_drift_that_someone_recorded_is_not_called_accepted(site):
+    site.ok("PUT", "/api/baselines/recorded", answering("recorded", a="1 day"))
+    checked = site.ok("POST", "/api/baselines/recorded/check", {"suite": answering("recorded", a="2 days")})
+    site.ok("PUT", "/api/baselines/recorded", answering("recorded", a="2 days"))
+    text = read(site, f"/runs/{checked['id']}").text
+    assert "1 out of date" in text and "accepted" not in text
 
 
 def test_a_branchs_run_offers_the_last_run_on_main_to_compare_with(site):

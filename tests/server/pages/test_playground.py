@@ -52,6 +52,45 @@ def test_a_slip_is_underlined_mended_with_a_click_kept_and_downloaded(tab, proje
     assert (saved.name, saved.read_bytes()) == ("rules.policy", f"{mended}\n".encode())
 
 
+def test_neither_a_second_tab_nor_the_example_destroys_a_draft(tab):
+    first = tab.open("/playground")
+    first.locator("#policy").fill("never call first")
+    first.get_by_label("Pasted log").fill(lines(call("mine")))
+    second = first.context.new_page()
+    second.goto(first.url)
+    expect(second.locator("#policy")).to_have_value("never call first")
+    second.locator("#policy").fill("never call second")
+    second.close()
+
+    first.reload()
+    expect(first.locator("#policy")).to_have_value("never call first")
+    expect(first.get_by_label("Pasted log")).to_have_value(lines(call("mine")))
+    first.get_by_role("button", name="Load the example").click()
+    first.locator("#policy").press_sequentially("# more")
+    first.reload()
+    expect(first.locator("#drafts option")).to_have_text(["Earlier drafts", re.compile("second"), re.compile("first")])
+    first.get_by_label("Earlier drafts").select_option(index=2)
+    expect(first.locator("#policy")).to_have_value("never call first")
+
+
+def test_a_draft_with_errors_is_downloaded_only_after_a_warning(tab):
+    page, downloads = tab.open("/playground"), []
+    page.on("download", lambda started: downloads.append(started))
+    page.locator("#policy").fill("never cal x")
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_role("alert")).to_contain_text("has errors")
+    assert not downloads
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download anyway").click()
+    assert download.value.path().read_text() == "never cal x\n"
+
+
+@pytest.mark.parametrize("heading", ["", "Rules:\n", "rules:\n", "Rules:\n\n", "ルール：\n"])
+@pytest.mark.parametrize("mark", ["", "- ", "  - ", "• ", "1. "])
+def test_a_list_is_taken_as_people_type_it(site, heading, mark):
+    assert "2 rules, no problems" in review(site, f"{heading}{mark}never call x\n{mark}never call y\n").text
+
+
 def test_a_draft_is_tried_on_the_stored_traces_and_then_on_one_of_them(tab):
     for tool, amount in (("refund", 900), ("refund", 40), ("wipe", 0)):
         body = {"steps": [call(tool, args={"amount": amount})], "policy": {"rules": ["never call wipe"]}}
