@@ -12,6 +12,7 @@ from canary.wording import Language, Phrase, hint_of, phrase, reader_language, s
 Severity = Literal["error", "warning"]
 Level = Literal[Severity, "note"]
 """A note is advice from `validate`, and fails nothing."""
+LEVELS: tuple[Level, ...] = ("error", "warning", "note")
 
 _INTENDED = r"(?i)\s[#＃]\s*(?:intended|意図どおり|意図通り)\s*(?:$|[:：])"
 
@@ -91,6 +92,10 @@ def diagnostic(
 
 def warning(problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> Diagnostic:
     return diagnostic(problem, place, hint, "warning")
+
+
+def note(problem: Phrase, place: Place | None) -> Diagnostic:
+    return diagnostic(problem, place, severity="note")
 
 
 def doubt(

@@ -38,7 +38,9 @@ def build_report(
         trace.timeline = []
     passed = not tally.is_interrupted and trace_verdict(tally.traces, max_violation_rate)
     # That a tool was never called says nothing of logs that were read in part.
-    about_logs = [_INTERRUPTED] if tally.is_interrupted else tally.coverage.warnings(policy.tools or ())
+    about_logs = (
+        [_INTERRUPTED] if tally.is_interrupted else tally.coverage.warnings(policy.tools or (), len(tally.traces))
+    )
     report = TraceReport(
         passed=passed,
         exit_code=INTERRUPTED if tally.is_interrupted else PASSED if passed else FAILED,

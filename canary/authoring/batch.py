@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from canary.authoring.discovery import files_in, is_meant_for_us
 from canary.authoring.kinds import Kind
+from canary.authoring.sample import Sample
 from canary.authoring.validation import Validation, validate_text
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.results.common import FAILED, PASSED, Result
@@ -29,29 +30,38 @@ class ValidatedFile(Struct, kw_only=True):
 class ValidationReport(Result, kw_only=True, tag="validate"):
     files: list[ValidatedFile]
     errors: list[Diagnostic]
+    notes: list[Diagnostic] = []
+    sample_traces: int | None = None
+    """How many the policies were tried on."""
 
 
-def validate_paths(paths: Sequence[Path], *, strict: bool = False, skip_unrelated: bool = False) -> ValidationReport:
+def validate_paths(
+    paths: Sequence[Path], *, strict: bool = False, skip_unrelated: bool = False, sample: Sample | None = None
+) -> ValidationReport:
     """With `skip_unrelated`, a named file is passed over wherever it would be in a folder."""
     unusable: list[InputError] = []
     validations: dict[Path, Validation] = {}
     for path in _distinct_files(paths, skip_unrelated, unusable):
         try:
-            validations[path] = validate_text(read_text(path), str(path))
+            validations[path] = validate_text(read_text(path), str(path), sample=sample)
         except InputError as error:
             unusable.append(error)
             validations[path] = Validation(diagnostics=tuple(error.diagnostics))
     files = [_summary(path, validation, strict) for path, validation in validations.items()]
     sources: list[Validation | InputError] = [*validations.values(), *unusable]
     diagnostics = _once_each([Redactor().diagnostic(found) for source in sources for found in source.diagnostics])
-    exit_code = InputError.exit_code if unusable else PASSED if all(file.passed for file in files) else FAILED
+    about_logs = sample.warnings if sample else []
+    passed = all(file.passed for file in files) and not (strict and about_logs)
+    exit_code = InputError.exit_code if unusable else PASSED if passed else FAILED
     return ValidationReport(
         passed=exit_code == PASSED,
         exit_code=exit_code,
         strict=strict,
         files=files,
         errors=[found for found in diagnostics if found.severity == "error"],
-        warnings=[found for found in diagnostics if found.severity == "warning"],
+        warnings=[*about_logs, *(found for found in diagnostics if found.severity == "warning")],
+        notes=_once_each([Redactor().diagnostic(found) for each in validations.values() for found in each.notes]),
+        sample_traces=len(sample.traces) if sample else None,
     )
 
 

@@ -6,6 +6,7 @@ from canary.authoring.arguments import wrong_arguments
 from canary.authoring.consistency import Flaw, find_flaws
 from canary.authoring.flaw_messages import describe
 from canary.authoring.names import replacement, unknown_tools
+from canary.authoring.surprises import surprises_in_policy
 from canary.diagnostics import Diagnostic, Place, diagnostic
 from canary.documents.policy import Policy
 from canary.engine.checker import check_example
@@ -19,6 +20,7 @@ def lint_policy(policy: Policy) -> list[Diagnostic]:
         *_wrong_examples(policy),
         *(_wrong_names(policy) if policy.tools else _misspelt_groups(policy)),
         *(describe(flaw) for flaw in flaws if not _is_tightening(flaw, policy)),
+        *surprises_in_policy(policy.ruleset.rules),
     ]
 
 

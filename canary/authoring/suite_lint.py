@@ -11,6 +11,7 @@ from canary.authoring.logic.prover import EFFORT_IN_ALL
 from canary.authoring.logic.replies import are_unrelated
 from canary.authoring.names import unknown_tools
 from canary.authoring.parameters import Schema
+from canary.authoring.surprises import surprises_in_rule
 from canary.diagnostics import Diagnostic, Place, Severity
 from canary.documents.policy import Policy
 from canary.documents.suite import MODEL_PROVIDERS, Case, Suite
@@ -25,7 +26,9 @@ _EFFORT_PER_RULE = 20
 
 def lint_suite(suite: Suite, policies: Sequence[Policy]) -> list[Diagnostic]:
     """What is wrong with a policy on its own is left to `lint_policy`."""
-    return [*_wrong_names(suite, policies), *_flaws(suite), *idle_pass_rates(jobs_of(suite))]
+    written = {rule.place: rule for case in suite.cases for rule in _own_rules(case)}.values()
+    notes = (found for rule in written for found in surprises_in_rule(rule))
+    return [*_wrong_names(suite, policies), *_flaws(suite), *idle_pass_rates(jobs_of(suite)), *notes]
 
 
 def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnostic]:

@@ -6,6 +6,8 @@ from typing import Any
 
 from canary.authoring.kinds import Kind, kind_of, kind_of_broken
 from canary.authoring.lint import lint_policy
+from canary.authoring.sample import Sample
+from canary.authoring.sample_checks import tried_on
 from canary.authoring.suite_lint import lint_suite
 from canary.diagnostics import Diagnostic, Place, Problems
 from canary.documents.policy import Policy
@@ -27,14 +29,19 @@ class Validation:
     """None where the text is none of them."""
     diagnostics: tuple[Diagnostic, ...] = ()
     """Those of the files that it names are among them."""
+    notes: tuple[Diagnostic, ...] = ()
+    """Held back while there are errors to mend."""
     policy: Policy | None = None
     """This and the next two are set if the file loaded, even when the linter finds fault with it."""
     suite: Suite | None = None
     waivers: list[Waiver] | None = None
 
 
-def validate_text(text: str, file: str, access: Access = TRUSTED) -> Validation:
-    """`file` tells `*.policy` text from YAML, and is where relative paths start. It need not exist."""
+def validate_text(text: str, file: str, access: Access = TRUSTED, sample: Sample | None = None) -> Validation:
+    """`file` tells `*.policy` text from YAML, and is where relative paths start. It need not exist.
+
+    A policy is also tried on `sample`.
+    """
     found, problems = Validation(), Problems()
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     with problems.collecting(), collector_paused():
@@ -45,11 +52,13 @@ def validate_text(text: str, file: str, access: Access = TRUSTED) -> Validation:
         if found.kind == "policy":
             found.policy = parse_policy(text, file, access, needs_rules=False)
             problems.add(*found.policy.warnings, *lint_policy(found.policy))
+            problems.add(*(tried_on(found.policy, sample) if sample else ()))
         elif found.kind == "suite":
-            _validate_suite(document, access, found, problems)
+            _validate_suite(document, access, found, problems, sample)
         elif found.kind == "waivers":
             found.waivers = read_waivers(document)
-    found.diagnostics = tuple(problems.all)
+    found.diagnostics = tuple(each for each in problems.all if each.severity != "note")
+    found.notes = () if problems.has_errors else tuple(each for each in problems.all if each.severity == "note")
     return found
 
 
@@ -66,7 +75,9 @@ def _parse(text: str, file: str, found: Validation, problems: Problems) -> Docum
     return document
 
 
-def _validate_suite(document: Document, access: Access, found: Validation, problems: Problems) -> None:
+def _validate_suite(
+    document: Document, access: Access, found: Validation, problems: Problems, sample: Sample | None
+) -> None:
     with problems.collecting():
         # A case file means what it does only with the providers and defaults of its suite.
         whole = including_suite(document) if access.files else None
@@ -80,7 +91,7 @@ def _validate_suite(document: Document, access: Access, found: Validation, probl
         with said.collecting():
             policies.append(load_policy(file, access))
     for policy in policies:
-        problems.add(*lint_policy(policy))
+        problems.add(*lint_policy(policy), *(tried_on(policy, sample) if sample else ()))
     if found.suite:
         problems.add(*lint_suite(found.suite, policies))
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from canary.diagnostics import CanaryError, Diagnostic, counted
+from canary.diagnostics import LEVELS, CanaryError, Diagnostic, counted
 from canary.reports.diagnostics import format_diagnostics
 from canary.reports.figures import duration
 from canary.reports.paint import Paint, coloured, plain
@@ -43,7 +43,7 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     found = list(diagnostics)
     left_out = len(found) - MAX_DIAGNOSTICS
     if left_out > 0:
-        found = sorted(found, key=lambda diagnostic: diagnostic.severity != "error")[:MAX_DIAGNOSTICS]
+        found = sorted(found, key=lambda diagnostic: LEVELS.index(diagnostic.severity))[:MAX_DIAGNOSTICS]
     say(format_diagnostics(found, paint_for(err=True)), err=True)
     if left_out > 0:
         say(f"and {counted(left_out, 'more problem')}", err=True)

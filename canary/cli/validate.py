@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from canary.cli.console import paint_for, say, show_diagnostics
+from canary.cli.convert import log_options
 from canary.cli.options import PATH, language_option
 from canary.cli.reporting import print_json, strict_option
 from canary.diagnostics import counted
 from canary.reports.github import annotate, in_github_actions
 from canary.reports.text import defuse, one_line
+from canary.traces.log import Options
 
 if TYPE_CHECKING:
     from canary.authoring.batch import ValidatedFile, ValidationReport
@@ -27,14 +29,22 @@ _ENTRIES = {"suite": "case", "policy": "rule", "waivers": "waiver"}
 @strict_option
 @language_option
 @click.option("--skip-unrelated", is_flag=True, help="Pass over named files of other tools, as in a folder.")
-def command(paths: Sequence[Path], as_json: bool, strict: bool, skip_unrelated: bool) -> None:
+@click.option(
+    "--logs", type=PATH, multiple=True, metavar="PATH", help="Try the policies on this log, or folder of logs."
+)
+@log_options
+def command(
+    paths: Sequence[Path], as_json: bool, strict: bool, skip_unrelated: bool, logs: Sequence[Path], options: Options
+) -> None:
     """Find the faults in suites, policies and waivers, without calling anything. FILE may be a folder."""
     from canary.authoring.batch import validate_paths
+    from canary.authoring.sample import read_sample
 
     started = time.perf_counter()
-    report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated)
+    sample = read_sample(logs, options) if logs else None
+    report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated, sample=sample)
     report.duration_ms = (time.perf_counter() - started) * 1000
-    diagnostics = [*report.errors, *report.warnings]
+    diagnostics = [*report.errors, *report.warnings, *report.notes]
     show_diagnostics(diagnostics)
     if in_github_actions():
         say(annotate(diagnostics), err=as_json)
@@ -58,6 +68,9 @@ def _verdict(report: "ValidationReport") -> str:
     valid = sum(file.passed for file in report.files)
     parts = [f"{valid:,} of {counted(len(report.files), 'file')} valid"]
     parts += _problems(len(report.errors), len(report.warnings))
+    parts += [counted(len(report.notes), "note")] * bool(report.notes)
+    if report.sample_traces is not None:
+        parts.append(f"tried on {counted(report.sample_traces, 'trace')}")
     return ", ".join(parts) + (" (--strict fails on warnings)" if report.strict and report.warnings else "")
 
 

@@ -23,6 +23,10 @@ _REGEX = re.compile(r"^\\b\w|\w\\b$|\\[dsw][+*{]|\(\?[i:]|\[0-9\]|\[a-z\]|^/.+/i
 _REGEX_IN_PROSE = re.compile(r"\w ?\.[*+]\?? ?\w|^\.\*\w|^\^\w|^/\w+(?:\|\w+)+/$|^\(?\w[\w ]*(?:(?<! )\|\w[\w ]*)+\)?$")
 _ESCAPE = re.compile(r"(?<!\\)\\(?:n|u[0-9a-fA-F]{4})")
 _DOUBLED_ESCAPE = re.compile(r"^\\\\b\w|\w\\\\b$|(?<!\\)\\\\[dsw][+*{]")
+_COMPARISON = re.compile(
+    r"(?:[<>]=?|over|under|above|below|(?:more|less|greater) than|at (?:least|most)) ?[$¥€£]?\d[\d,.]*(?: ?\w+)?",
+    re.IGNORECASE,
+)
 _LOST_ESCAPES = {"\b": "\\b", "\a": "\\a"}
 
 
@@ -60,6 +64,10 @@ def mark_in_sought_text(text: str, variables: Mapping[str, str], *, in_prose: bo
     if in_prose and _ESCAPE.search(text) and ":\\" not in text:
         return phrase("doubt.mark.escape")
     return None
+
+
+def is_comparison(text: str) -> bool:
+    return bool(_COMPARISON.fullmatch(text[:100]))
 
 
 def mark_in_regex(source: str, variables: Mapping[str, str]) -> Phrase | None:

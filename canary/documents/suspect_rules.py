@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 
 from canary.diagnostics import Diagnostic, doubt
-from canary.documents.marks import file_address, mark_in_regex, mark_in_sought_text, unfilled_variable
+from canary.documents.marks import file_address, is_comparison, mark_in_regex, mark_in_sought_text, unfilled_variable
 from canary.language import ir
 from canary.language.triggers import deciding_conditions, triggering_texts
 from canary.support.patterns import PatternTimeoutError, compile_pattern
@@ -39,6 +39,8 @@ def marked_texts(statement: ir.Rule | ir.Failure, variables: Mapping[str, str]) 
             written, mark = text.source, mark_in_regex(text.source, variables)
         else:
             written, mark = text, mark_in_sought_text(text, variables, in_prose=in_prose)
+        if test and test.operator == "is" and isinstance(text, str) and is_comparison(text):
+            mark = phrase("doubt.mark.comparison")
         # Quoted words in a message and `is` on a reply ignore the space around them.
         is_exact = isinstance(text, ir.Regex) or (test and (test.operator, test.quantity) != ("is", "output"))
         if is_exact and written.endswith("\n") and written.strip() and not (place and "\\n" in place.source_line):

@@ -12,8 +12,9 @@ from canary.diagnostics import Diagnostic, Place, Problems, UnavailableError, do
 from canary.documents.suite import DriftSettings, Suite
 from canary.drift.baseline import RecordedCase, RecordedSample
 from canary.drift.text.answer import read_answer
-from canary.drift.text.masks import MASK, mask_json
+from canary.drift.text.masks import mask_json
 from canary.language.values import leaves
+from canary.prose.sentences import MASK
 from canary.running.selection import jobs_of
 from canary.support.paths import JsonPath
 from canary.wording import phrase

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from canary.diagnostics import Diagnostic, Place, Problems, warning
+from canary.diagnostics import Diagnostic, Place, Problems, doubt, warning
 from canary.engine.lookalikes import lookalike_values, may_look_alike, sought_by
 from canary.language import ir
 from canary.language.names import includes
 from canary.language.reads import fields_read
-from canary.language.spelling import near_spelling
+from canary.language.spelling import behind_a_prefix, near_spelling
 from canary.language.syntax import sentence
+from canary.language.triggers import texts_of, triggers
 from canary.wording import Phrase, phrase
 
 
@@ -27,6 +29,7 @@ Need: TypeAlias = tuple[ir.Tools, ir.Field] | Sought | str
 """A field of some tools' calls, a text, a measure, or ASSISTANT_TEXT."""
 
 ASSISTANT_TEXT = "assistant text"
+MAX_OPTIONS_WATCHED = 10
 
 MEASURED_BY: dict[str, tuple[str, ...]] = {
     "cost": ("cost_usd",),
@@ -46,7 +49,7 @@ class Coverage:
         self.met: set[Need] = set()
         self.seen_instead: dict[Need, set[ir.Field]] = {}
         """For a field that was not there, those that the same calls did have."""
-        self.lookalikes: dict[Need, str] = {}
+        self.lookalikes: dict[Need, str | bool] = {}
         """For a text that was not there, one that nearly is it."""
         self.unpriced_models: set[str] = set()
         self._statements: dict[tuple[Place | None, ir.Node], ir.Rule | ir.Failure] = {}
@@ -72,10 +75,12 @@ class Coverage:
         for need, fields in other.seen_instead.items():
             self.seen_instead.setdefault(need, set()).update(fields)
 
-    def warnings(self, declared_tools: Iterable[str] = ()) -> list[Diagnostic]:
-        """A name among `declared_tools` is known to be spelled right."""
+    def warnings(self, declared_tools: Iterable[str] = (), traces: int = 0) -> list[Diagnostic]:
+        """A name among `declared_tools` is known to be spelled right. `traces` is how many the logs had."""
         found, known = Problems(), self.tools.union(declared_tools)
         found.add(*self._warnings.values())
+        if traces > 1 and not self.tools:
+            found.add(*self._no_calls(traces))
         for statement in self._statements.values():
             found.add(*self._misspelt_tools(statement, known))
             found.add(*(self._unmet(need, statement) for need in _needs(statement) if self._is_unmet(need)))
@@ -84,21 +89,33 @@ class Coverage:
                 found.warn(unpriced, getattr(statement, "place", None))
         return found.all
 
+    def _no_calls(self, traces: int) -> list[Diagnostic]:
+        """One trace may well have no call. Where several have none, the calls were probably not logged or not read."""
+        rules = (each for each in self._statements.values() if isinstance(each, ir.Rule))
+        idle = (rule for rule in rules if any(isinstance(step, ir.Call) for step in triggers(rule.body)))
+        return [doubt(phrase("coverage.no_calls", traces=traces), rule.place) for rule in idle][:1]
+
     def _misspelt_tools(self, statement: ir.Node, known: set[str]) -> Iterator[Diagnostic]:
         names = list(ir.find(statement, ir.ToolName))
         # Two names that stand in one rule are meant to differ.
         others = (self.tools | self._groups).difference(name.text for name in names)
         for name in names:
             occurs = any(includes(ir.Tools((name,)), tool) for tool in known)
-            if not occurs and (close := near_spelling(name.text, others)):
+            if not occurs and (close := near_spelling(name.text, others) or behind_a_prefix(name.text, others)):
                 typo = phrase(
                     "coverage.tool_never_called", name=name.text, close=close, is_group=close not in self.tools
                 )
                 yield warning(typo, name.place)
 
     def _is_unmet(self, need: Need) -> bool:
+        if isinstance(need, Sought) and need.test and need in self.lookalikes and self._is_named(self.lookalikes[need]):
+            return False
         # A field is not reported as missing if its tool was never called.
         return need not in self.met and (isinstance(need, str) or need in self.seen_instead or need in self.lookalikes)
+
+    def _is_named(self, value: object) -> bool:
+        """Two values that both stand in the rules are meant to differ."""
+        return any(value in texts_of(test) for test in ir.find(tuple(self._statements.values()), ir.Test))
 
     def _unmet(self, need: Need, statement: ir.Node) -> Diagnostic:
         place = getattr(statement, "place", None)
@@ -129,9 +146,15 @@ def _sought(statement: ir.Rule | ir.Failure) -> Iterator[Sought]:
     for message in ir.find(statement, ir.Message):
         yield from (Sought(text, message.role) for text in message.texts if may_look_alike(text))
     for call in ir.find(statement, ir.Call):
-        for test in ir.find(call.where, ir.Test):
+        for test in (each for written in ir.find(call.where, ir.Test) for each in _one_by_one(written)):
             if (text := sought_by(test)) and isinstance(test.subject, ir.Field):
                 yield Sought(text, call.tools, test)
+
+
+def _one_by_one(test: ir.Test) -> list[ir.Test]:
+    if test.operator != "one of":
+        return [test]
+    return [replace(test, operator="is", value=text) for text in texts_of(test)[:MAX_OPTIONS_WATCHED]]
 
 
 def _field_hint(field: ir.Field, present: set[ir.Field]) -> Phrase | None:

@@ -1,12 +1,14 @@
-"""Text that a rule misses only by a difference that people hardly see: case, width, the shape of a dash."""
+"""Text that a rule misses only by a slip: case, width, the shape of a dash, a letter of a whole value."""
 
 import re
 from bisect import bisect_left
 from contextlib import suppress
+from functools import lru_cache
 
 from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.spelling import folded
+from canary.language.names import name_matches
+from canary.language.spelling import folded, is_slip_for
 from canary.language.values import Logged
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.support.redaction import excerpt
@@ -18,6 +20,7 @@ _SHAPES = str.maketrans("〜−‐‑–‘’“”", "~----''\"\"", "\u200b\u2
 # What an input method or a habit from elsewhere leaves around the text that was meant.
 _STRAY = re.compile(r"\u3000＃.*|^[\u3000\xa0]+|[\u3000\xa0]+$|(?<=\w)[*＊]$", re.DOTALL)
 _QUOTED = re.compile("[「『“”＂](.+)[」』“”＂]")
+_is_slip = lru_cache(maxsize=4096)(is_slip_for)
 
 
 def _loosely(text: str) -> str:
@@ -38,7 +41,16 @@ class Lookalike:
 
     def may_be_in(self, text: str) -> bool:
         """Quick enough for every step."""
-        return self._loose in _loosely(text)
+        return self._loose in _loosely(text) or self._is_nearly(text)
+
+    def _is_nearly(self, text: str) -> bool:
+        """A whole value that is misspelt, or that `*` was meant to match."""
+        loose = self._loose
+        if not self._whole or not loose:
+            return False
+        if "*" in loose:
+            return len(loose.strip("*")) > 1 and name_matches(loose, _loosely(text))
+        return abs(len(text) - len(loose)) <= 3 and text[:1].lower() == loose[0] and _is_slip(loose, text)
 
     def within(self, text: str) -> str | None:
         """As `text` spells it."""
@@ -49,6 +61,8 @@ class Lookalike:
             except PatternTimeoutError:
                 return None
             return (match and match[0]) or None
+        if self._is_nearly(text):
+            return text
         loose = self._loose
         if not loose or loose not in (all_of_it := _loosely(text)):
             return None
@@ -71,15 +85,19 @@ def sought_by(test: ir.Condition) -> str | ir.Regex | None:
     return None
 
 
-def lookalike_values(wanted: str | ir.Regex, found: str, test: ir.Test | None) -> dict[str, object]:
+def lookalike_values(wanted: str | ir.Regex, found: str | bool, test: ir.Test | None) -> dict[str, object]:
     """For the messages about a text that is only nearly there."""
     if isinstance(wanted, ir.Regex):
         shown, difference = f"/{excerpt(wanted.source)}/", "bar"
+    elif isinstance(found, bool):
+        shown, difference = say(Logged(wanted)), "truth"
     else:
         shown, difference = say(Logged(wanted)), "case" if wanted.casefold() == found.casefold() else "spelling"
+        if "*" in wanted and "*" not in found and test:
+            difference = "star"
     return {
         "wanted": shown,
         "found": Logged(found, test and test.source),
         "remedy": phrase(f"coverage.remedy.{difference}"),
-        "if_meant": None if difference == "bar" else phrase(f"coverage.if_meant.{difference}"),
+        "if_meant": phrase(f"coverage.if_meant.{difference}") if difference in ("case", "spelling") else None,
     }

@@ -48,7 +48,7 @@ class Probe:
             self._sampled += 1
             seen = self._coverage.seen_instead.setdefault(self._need, set())
             if len(seen) < SAMPLED_PATHS:
-                seen.update(_fields_of(step))
+                seen.update(fields_of(step))
 
 
 class TextProbe:
@@ -72,7 +72,9 @@ class TextProbe:
         return comparable(text) in comparable(said)
 
     def look(self, step: Step, run: TraceRun) -> None:
-        if type(value := self._read(step)) is str and self._lookalike.may_be_in(value):
+        if type(value := self._read(step)) is bool and self._need.text in ("true", "false", "True", "False"):
+            self._coverage.lookalikes.setdefault(self._need, value)
+        elif type(value) is str and self._lookalike.may_be_in(value):
             if self._has_it((step, run)) is True:
                 self._coverage.met.add(self._need)
                 self._retire(self)
@@ -91,7 +93,7 @@ def probes_for(ruleset: ir.RuleSet, coverage: Coverage, retire: Callable[[AnyPro
     ]
 
 
-def _fields_of(step: Step) -> Iterator[ir.Field]:
+def fields_of(step: Step) -> Iterator[ir.Field]:
     own = {name: value for name, value in step.own_fields().items() if name not in ("args", "result")}
     roots: dict[ir.StepRoot, Any] = {"args": step.args, "result": result_of(step), "step": own}
     return (ir.Field(root, path) for root, value in roots.items() for path in _paths(value, ()))

@@ -2,11 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 MAX_NAME_LENGTH = 100
 
 _JOINERS = re.compile(r"または|もしくは|および|及び|又は|[とや・、，／｜,;|+&]|\s+(?:-|or|and)\s+")
+_VERBS = re.compile(
+    "get|set|list|read|write|find|search|fetch|look|lookup|check|view|show|preview|is|has|can|add|create|make|update"
+    "|edit|modify|change|delete|remove|cancel|undo|send|request|confirm|verify|validate|calculate|estimate|start|stop"
+    "|open|close|issue|process|approve|reject|soft|dry"
+)
 
 
 def one_width(text: str) -> str:
@@ -52,6 +57,17 @@ def only_misspells(written: str, meant: str) -> bool:
     return all(any(_is_typo(word, other) for other in others) for word in own) and not {"not", "no"} & set(added)
 
 
+def is_slip_for(written: str, value: str) -> bool:
+    """Whether two values are more likely one, misspelt, than two. A changed letter often makes a real word."""
+    if max(len(written), len(value)) > 40 or written[:1].casefold() != value[:1].casefold():
+        return False
+    if re.findall(r"[\d.]+", written) != re.findall(r"[\d.]+", value):
+        return False
+    own, other = _letters(written), _letters(value)
+    is_changed = len(own) == len(other) and sorted(own) != sorted(other)
+    return own == other or (min(len(own), len(other)) >= (8 if is_changed else 5) and edit_distance(own, other) == 1)
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:MAX_NAME_LENGTH])))
 
@@ -72,6 +88,17 @@ def _letters(name: str) -> str:
 def unqualified(name: str) -> str:
     """Without the server or namespace that a framework puts before a tool's name."""
     return re.split(r"__|[./:]", name)[-1]
+
+
+def behind_a_prefix(written: str, names: Collection[str]) -> str | None:
+    """`shop_refund` for refund, where other names start with `shop_` too. A verb is no such prefix."""
+    for name in sorted(names):
+        prefix = name.removesuffix(written)
+        if prefix != name and prefix[-1:] in ("_", "-") and not any(map(_VERBS.fullmatch, _words(prefix))):
+            is_shared = sum(other.startswith(prefix) for other in names) > 1
+            if is_shared or (prefix[-1] == "-" and "_" in written) or (len(names) == 1 and "_" in written):
+                return name
+    return None
 
 
 def _is_unqualified(written: str, target: str, name: str) -> bool:

@@ -6,15 +6,20 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from canary.authoring.sample import Sample
 from canary.authoring.validation import validate_text
-from canary.diagnostics import Diagnostic, Place
+from canary.diagnostics import LEVELS, Diagnostic, Place
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import policies_from
 from canary.lsp.outline import Outline
 
 MAX_SHOWN = 500
 
-_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
 
 
 class ShownProblem(NamedTuple):
@@ -22,11 +27,12 @@ class ShownProblem(NamedTuple):
     shown: types.Diagnostic
 
 
-def problems_in(buffer: Buffer) -> list[ShownProblem]:
+def problems_in(buffer: Buffer, sample: Sample | None = None) -> list[ShownProblem]:
     if not buffer.outline.is_ours:
         return []
-    problems = validate_text(buffer.text, buffer.file).diagnostics
-    kept = sorted(problems, key=lambda problem: (problem.severity != "error", not is_here(problem.place, buffer)))
+    found = validate_text(buffer.text, buffer.file, sample=sample)
+    problems = [*found.diagnostics, *(note for note in found.notes if is_here(note.place, buffer))]
+    kept = sorted(problems, key=lambda problem: (LEVELS.index(problem.severity), not is_here(problem.place, buffer)))
     has_others = any(not is_here(problem.place, buffer) for problem in kept)
     ways_in = _ways_in(buffer.outline) if has_others else {}
     return [ShownProblem(problem, _shown(problem, buffer, ways_in)) for problem in kept[:MAX_SHOWN]]

@@ -2,17 +2,22 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from canary.authoring.explain import Language
+from canary.authoring.sample import Sample, read_sample
+from canary.diagnostics import InputError
 from canary.lsp.buffer import Buffer
 from canary.lsp.completion import complete
 from canary.lsp.diagnostics import ShownProblem, problems_in
 from canary.lsp.fixes import quick_fixes
 from canary.lsp.hover import hover
+from canary.traces.log import Options
 from canary.version import __version__
 
 POLICY_LANGUAGE_ID = "llm-canary-policy"
@@ -21,14 +26,24 @@ PAUSE_SECONDS = 0.2
 
 
 class Session(LanguageServer):
-    def __init__(self, language: Language | None) -> None:
+    def __init__(self, language: Language | None, logs: Sequence[Path] = ()) -> None:
         super().__init__("llm-canary", __version__, types.TextDocumentSyncKind.Full)
         self.language = language
+        self._logs = logs
+        self.sample: Sample | None = None
         self.was_shut_down = False
         self.buffers: dict[str, Buffer] = {}
         self.checks: dict[str, asyncio.Task[list[ShownProblem]]] = {}
         # Off the loop, so that completion answers while a large suite is checked.
         self._checker = ThreadPoolExecutor(1)
+
+    def read_logs(self) -> None:
+        try:
+            self.sample = read_sample(self._logs, Options()) if self._logs else None
+        except InputError as error:
+            self.sample = None
+            message = f"policies are not tried on the sample logs: {error}"
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
     def take(self, uri: str, pause: float) -> None:
         document = self.workspace.get_text_document(uri)
@@ -52,7 +67,7 @@ class Session(LanguageServer):
     async def _check(self, buffer: Buffer, pause: float) -> list[ShownProblem]:
         await asyncio.sleep(pause)
         try:
-            found = await asyncio.get_running_loop().run_in_executor(self._checker, problems_in, buffer)
+            found = await asyncio.get_running_loop().run_in_executor(self._checker, problems_in, buffer, self.sample)
             shown = [finding.shown for finding in found]
         except Exception as error:
             # Silence would look like a sound file.
@@ -69,6 +84,10 @@ def _follow_documents(session: Session) -> None:
     def initialize(params: types.InitializeParams) -> None:
         if session.language is None and (params.locale or "").lower().startswith("ja"):
             session.language = "ja"
+
+    @session.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        session.read_logs()
 
     @session.feature(types.SHUTDOWN)
     def shut_down(_: None) -> None:
@@ -125,9 +144,9 @@ def _answer_requests(session: Session) -> None:
         return []
 
 
-def serve(language: Language | None = None) -> bool:
+def serve(language: Language | None = None, logs: Sequence[Path] = ()) -> bool:
     """Until the editor leaves. Whether it said goodbye."""
-    session = Session(language)
+    session = Session(language, logs)
     _follow_documents(session)
     _answer_requests(session)
     session.start_io()

@@ -18,7 +18,7 @@ def format_diagnostics(diagnostics: Iterable[Diagnostic], paint: Paint = plain) 
 
 
 def _lines(diagnostic: Diagnostic, paint: Paint) -> list[str]:
-    role = "fail" if diagnostic.severity == "error" else "warn"
+    role = {"error": "fail", "warning": "warn", "note": "hint"}[diagnostic.severity]
     where = paint(f"{one_line(str(diagnostic.place), 1000)}:", "strong") + " " if diagnostic.place else ""
     first, *rest = visible(shorten(diagnostic.message, MAX_MESSAGE)).split("\n")
     lines = [f"{where}{paint(diagnostic.severity + ':', role)} {first}", *(f"    {line}" for line in rest)]

@@ -51,11 +51,11 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Diagnostic]]:
 
 
 def _commands(findings: Iterable[tuple[str, Diagnostic]]) -> str:
-    lines: dict[str, list[str]] = {"error": [], "warning": []}
+    lines: dict[str, list[str]] = {"error": [], "warning": [], "note": []}
     for title, diagnostic in findings:
         if len(level := lines[diagnostic.severity]) < MAX_PER_LEVEL:
             level.append(_command(title, diagnostic))
-    return "\n".join(lines["error"] + lines["warning"])
+    return "\n".join(lines["error"] + lines["warning"] + lines["note"])
 
 
 def _command(title: str, diagnostic: Diagnostic) -> str:
@@ -65,7 +65,8 @@ def _command(title: str, diagnostic: Diagnostic) -> str:
         for name, value in properties.items()
     )
     message = diagnostic.message + (f"\nhint: {diagnostic.hint}" if diagnostic.hint else "")
-    return f"::{diagnostic.severity} {listed}::{_escape(visible(shorten(message, MAX_MESSAGE)))}"
+    level = "notice" if diagnostic.severity == "note" else diagnostic.severity
+    return f"::{level} {listed}::{_escape(visible(shorten(message, MAX_MESSAGE)))}"
 
 
 def _escape(text: str) -> str:

@@ -7,7 +7,9 @@ let client;
 exports.activate = (context) => {
   const settings = workspace.getConfiguration("llm-canary");
   const language = settings.get("language");
-  const server = { command: settings.get("command"), args: language === "auto" ? ["lsp"] : ["lsp", "--lang", language] };
+  const logs = settings.get("logs").flatMap((path) => ["--logs", path]);
+  const args = ["lsp", ...(language === "auto" ? [] : ["--lang", language]), ...logs];
+  const server = { command: settings.get("command"), args };
   const documentSelector = ["yaml", "llm-canary-policy"].flatMap((language) => [
     { language, scheme: "file" },
     { language, scheme: "untitled" },

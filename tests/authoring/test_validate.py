@@ -92,7 +92,10 @@ def test_no_key_or_variable_is_needed():
 def test_warnings_fail_only_under_strict(project):
     project.write("p.policy", "must call x\nmust call x\n")
     done = project.run("validate", "p.policy")
-    assert (done.code, done.out) == (0, "ok   p.policy: policy, 2 rules, 1 warning\n1 of 1 file valid, 1 warning\n")
+    assert (done.code, done.out) == (
+        0,
+        "ok   p.policy: policy, 2 rules, 1 warning\n1 of 1 file valid, 1 warning, 1 note\n",
+    )
     assert "p.policy:2:1: warning" in done.err
     assert project.run("validate", "--strict", "p.policy").code == 1
 

@@ -147,3 +147,11 @@ def test_without_the_extra_the_command_says_how_to_get_it():
     done = subprocess.run([sys.executable, "-c", script, "lsp"], capture_output=True, text=True, input="")
     assert (done.returncode, done.stdout) == (2, "")
     assert "pip install '.[lsp]'" in done.stderr
+
+
+def test_a_policy_is_tried_on_the_sample_logs(project):
+    log = project.write("t.jsonl", '{"type": "tool_call", "tool": "book", "args": {"cabin": "business"}}')
+    editor = Editor([COMMAND, "lsp", "--logs", str(log)])
+    tab = Tab(editor, (project.folder / "p.policy").as_uri(), 'never call book where cabn is "x"\nnever call wipe\n')
+    assert (tab.underlined, [each["severity"] for each in tab.problems]) == (["cabn", "wipe"], [2, 3])
+    assert editor.leave() == 0

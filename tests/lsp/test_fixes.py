@@ -7,11 +7,11 @@ SUITE = "cases:\n  - name: a\n    prompt: hi\n    assertions:\n"
 @pytest.mark.parametrize(
     ("name", "text", "wrong", "right"),
     [
-        ("a.policy", "must call a\r\n‸do not say 「😀」\r\n", "do not say", "never say"),
+        ("a.policy", "never call a\r\n‸do not say 「😀」\r\n", "do not say", "never say"),
         ("p.yaml", "rules:\n  - do not call wipe‸  # why\n", "do not", "never"),
         ("p.yaml", "rules:\n  - warn: ‸do not call wipe\n", "do not", "never"),
         ("p.yaml", "rules:\n  - warn: '‸do not call wipe'\n", "do not", "never"),
-        ("p.yaml", "rules: |\n  must call a\n  ‸do not call wipe\n", "do not", "never"),
+        ("p.yaml", "rules: |\n  never call a\n  ‸do not call wipe\n", "do not", "never"),
         ("p.yaml", 'rules:\n  - "‸do not say \\"😀\\""\n', "do not", "never"),
         ("p.yaml", "rules:\n  - '‸do not say ''x'''\n", "do not", "never"),
         ("p.yaml", "rules:\n  - >\n    ‸do not\n    call wipe\n", "do not\n    call", "never call"),
