@@ -4,6 +4,7 @@ import functools
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -56,12 +57,28 @@ def show_warning(doubt: Diagnostic) -> None:
 @click.option(
     "--summary", is_flag=True, help="In place of the steps, say which reader read what, and what it passed over."
 )
-def command(files: tuple[str, ...], options: Options, summary: bool) -> None:
-    """Print the steps of logs as native JSON Lines.
+@click.option("--as-suite", is_flag=True, help="Print a suite that replays each conversation, with its tools mocked.")
+@click.option(
+    "--policy",
+    type=click.Path(readable=False, path_type=Path),
+    help="With --as-suite: the policy that the cases keep to.",
+)
+def command(files: tuple[str, ...], options: Options, summary: bool, as_suite: bool, policy: Path | None) -> None:
+    """Print the steps of logs as native JSON Lines, or as a suite.
 
     These are the steps that a policy is checked against. FILE is a log, a folder of logs, or - for standard input.
     """
+    if policy and not as_suite:
+        raise click.UsageError("--policy needs --as-suite. To hold a log to a policy, use `llm-canary trace`.")
+    if summary and as_suite:
+        raise click.UsageError("--summary and --as-suite cannot be used together.")
     sources = find_logs(files, show_warning)
+    if as_suite:
+        from canary.importing.incidents import incident_suite
+
+        # A suite is UTF-8, whatever the console speaks.
+        click.echo(incident_suite(sources, options, policy, show_warning).encode(), nl=False)
+        return
     encoder = msgspec.json.Encoder()
     for source in sources:
         name, account = log_name(source).encode(errors="replace").decode(), Account()

@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import keyword
 import os
 import sys
 from typing import Any
@@ -27,6 +28,7 @@ COMMANDS = (
     "explain",
     "learn",
     "convert",
+    "import",
     "merge",
     "compare",
     "schema",
@@ -43,7 +45,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            command: click.Command = importlib.import_module(f"canary.cli.{cmd_name}").command
+            module = f"canary.cli.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"
+            command: click.Command = importlib.import_module(module).command
             return command
         if not ctx.resilient_parsing and (close := nearest(cmd_name, COMMANDS, 0.6)):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {close!r}?")

@@ -15,6 +15,7 @@ from canary.documents.references import find_file
 from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suite_cases import WrittenCase
 from canary.documents.suite_files import CaseFiles, Found, file_spots
+from canary.documents.suite_rules import RuleReader
 from canary.documents.suite_source import SuiteSource
 from canary.documents.suite_variables import CaseTemplate
 from canary.support.redaction import Redactor
@@ -55,8 +56,10 @@ class _Templates:
 
 
 class Expander:
-    def __init__(self, source: SuiteSource, providers: Sequence[ProviderSpec], redactor: Redactor) -> None:
-        self._source = source
+    def __init__(
+        self, source: SuiteSource, providers: Sequence[ProviderSpec], redactor: Redactor, rules: RuleReader
+    ) -> None:
+        self._source, self._rules = source, rules
         self._redactor = redactor
         self._provider_variables = set(re.findall(r"\{vars\.([\w-]+)\}", repr([spec.options for spec in providers])))
         self._files = CaseFiles()
@@ -75,7 +78,11 @@ class Expander:
     def _expand(self, templates: _Templates) -> None:
         written, first = templates.written, templates.before_rows()
         reads = dict.fromkeys(name for template in first for name in template.reads)
-        dataset = self._read_dataset(written, {*reads, *self._provider_variables})
+        expected = written.spot.at("expected_columns")
+        dataset = self._read_dataset(written, {*reads, *self._provider_variables, *(expected.value or ())})
+        if dataset and (lacking := [column for column in expected.value or () if column not in dataset.columns]):
+            hint = self._redactor.text(f"its columns are: {', '.join(dataset.columns[:20])}")
+            raise InputError(f"the dataset has no column `{lacking[0]}`", expected.place, hint)
         self._checked.clear()
         for template in first:
             self._check_variables(template, dataset)
@@ -149,7 +156,10 @@ class Expander:
                 self._check_variables(template, dataset)
             self._reserve(written, 0, template.added_size(variables) + sum(map(len, values)))
             name = case_name(written.case.name, [*label, *values], self._redactor)
-            self._add(template.fill(name, variables, row), written)
+            case = template.fill(name, variables, row)
+            if row and (columns := written.spot.at("expected_columns").value):
+                case = self._rules.with_expected(case, [cells.get(column, "") for column in columns], row)
+            self._add(case, written)
 
     def _reserve(self, written: WrittenCase, cases: int, characters: int) -> None:
         self._count += cases

@@ -48,7 +48,7 @@ def read_suite(document: Document, access: Access = TRUSTED, edited: Document | 
     ]
     redact = tuple(dict.fromkeys([*own_patterns, *rules.redact]))
     redactor = Redactor(patterns=redact)
-    cases = Expander(source, providers, redactor).expand(written)
+    cases = Expander(source, providers, redactor, rules).expand(written)
     source.problems.add(*suspect_cases(cases, providers))
     judged_drift = document.place(("drift", "engine")) if drift.engine == "judge" else None
     judge = read_judge(source, providers, rules.judge_needed_at or judged_drift)

@@ -12,7 +12,7 @@ from canary.documents.yaml_document import DataPath
 from canary.support.files import read_text
 
 # A borrowed judge keeps only these: the bot's prompt and sampling settings must not steer it.
-_CONNECTION_OPTIONS = frozenset(
+CONNECTION_OPTIONS = frozenset(
     {"base_url", "api_key_env", "headers", "azure_endpoint", "api_version", "api"}
     | {"timeout", "retries", "max_workers", "requests_per_minute", "price"}
 )
@@ -47,7 +47,7 @@ def borrow_judge(providers: Sequence[ProviderSpec]) -> ProviderSpec | None:
     """The first model provider, as a judge."""
     for provider in providers:
         if provider.name in MODEL_PROVIDERS:
-            options = {name: value for name, value in provider.options.items() if name in _CONNECTION_OPTIONS}
+            options = {name: value for name, value in provider.options.items() if name in CONNECTION_OPTIONS}
             return replace(provider, options=options)
     return None
 

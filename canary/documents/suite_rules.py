@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from canary.diagnostics import Place, Problems
+from msgspec.structs import replace
+
+from canary.diagnostics import InputError, Place, Problems
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
+from canary.documents.suite import Case
 from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
 from canary.language.ir import Judged, ReplyCheck, Rule, RuleSet, Statement, find
 from canary.language.names import resolve
 from canary.language.syntax import parse_statement
 from canary.language.typed import lower_typed
+from canary.language.variables import bind
 from canary.support.access import Access
+from canary.support.redaction import excerpt
 
 
 class RuleReader:
@@ -55,6 +60,23 @@ class RuleReader:
         if isinstance(assertion.get("value"), str):
             source.warn_if_cut(value_path)
         return lower_typed(assertion, place, folder=folder, value_place=document.place(value_path))
+
+    def with_expected(self, case: Case, cells: Sequence[str], row: Place) -> Case:
+        """With the assertions that cells of its row hold, in promptfoo's short form."""
+        from canary.documents.promptfoo.assertions import from_cell, lowered, translate
+        from canary.documents.promptfoo.templates import UntranslatableError
+
+        rules = []
+        for cell in filter(str.strip, cells):
+            try:
+                rules += [lowered(written, row) for written in translate(from_cell(cell))]
+            except UntranslatableError as why:
+                hint = "write it as in `contains: Paris`, or move this row to a case of its own"
+                raise InputError(f"`{excerpt(cell, 60)}` cannot be checked: {why}", hint=hint) from None
+        if any(find(tuple(rules), Judged)):
+            self.judge_needed_at = self.judge_needed_at or row
+        own = (bind(rule, case.variables) for rule in rules if isinstance(rule, Rule))
+        return replace(case, assertions=(*case.assertions, *own))
 
     def policies(self, source: SuiteSource, path: DataPath) -> list[RuleSet]:
         named = source.items(path)

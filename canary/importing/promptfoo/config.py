@@ -1,0 +1,144 @@
+"""A promptfoo configuration's values with their places, its files, and the account of what became of them."""
+
+import glob
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from canary.diagnostics import Diagnostic, InputError, Place, warning
+from canary.documents.promptfoo.templates import UntranslatableError
+from canary.documents.yaml_document import DataPath, Document, load_document
+from canary.importing.suite_text import Reference
+from canary.support.redaction import excerpt
+
+FILE = "file://"
+DATA_SUFFIXES = (".yaml", ".yml", ".json")
+CODE_SUFFIXES = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".py", ".rb", ".sh", ".go")
+MAX_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Part:
+    value: Any
+    document: Document
+    path: DataPath = ()
+    row: Place | None = None
+    """Where it was made from a table's row, and so stands in no document."""
+
+    @property
+    def place(self) -> Place:
+        return self.row or self.document.place(self.path)
+
+    @property
+    def fields(self) -> dict[str, "Part"]:
+        """Those that have a value."""
+        keys = self.value if isinstance(self.value, dict) else ()
+        return {key: part for key in keys if (part := self[key]).value is not None}
+
+    @property
+    def items(self) -> list["Part"]:
+        """A lone value is a list of one."""
+        if isinstance(self.value, list):
+            return [self[index] for index, item in enumerate(self.value) if item is not None]
+        return [] if self.value is None else [self]
+
+    @property
+    def as_typed(self) -> Any:
+        """A number such as 1.10 as text, where its value would lose a digit."""
+        spelling = self.document.spelling(self.path) if type(self.value) is float and not self.row else None
+        return spelling if spelling and spelling != str(self.value) else self.value
+
+    def __getitem__(self, key: str | int) -> "Part":
+        has_it = isinstance(self.value, list) and isinstance(key, int) and key < len(self.value)
+        has_it = has_it or (isinstance(self.value, dict) and key in self.value)
+        part = Part(self.value[key] if has_it else None, self.document, (*self.path, key), self.row)
+        return part._target() if isinstance(part.value, dict) and "$ref" in part.value else part
+
+    def _target(self) -> "Part":
+        """Where a `$ref` within the file leads. One that leads nowhere stays, and is then no assertion or test."""
+        pointer, value, path = str(self.value["$ref"]), self.document.data, []
+        for name in pointer.split("/")[1:] if pointer.startswith("#/") else [""]:
+            try:
+                path.append(int(name) if isinstance(value, list) else name.replace("~1", "/"))
+                value = value[path[-1]]
+            except (LookupError, TypeError, ValueError):
+                return self
+        return Part(value, self.document, tuple(path))
+
+
+def is_file(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith(FILE)
+
+
+def split_function(written: str) -> tuple[str, str | None]:
+    """The file and the function of `file://checks.py:polite`."""
+    file, colon, name = written.removeprefix(FILE).strip().rpartition(":")
+    return (file, name) if colon and file.endswith(CODE_SUFFIXES) else (file + colon + name, None)
+
+
+@dataclass
+class Project:
+    config: Part
+    output: Path
+    written: dict[Path, str] = field(default_factory=dict)
+    """The files that go beside the suite."""
+    left: dict[Diagnostic, None] = field(default_factory=dict)
+    """What is left to do."""
+    notes: dict[str, None] = field(default_factory=dict)
+    """What was carried over with another meaning."""
+    assertions: dict[tuple[str, DataPath], tuple[str, bool]] = field(default_factory=dict)
+    """By where it is written: each one's type, and whether it was carried over."""
+
+    @property
+    def folder(self) -> Path:
+        return self.config.document.folder
+
+    def beside(self, ending: str) -> Path:
+        return self.output.with_name(self.output.stem + ending)
+
+    def write(self, file: Path, text: str) -> Reference:
+        self.written[file] = text
+        return Reference(file)
+
+    def note(self, text: str) -> None:
+        self.notes[text] = None
+
+    def todo(self, what: str, why: str | UntranslatableError, place: Place) -> str:
+        """Lists it, and gives the text for the suite's `todo`."""
+        self.left[warning(f"{excerpt(what, 100)} is not carried over: {why}", place)] = None
+        return f"{what} ({Path(place.file).name}:{place.line}): {why}"
+
+    def files(self, written: str, part: Part) -> list[Path]:
+        """Raises UntranslatableError if there is none."""
+        name = written.removeprefix(FILE).strip().replace("\\", "/")
+        for folder in () if "\0" in name else (self.folder, part.document.folder):
+            matches = [name] if os.path.isfile(folder / name) else glob.glob(name, root_dir=folder, recursive=True)
+            if found := [folder / match for match in sorted(matches) if os.path.isfile(folder / match)]:
+                return found
+        raise UntranslatableError(f"there is no file {excerpt(name)}")
+
+    def data(self, part: Part) -> Part:
+        """What the file that it names holds; or itself, if it names no YAML or JSON file."""
+        if not (is_file(part.value) and part.value.lower().endswith(DATA_SUFFIXES)):
+            return part
+        return load_part(self.files(part.value, part)[0])
+
+    def listed(self, part: Part, depth: int = 0) -> Iterator[Part]:
+        """The items of a list, with those of the YAML and JSON files that it names. A missing file stays an item."""
+        if depth > MAX_DEPTH:
+            raise InputError("these files name each other without end", part.place, "remove this reference")
+        for item in part.items:
+            try:
+                is_data = is_file(item.value) and item.value.lower().endswith(DATA_SUFFIXES)
+                inner = list(map(load_part, self.files(item.value, item))) if is_data else None
+            except UntranslatableError:
+                inner = None
+            inner = [item] if isinstance(item.value, list) else inner
+            yield from (each for part in inner for each in self.listed(part, depth + 1)) if inner else [item]
+
+
+def load_part(file: Path) -> Part:
+    document = load_document(file)
+    return Part(document.data, document)
