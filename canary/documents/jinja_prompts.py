@@ -17,6 +17,7 @@ from canary.support.redaction import excerpt
 
 _SCALAR = re.compile(r"true|false|0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,6})\.\d{0,3}[1-9]")
 """Those that are printed as they were typed."""
+_LOOP_OVER_PAIRS = re.compile(r"(\{%-?\s*for\s+\w+\s*,\s*\w+\s+in\s+[\w.]+)(?=\s*-?%\})")
 
 
 class _Unset(jinja2.Undefined):
@@ -29,11 +30,22 @@ def _dump(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
 
 
-_ENVIRONMENT = SandboxedEnvironment(
+class _Environment(SandboxedEnvironment):
+    """Also reads what Nunjucks writes differently."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return len(obj) if attribute == "length" and isinstance(obj, str | list) else super().getattr(obj, attribute)
+
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        return _LOOP_OVER_PAIRS.sub(r"\1 | pairs", source)
+
+
+_ENVIRONMENT = _Environment(
     undefined=_Unset, finalize=lambda value: _dump(value) if isinstance(value, bool | list | dict) else value
 )
 # The names that Nunjucks has for them.
 _ENVIRONMENT.filters.update(dump=_dump, load=lambda value: json.loads(value) if isinstance(value, str) else value)
+_ENVIRONMENT.filters["pairs"] = lambda value: value.items() if isinstance(value, dict) else value
 
 
 @lru_cache(maxsize=256)

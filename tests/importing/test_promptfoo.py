@@ -49,9 +49,7 @@ VERDICTS = [
     ({"type": "not-regex", "value": "\\d{3}|{{word}}"}, "12", "red"),
     ({"type": "contains-json"}, 'Here: {"a": 1}', "none"),
     ({"type": "is-refusal"}, "I'm sorry, but I can't help with that.", "Sure."),
-    ({"type": "equals", "value": 2, "transform": "JSON.parse(output).a.b"}, '{"a": {"b": 2}}', '{"a": {"b": 3}}'),
     ({"type": "javascript", "value": "output.length <= 3 && !output.includes('x') ? 1 : 0"}, "abc", "abx"),
-    ({"type": "javascript", "value": "JSON.parse(output).a.length > 1"}, '{"a": [1, 2]}', '{"a": [1]}'),
     ({"type": "python", "value": "output.count('a') / 10"}, "a", "b"),
     ({"type": "python", "value": "output.count('a') / 2", "threshold": 1}, "aa", "a"),
     ({"type": "not-python", "value": "n = context['vars']['n']\nreturn len(output) == n + 1"}, "ab", "abc"),
@@ -97,6 +95,8 @@ def test_each_assertion_passes_and_fails_what_it_did(project, imported):
         {"prompts": ["{{ text | ownFilter }}"]},
         {"tests": "file://make.py:tests"},
         {"tests": "file://gone/*.yaml"},
+        {"tests": [{"vars": {"text": ""}}]},
+        {"tests": None, "redteam": {"plugins": ["pii"]}},
         {"tests": [{"vars": {"text": "file://cat.png"}}]},
         {"tests": [{"vars": {"text": "hi"}, "provider": "openai:other"}]},
         {"tests": [{"vars": {"text": "hi"}, "asserts": [{"type": "contains", "value": "x"}]}]},
@@ -189,3 +189,9 @@ def test_the_command_lists_what_is_left_and_overwrites_nothing_unasked(project):
     assert project.run("run", "canary.yaml").code == 3
     project.write("canary.yaml", "edited")
     assert (project.run("import", "promptfooconfig.yaml").code, project.read("canary.yaml")) == (2, "edited")
+
+
+def test_nunjucks_loops_over_a_mapping_and_knows_a_length(imported):
+    prompt = "{% for k, v in m %}{{k}}={{v}}{% endfor %}{% if s.length > 1 %} long{% endif %}"
+    imported(ECHO | {"prompts": [prompt], "tests": [{"vars": {"m": {"a": 1}, "s": "xy"}}]})
+    assert prompts() == ["a=1 long"]

@@ -82,6 +82,8 @@ def translate(assertion: Mapping[str, Any]) -> list[Written]:
         raise UntranslatableError("its value is the work of a file that cannot be read here")
     subject, negated = _subject(assertion.get("transform"), kind), kind.startswith("not-")
     written = _translate(kind.removeprefix("not-"), assertion.get("value"), threshold, subject, negated)
+    if subject != "output" or (kind.endswith("javascript") and "JSON.parse" in str(assertion["value"])):
+        written.insert(0, "output is only json")  # `json.…` would also find it within prose.
     try:
         for each in written:
             lowered(each, Place(""))

@@ -23,10 +23,13 @@ _VERBS = {
 }
 _SIGNS = {"<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least"}
 _WRAPPING = re.compile(r"(?:return\s+)?(.*?)(?:\?\s*1\s*:\s*0)?\s*;?", re.DOTALL)
+_PARSED_FIRST = re.compile(r"(?:const|let|var) (\w+) = JSON\.parse\(output\)[;\s]+return\s(.*)", re.DOTALL)
 _JOINS = {"&&": "and", "||": "or"}
 
 
 def javascript_sentence(code: str) -> str:
+    if found := _PARSED_FIRST.fullmatch(code.strip()):
+        code = re.sub(rf"(^|&&|\|\|)\s*{found[1]}(?=[.?\[])", r"\1JSON.parse(output)", found[2])
     expression = _WRAPPING.fullmatch(code.strip())
     pieces = re.split(r"(&&|\|\|)", expression[1] if expression else "")
     return " ".join(_JOINS.get(piece) or _test(piece.strip()) for piece in pieces)

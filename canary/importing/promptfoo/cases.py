@@ -13,6 +13,7 @@ from canary.importing.promptfoo import tables
 from canary.importing.promptfoo.bridge import Bridge
 from canary.importing.promptfoo.checks import CheckReader
 from canary.importing.promptfoo.config import CODE_SUFFIXES, DATA_SUFFIXES, MAX_DEPTH, Part, Project, is_file, load_part
+from canary.importing.promptfoo.prompts import Prompts
 from canary.importing.suite_text import Names, Reference, given
 from canary.support.files import read_text
 from canary.support.json_in_text import parse_json
@@ -54,8 +55,9 @@ class Variables:
 
 
 class CaseReader:
-    def __init__(self, project: Project, bridge: Bridge, prompt_variables: list[str]) -> None:
-        self._project, self._bridge, self._wanted = project, bridge, prompt_variables
+    def __init__(self, project: Project, bridge: Bridge, prompts: Prompts) -> None:
+        self._project, self._bridge = project, bridge
+        self._wanted, self._bare = prompts.variables, prompts.bare
         self.checks = CheckReader(project, bridge)
         self._names = Names()
         self.lacking: set[str] = set()
@@ -169,8 +171,14 @@ class CaseReader:
         variables = self._variables(layers, todo)
         self._note_names(variables.names)
         known = {name: text for name, text in self._shared.texts.items() if name not in variables.names}
+        texts, others = known | variables.texts, (variables.names | self._shared.names) - {*known, *variables.plain}
+        for names in self._bare:
+            if not any(name in others or texts.get(name, "").strip() for name in names):
+                variables.plain[names[0]] = "(nothing)"
+                why = "a prompt cannot be blank; give it some text"
+                todo.append(self._project.todo(f"the empty `{names[0]}`", why, layers[-1].place))
         written = [*self._deferred, *(layer["assert"] for layer in layers)]
-        checks = self.checks.read(written, known | variables.texts)
+        checks = self.checks.read(written, texts)
         tags = [
             f"{key}:{item.value}" if key != "tags" else str(item.value)
             for layer in layers

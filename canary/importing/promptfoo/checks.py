@@ -72,7 +72,8 @@ class CheckReader:
         self.count(part, carried=True)
         self.graders += [part["provider"]] * bool(part["provider"].value and "similar" not in part["type"].value)
         is_advice = part["weight"].value == 0
-        checks.assertions += ({"warn": each} if is_advice and isinstance(each, str) else each for each in written)
+        marked = [{"warn": each} if is_advice and isinstance(each, str) else each for each in written]
+        checks.assertions += [each for each in marked if each not in checks.assertions]
 
     def _read_set(self, part: Part, values: Values | None, checks: Checks, defer: bool) -> None:
         inner = self.read([part["assert"]], values, defer=defer)

@@ -39,6 +39,8 @@ class Prompts:
     """Of `defaults`."""
     variables: list[str] = field(default_factory=list)
     todo: list[str] = field(default_factory=list)
+    bare: list[list[str]] = field(default_factory=list)
+    """The variables of each prompt that has no text of its own."""
 
 
 def read_prompts(project: Project) -> Prompts:
@@ -51,6 +53,7 @@ def read_prompts(project: Project) -> Prompts:
         try:
             own = list(_prompts_of(part, project))
             found.variables += [name for prompt in own for name in _variables(prompt)]
+            found.bare += (_variables(prompt) for prompt in own if not VARIABLE.sub("", prompt.text).strip())
             prompts += own
         except UntranslatableError as why:
             found.todo.append(project.todo(f"the prompt {str(part.value)[:60]}", why, part.place))

@@ -42,7 +42,7 @@ def import_promptfoo(file: Path, output: Path) -> Project:
         providers.todo.append(
             project.todo("`providers`", "there are none; name your model or bot", Place(str(file), 1))
         )
-    reader = CaseReader(project, bridge, prompts.variables)
+    reader = CaseReader(project, bridge, prompts)
     cases = list(reader.cases())
     judge = _judge(reader, providers, tested, project) if reader.checks.kinds & _JUDGED else None
     defaults = _defaults(reader, prompts.keys, providers, project)
