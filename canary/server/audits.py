@@ -48,10 +48,12 @@ def not_kept(store: Store, run: Run) -> int:
 def select_traces(store: Store, run_id: int | None, policy: str | None) -> Selection:
     """Of one run, of one policy, or of all. A trace that was uploaded again counts once, with its latest verdict."""
     runs = [store.runs.get(run_id)] if run_id else store.runs.page(RunFilter("trace", policy), limit=RUNS_TRIED + 1)
-    selection, seen = Selection(has_older_runs=len(runs) > RUNS_TRIED), set[object]()
+    selection = Selection(has_older_runs=len(runs) > RUNS_TRIED)
+    stored = {run: store.traces.of_run(run.id) for run in runs[:RUNS_TRIED]}
+    # An outline, such as `merge` uploads, gives way to the whole steps of the same trace in any run.
+    seen: set[object] = {_name_of(trace) for kept in stored.values() for trace in kept if trace.has_steps}
     count = size = 0
-    for run in runs[:RUNS_TRIED]:
-        kept = store.traces.of_run(run.id)
+    for run, kept in stored.items():
         fresh = list(_unseen(kept, seen))
         selection.repeated += len(kept) - len(fresh)
         selection.not_kept += not_kept(store, run) if fresh else 0
@@ -67,15 +69,18 @@ def select_traces(store: Store, run_id: int | None, policy: str | None) -> Selec
 
 
 def _unseen(traces: Sequence[StoredTrace], seen: set[object]) -> Iterator[StoredTrace]:
-    """Equal traces within one run are different conversations. One without whole steps is known by its name."""
-    alike, names = Counter[bytes](), set[object]()
+    """Equal traces within one run are different conversations."""
+    alike = Counter[bytes]()
     for trace in traces:
         alike[trace.digest] += 1
-        content, name = (trace.digest, alike[trace.digest]), (trace.source, trace.trace_id, trace.step_count)
-        if content not in seen and (trace.has_steps or name not in seen):
+        content = trace.digest, alike[trace.digest]
+        if content not in seen and (trace.has_steps or _name_of(trace) not in seen):
             yield trace
-        names |= {content, name} if trace.has_steps else {content}
-    seen |= names
+        seen.add(content)
+
+
+def _name_of(trace: StoredTrace) -> tuple[str, str, int]:
+    return trace.source, trace.trace_id, trace.step_count
 
 
 def _without_timelines(run: AuditedRun) -> AuditedRun:

@@ -65,6 +65,9 @@ def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access) -> Ou
         Retried(stored, result, [(rules[number], gap) for number, gap in gaps.items()])
         for (stored, gaps), result in zip(tried, report.traces, strict=True)
     ]
+    # That no step has a field, say, is no news where it may be behind a mask or a cut.
+    blind = {place.line for number in trial.with_gaps if (place := rules[number].place)}
+    report.warnings = [each for each in report.warnings if not (each.place and each.place.line in blind)]
     return Outcome(report, traces, Counter(number for _, gaps in tried for number in gaps))
 
 
@@ -73,12 +76,15 @@ class _Trial:
         self.auditor = Auditor(policy)
         self._ruleset, self._access = policy.ruleset, access
         self._sights = [Sight(rule, policy.ruleset.failures) for rule in policy.ruleset.rules]
+        self.with_gaps: set[int] = set()
+        """The rules that could not see all of some trace."""
         self._unchanged: dict[str, dict[int, int]] = {}
 
     def check(self, audited: Audited, run: AuditedRun) -> dict[int, Gap]:
         """Adds the trace to the tally. Gives the rules that have no verdict on it, by their number."""
         stored, kept, tally = audited.stored, unpacked(audited.steps), self.auditor.tally
         gaps = [sight.gap(kept, stored.step_count) for sight in self._sights]
+        self.with_gaps.update(number for number, gap in enumerate(gaps) if gap)
         self.auditor.check([Segment(stored.trace_id, kept.steps)], stored.source)
         result, unchanged = tally.traces[-1], self._unchanged_rules(run)
         violations, undecided = [], {}

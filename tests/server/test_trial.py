@@ -43,6 +43,11 @@ def as_stored(trace, chance):
     }
 
 
+def tried(policy, result, kept):
+    stored = StoredTrace(1, 1, 0, "", "log", "t", result.steps, 3, True, b"")
+    return try_policy(policy, [AuditedRun(UNRELATED, False, [], [Audited(stored, result, kept.packed())])], Access())
+
+
 def test_a_trial_never_contradicts_the_log():
     seen = Counter()
 
@@ -54,9 +59,7 @@ def test_a_trial_never_contradicts_the_log():
             wanted = "pass" if build_report(audited(policy, trace), policy).passed else "fail"
             result, forms = as_stored(trace, chance)
             for form, kept in forms.items():
-                stored = StoredTrace(1, 1, 0, "", "log", "t", len(trace), 3, True, b"")
-                run = AuditedRun(UNRELATED, False, [], [Audited(stored, result, kept.packed())])
-                (retried,) = try_policy(policy, [run], Access()).traces
+                (retried,) = tried(policy, result, kept).traces
                 assert retried.verdict in (wanted, "undecided"), (form, sentence(rule), trace, kept)
                 seen[form, retried.verdict] += 1
 
@@ -65,3 +68,10 @@ def test_a_trial_never_contradicts_the_log():
     # Saying nothing would never be wrong.
     assert all(seen[form, "fail"] > 10 for form in ("masked", "cut", "outline")), seen
     assert all(seen[form, "pass"] > 50 for form in ("masked", "outline")), seen
+
+
+def test_a_field_that_was_cut_off_is_not_said_to_be_absent():
+    policy = parse_policy('never call get where result.status is "lost"', "rules.policy")
+    result, forms = as_stored([{"type": "tool_call", "tool": "get", "result": {"a": "x" * 600}}], random.Random(0))
+    warned = {form: bool(tried(policy, result, forms[form]).report.warnings) for form in ("whole", "outline")}
+    assert warned == {"whole": True, "outline": False}

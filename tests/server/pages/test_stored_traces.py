@@ -98,3 +98,16 @@ def test_every_failing_trace_is_kept_listed_first_and_found_by_its_rule(site, pr
     assert re.findall(r"(\w+) log\.jsonl", by_rule) == ["last", "first"]
     assert "badge is-fail" not in read(site, f"/traces?run={run_id}&verdict=pass").values("span", "class")
     assert "did not keep them: 20 passing traces" in tried(site, "never call ping", run=run_id)
+
+
+def test_shards_and_their_merge_count_each_trace_once(site, project):
+    project.write("sharded.policy", "never call purge")
+    for number in range(4):
+        project.write(f"logs/{number}.jsonl", lines(call("purge" if number else "ping", cost_usd=number)))
+    for shard in (1, 2):
+        flags = ("--policy", "sharded.policy", "--shard", f"{shard}/2", "--json")
+        project.write(f"{shard}.json", project.run("trace", "logs", *flags, env=site.env).out)
+    assert project.run("merge", "1.json", "2.json", env=site.env).code == 1
+    assert "Would fail2 of 4 Newly failing0 No longer failing1 Counted once" in tried(
+        site, "total cost is at most $1", name="sharded.policy"
+    )
