@@ -181,6 +181,7 @@ def _openai_body(says, calls, model):
         ]
     reason = "length" if says.cut_off else "tool_calls" if calls else "stop"
     usage = says.usage and {"prompt_tokens": says.usage[0], "completion_tokens": says.usage[1]}
+    usage = usage and usage | {"total_tokens": sum(says.usage)}
     choice = {"index": 0, "message": message, "finish_reason": reason}
     return {"id": "c1", "object": "chat.completion", "created": 0, "model": model, "choices": [choice], "usage": usage}
 

@@ -83,13 +83,18 @@ class Guard(StepListener):
         self._fields_read = {(each.root, each.path[0]) for each in ir.find(self._policy.ruleset, ir.Field) if each.path}
         self._conversations: dict[str | None, Conversation] = {}
         self._chosen: ContextVar[str | None] = ContextVar("conversation", default=None)
-        self._needs_id = False
+        self._has_had_several = False
         self._follower: Follower | None = None
         self._lock = threading.RLock()
 
     @classmethod
-    def from_log(cls, log: Iterable[Any] | FilePath, policy: Policy | FilePath) -> Self:
-        """A guard that goes on where a log ends. `log` is steps or messages, as for `check_steps`, or one file."""
+    def from_log(
+        cls, log: Iterable[Any] | FilePath, policy: Policy | FilePath, *, trace_id: TraceId | None = None
+    ) -> Self:
+        """A guard that goes on where a log ends. `log` is steps or messages, as for `check_steps`, or one file.
+
+        `trace_id` renames the log's only conversation.
+        """
         from canary.traces.log import Options
         from canary.traces.reading import read_log, read_value
 
@@ -102,13 +107,13 @@ class Guard(StepListener):
             return guard
         for segment in segments:
             traces.setdefault(segment.trace_id, []).extend(segment.steps)
-        for trace_id, steps in traces.items():
-            with guard._in(trace_id) as conversation:
+        if trace_id is not None and len(traces) > 1:
+            hint = "leave it out, and they keep their own names"
+            raise InputError(f"`trace_id` names one conversation, and this log holds {len(traces)}", hint=hint)
+        for name, steps in traces.items():
+            with guard._in(name if trace_id is None else trace_id) as conversation:
                 conversation.follow(steps, calls_have_ended=False, is_live=False)
                 conversation.under_way.update(conversation.asked_for)
-        if len(traces) == 1:
-            guard._conversations[None] = conversation
-        guard._needs_id = len(traces) > 1
         return guard
 
     def check(self, name: str, args: Any = None, **fields: Any) -> Decision:
@@ -131,17 +136,14 @@ class Guard(StepListener):
     def forget(self, trace_id: TraceId) -> None:
         """Frees a conversation that is over."""
         with self._lock:
-            gone = self._conversations.get(str(trace_id))
-            for name in [name for name, kept in self._conversations.items() if kept is gone]:
-                del self._conversations[name]
+            self._conversations.pop(str(trace_id), None)
 
     def outcome(self, *, strict: bool = False, trace_id: TraceId | None = None) -> Outcome:
         """The verdict if the conversations ended now, which is when `must` rules are judged. Refusals are warnings."""
         tally, wanted = Tally(coverage=self._checker.coverage), self._name(trace_id)
         with self._lock, redacting(self._redactor):
-            chosen = {kept: name for name, kept in self._conversations.items() if wanted in (None, name)}
-            for conversation, name in chosen.items():
-                if not conversation.is_empty:
+            for name, conversation in self._conversations.items():
+                if wanted in (None, name) and not conversation.is_empty:
                     tally.traces.append(TraceResult(source=_SOURCE, id=name or "1", steps=0, passed=True))
                     tally.add_ended(conversation.run.fork(), tally.traces[-1])
                     tally.diagnostics += conversation.refusals(name)
@@ -181,11 +183,20 @@ class Guard(StepListener):
     @contextmanager
     def _in(self, trace_id: TraceId | None) -> Iterator[Conversation]:
         with self._lock, redacting(self._redactor):
-            if (name := self._name(trace_id)) not in self._conversations:
-                if name is None and self._needs_id:
-                    raise _which_conversation()
+            name = self._resolved(trace_id)
+            if name not in self._conversations:
+                self._has_had_several |= bool(self._conversations)
                 self._conversations[name] = Conversation(self._checker.start(), self._redactor)
             yield self._conversations[name]
+
+    def _resolved(self, trace_id: TraceId | None) -> str | None:
+        """A step that names no conversation must not be held to another user's history, or to an empty one."""
+        if (name := self._name(trace_id)) is not None or None in self._conversations:
+            return name
+        if self._has_had_several:
+            hint = "give it a `trace_id`, or run it inside `with guard.conversation(trace_id):`"
+            raise InputError("this guard holds several conversations, and this step names none", hint=hint)
+        return next(iter(self._conversations), None)
 
     def _check(self, fields: Mapping[str, Any]) -> Decision:
         step = self._step(stamped(fields))
@@ -227,30 +238,14 @@ class Guard(StepListener):
             # An adapter guards this very call.
             yield
             return
-        with self._lock:
-            trace_id = around.trace_id if around else self._sole_conversation()
-            with self._in(trace_id) as conversation:
-                step = make_step(call, Place(_SOURCE))
-                if not (decision := self._decide(conversation, step)):
-                    raise RefusedError(decision)
-                conversation.under_way[key := object()] = step
+        with self._in(around.trace_id if around else None) as conversation:
+            step = make_step(call, Place(_SOURCE))
+            if not (decision := self._decide(conversation, step)):
+                raise RefusedError(decision)
+            conversation.under_way[key := object()] = step
         try:
             yield
         finally:
             with self._lock, redacting(self._redactor):
                 del conversation.under_way[key]
                 conversation.take(make_step(call | plain(outcome), Place(_SOURCE)))
-
-    def _sole_conversation(self) -> str | None:
-        """A decorated function has no `trace_id` to give, and must not be held to another user's history or to none."""
-        if (chosen := self._chosen.get()) is not None:
-            return chosen
-        known = {kept: name for name, kept in self._conversations.items() if name is not None or not kept.is_empty}
-        if len(known) > 1 and None not in known.values():
-            raise _which_conversation()
-        return next(iter(known.values())) if len(known) == 1 else None
-
-
-def _which_conversation() -> InputError:
-    hint = "run it inside `with guard.conversation(trace_id):`"
-    return InputError("this guard holds several conversations, and this step names none", hint=hint)

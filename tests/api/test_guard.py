@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from pydantic import BaseModel, Field
 
 import canary
 from canary.language import ir
@@ -150,3 +151,76 @@ def test_the_reply_that_a_rule_demands_may_take_the_last_place(project):
     guard.tool_call("refund")
     assert guard.check_reply("It is refunded.")
     assert not guard.check_reply("Anything else?")
+
+
+@pytest.mark.parametrize("name", ["amount", "id", "model"])
+def test_a_keyword_is_an_argument(name):
+    guard = guard_for(f"never call refund where {name} is more than 100")
+    assert (guard.check("refund", **{name: 500}).allowed, guard.check("refund", **{name: 5}).allowed) == (False, True)
+
+
+def test_a_model_is_seen_by_its_fields_and_their_aliases():
+    class Refund(BaseModel):
+        amount: int = Field(alias="totalAmount")
+
+    for field in ("amount", "totalAmount", "request.amount"):
+        guard = guard_for(f"never call refund where {field} is more than 100")
+        refund = guard.tool(lambda request: "done", name="refund")
+        assert refund(Refund(totalAmount=40)) == "done"
+        with pytest.raises(canary.RefusedError):
+            refund(Refund(totalAmount=400))
+
+
+def test_each_trace_id_is_a_conversation():
+    guard = guard_for('call refund only after user says "yes"')
+    refund = guard.tool(lambda: "done", name="refund")
+    guard.user("Yes", trace_id="ann")
+    guard.user("Hello", trace_id=7)
+    assert [guard.check("refund", trace_id=name).allowed for name in ("ann", "7", "new")] == [True, False, False]
+    with pytest.raises(canary.CanaryError, match="names none"):
+        refund()
+    with guard.conversation("ann"):
+        assert refund() == "done"
+    assert [trace["id"] for trace in guard.outcome().to_dict()["traces"]] == ["ann", "7", "new"]
+    guard.forget("ann")
+    assert not guard.check("refund", trace_id="ann")
+
+
+def test_a_step_that_names_no_conversation_cannot_dodge_a_limit():
+    guard = guard_for("call refund at most once")
+    guard.tool_call("refund", trace_id="ann")
+    assert not guard.check("refund")
+    guard.user("Hello", trace_id="bob")
+    guard.forget("ann")
+    with pytest.raises(canary.CanaryError, match="names none"):
+        guard.check("refund")
+
+
+def test_refused_attempts_are_warnings_of_the_outcome():
+    guard = guard_for("never call wipe")
+    guard.check("wipe")
+    guard.check("wipe")
+    assert (guard.outcome().passed, guard.outcome(strict=True).passed) == (True, False)
+    assert "wipe was refused 2 times" in str(guard.outcome())
+
+
+def test_it_resumes_from_a_file_or_from_messages(project):
+    policy = canary.load_policy(text='call refund only after user says "yes"\ncall refund at most 2 times')
+    recorder = canary.Recorder(project.folder / "log.jsonl")
+    recorder.user("Yes")
+    recorder.tool_call("refund")
+    asked = {"id": "c1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Yes"},
+        {"role": "assistant", "tool_calls": [asked]},
+        {"role": "tool", "tool_call_id": "c1", "content": "done"},
+    ]
+    for log in (project.folder / "log.jsonl", messages):
+        guard = canary.Guard.from_log(log, policy)
+        assert guard.check("refund")
+        guard.tool_call("refund")
+        assert "at most 2" in str(guard.check("refund"))
+    assert canary.Guard.from_log(messages, policy, trace_id="ann").check("refund", trace_id="ann")
+    assert not canary.Guard.from_log([], policy).check("refund")
+    with pytest.raises(canary.CanaryError, match=r"gone\.jsonl"):
+        canary.Guard.from_log(project.folder / "gone.jsonl", policy)

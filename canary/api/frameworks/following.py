@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from canary.api.decorated import logged_arguments
 from canary.auditing.foresight import refusal_text
 from canary.traces import events
 from canary.traces.live import now, plain
@@ -49,7 +50,7 @@ class Follower:
 
     def begin(self, conversation_id: str, messages: Iterable[Any], name: str, arguments: Any, call_id: Any) -> Call:
         """Decides on a call. Unless it has a `refusal`, it is under way until it is ended or put off."""
-        step = events.call(_NODE, name, plain(arguments), call_id)
+        step = _spread(events.call(_NODE, name, plain(arguments), call_id))
         around = self.call_around.get()
         if around:
             step.id = f"{around.step.id}/{step.id}"
@@ -104,7 +105,7 @@ class Follower:
             return
         try:
             segments = read_value(list(messages), _NODE.file, warn=lambda doubt: None, priced=self._is_priced)
-            steps = [step for segment in segments for step in segment.steps]
+            steps = [_spread(step) for segment in segments for step in segment.steps]
         except NoStepsError:
             steps = []
         if steps and (used := read_usage(_NODE, usage, model)):
@@ -121,3 +122,10 @@ class Follower:
                 del self._recent[oldest := next(iter(self._recent))]
                 self.guard.forget(oldest)
         return conversation_id
+
+
+def _spread(step: Step) -> Step:
+    """So that a rule holds for a tool that takes one model, whether an adapter guards it or the decorator."""
+    if type(step.args) is dict:
+        step.args = logged_arguments(step.args)
+    return step
