@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import conversations, inputs, slow_api
+from benchmarks.speed import conversations, inputs, sessions, slow_api
 from benchmarks.speed.timing import Figure, Process, side_by_side
 
 OURS = Path(sys.executable).with_name("llm-canary")
@@ -121,6 +121,21 @@ def openai(bench: Bench) -> Iterator[Target]:
     yield Target("times the bare loop", now.seconds / bare.seconds, 1.15)
 
 
+def hook(bench: Bench) -> Iterator[Target]:
+    policy = Path(__file__).parents[2] / "canary/hooks/starter.policy"
+    for agent in ("claude-code", "codex", "gemini"):
+        command: list[str | Path] = [OURS, "hook", agent, "--policy", policy]
+        processes: dict[str, Process] = {}
+        for steps in (10, 2000):
+            transcript, prompt, push = sessions.write_session(bench.folder, agent, steps)
+            side_by_side({"catching up": Process(command, "", reads=prompt)}, 1, bench.folder)
+            processes.setdefault("trace, 10 steps", Process([OURS, "trace", transcript, "-p", policy], "10 steps"))
+            processes[f"a decision after {steps:,} steps"] = Process(command, "run the tests first", reads=push)
+        traced, early, late = bench.time(f"hook {agent}, with the starter policy", processes, 3 * bench.rounds)
+        yield Target("times the trace, after 10 steps", early.seconds / traced.seconds, 1.5)
+        yield Target("times the trace, after 2,000 steps", late.seconds / traced.seconds, 2)
+
+
 def growth(bench: Bench) -> Iterator[Target]:
     """Ten times the work may take ten times as long, and a tenth more for noise."""
     logs = {steps: inputs.write_log(bench.folder / f"{steps}.jsonl", steps) for steps in (MILLION, 10 * MILLION)}
@@ -136,7 +151,7 @@ def growth(bench: Bench) -> Iterator[Target]:
 
 
 WORKS: dict[str, Callable[[Bench], Iterator[Target]]] = {
-    work.__name__: work for work in (trace, logs, files, echo, openai, growth)
+    work.__name__: work for work in (trace, logs, files, echo, openai, hook, growth)
 }
 
 

@@ -18,6 +18,7 @@ class Process:
     """Text in its output which shows that it did all the work."""
     rounds: int | None = None
     """In place of the run's own number, for one that is very slow."""
+    reads: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,10 @@ def _measure(process: Process, folder: Path) -> Figure:
     # Without CI's variables and the user's keys, and with the bytecode that an installed package has.
     environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
     arguments = list(map(str, process.arguments))
-    with tempfile.TemporaryFile() as output:
+    environment |= {"OPENAI_API_KEY": "unused", "XDG_STATE_HOME": str(folder), "TMPDIR": str(folder)}
+    with tempfile.TemporaryFile() as output, open(process.reads or os.devnull, "rb") as given:
         started = time.perf_counter()
-        child = subprocess.Popen(
-            arguments, cwd=folder, env=environment | {"OPENAI_API_KEY": "unused"}, stdout=output, stderr=output
-        )
+        child = subprocess.Popen(arguments, cwd=folder, env=environment, stdin=given, stdout=output, stderr=output)
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)
