@@ -14,7 +14,7 @@ from canary.server.store.traces import StoredTrace
 from canary.server.trial import Audited, AuditedRun
 
 RUNS_TRIED = 100
-TRACES_TRIED = 5_000
+TRACES_TRIED = 20_000
 BYTES_TRIED = 64 * 2**20
 
 

@@ -96,3 +96,28 @@ def test_tries_that_disagree_on_a_fact_are_not_stored(team):
     assert team.run("check", "s.yaml", ANSWERS="It takes 14 days.|It takes 7 days.").code == 1
     assert "disagree" in refused(team.accept(all=True))
     assert team.answers() == {("s.yaml", "a"): ["It takes 30 days."] * 2}
+
+
+def test_accepting_all_gives_the_baseline_that_record_gives(team):
+    def write(days, tool, last):
+        responses = [
+            {"match": "hi", "text": "Hello, ann@example.com."},
+            {"match": "when", "text": f"In {days} days.", "tool_calls": [{"tool": tool, "args": {"id": days}}]},
+        ]
+        cases = [{"name": "talk", "turns": [{"user": "hi"}, {"user": "when"}]}, {"name": last, "prompt": "hi"}]
+        providers = [{"name": "fixture", "options": {"responses": responses}}]
+        team.project.write(
+            "s.yaml", answering(team.name) | {"providers": providers, "cases": cases, "redact": [r"\S+@\S+"]}
+        )
+
+    def stored(version):
+        return team.server.ok("GET", f"/api/baselines/{team.name}/versions/{version}")["baseline"]
+
+    write(3, "look", "old")
+    team.run("record", "s.yaml")
+    write(9, "guess", "new")
+    team.run("check", "s.yaml")
+    assert team.accept(all=True).json()["version"] == 2
+    team.server.ok("POST", f"/api/baselines/{team.name}/versions/1/restore")
+    team.run("record", "s.yaml")
+    assert stored(2) == stored(4) != stored(1)
