@@ -43,10 +43,18 @@ def _is_known(node: ir.Node) -> bool:
         isinstance(node, ir.Window) and node.unit not in ("steps", "seconds", "turn", "row")
     ):
         return False
+    if isinstance(node, ir.Message) and not node.texts:
+        return False
     return node == type(node)(**{name: getattr(node, name) for name in _FIELDS[type(node)]})
 
 
-def is_known_test(test: ir.Test) -> bool:
-    of_one_field = isinstance(test.subject, ir.Field | ir.Latest) or test.of_length
-    fixed = not isinstance(test.source, ir.Computed) and not isinstance(test.value, ir.Field | ir.Computed)
-    return test.operator in KNOWN_TESTS and of_one_field and fixed
+def is_known_test(test: ir.Condition) -> bool:
+    if not isinstance(test, ir.Test):
+        return False
+    of_one_field = isinstance(test.source, ir.Field | ir.Latest) and (test.subject is test.source or test.of_length)
+    fixed = test.value is None or isinstance(test.value, ir.Constant | tuple | ir.Regex)
+    return test.operator in KNOWN_TESTS and of_one_field and (fixed or _is_known_lookup(test))
+
+
+def _is_known_lookup(test: ir.Test) -> bool:
+    return isinstance(test.value, ir.Latest) and test.operator != "one of"

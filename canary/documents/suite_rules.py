@@ -104,10 +104,14 @@ class RuleReader:
             tuple(rule for policy in distinct for rule in policy.rules),
             tuple(failure for policy in distinct for failure in policy.failures),
             tuple(group for policy in distinct for group in policy.groups),
+            tuple(value for policy in distinct for value in policy.values),
+            tuple(clock for policy in distinct for clock in policy.clocks),
         )
         statements = [statement for listed in lists for statement in listed]
         rules = [tuple(rule for rule in listed if isinstance(rule, Rule)) for listed in lists]
-        if not all(isinstance(found, Rule) and isinstance(found.body, ReplyCheck) for found in statements):
+        if known.clocks or not all(
+            isinstance(found, Rule) and isinstance(found.body, ReplyCheck) for found in statements
+        ):
             definitions = [statement for statement in statements if not isinstance(statement, Rule)]
             with self._problems.collecting():
                 resolved = [resolve([*definitions, *listed], known) for listed in rules]

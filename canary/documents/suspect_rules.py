@@ -22,7 +22,7 @@ def suspect_rule(
     statement: ir.Statement, variables: Mapping[str, str], declared_tools: Collection[str] = ()
 ) -> Iterator[Diagnostic]:
     place = getattr(statement, "place", None) or next((field.place for field in ir.find(statement, ir.Field)), None)
-    if not isinstance(statement, ir.Group):
+    if isinstance(statement, ir.Rule | ir.Failure):
         for problem in (*marked_texts(statement, variables), *_unfailing_tests(statement)):
             yield doubt(problem, place)
     for name in () if ir.is_reply_rule(statement) else ir.find(statement, ir.ToolName):

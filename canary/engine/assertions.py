@@ -130,9 +130,10 @@ def _check_trace(
 def _is_about_own_steps(rule: ir.Rule) -> bool:
     """A case's history can neither meet a demand nor break a plain ban. Other rules need it to look back."""
     body = rule.body
-    if any(ir.find(body, ir.Latest)):
+    if any(ir.find(body, ir.Latest)) or any(ir.find(body, ir.CallCount)):
         return False
-    return isinstance(body, ir.Never | ir.Order) or (isinstance(body, ir.Count) and body.minimum > 0)
+    is_demand = isinstance(body, ir.Order | ir.Position) or (isinstance(body, ir.Count) and body.minimum > 0)
+    return is_demand or isinstance(body, ir.Never | ir.Alone)
 
 
 def _follow(
@@ -140,7 +141,7 @@ def _follow(
 ) -> list[AssertionResult]:
     from canary.engine.checker import Checker
 
-    run = Checker(ir.RuleSet(tuple(rules), tuple(failures)), coverage).start()
+    run = Checker(ir.RuleSet(tuple(rules), tuple(failures)), coverage, is_live=True).start()
     run.feed(steps)
     run.finish()
     results = []

@@ -6,12 +6,15 @@ from typing import Any, TypeVar, assert_never, cast
 from canary.diagnostics import Place
 from canary.engine.coverage import Coverage
 from canary.engine.matching import Hook, Selector, StepConditions, Wiring
+from canary.engine.monitors.alone import AloneMonitor
 from canary.engine.monitors.ban import BanMonitor
 from canary.engine.monitors.base import Monitor
-from canary.engine.monitors.budget import BudgetMonitor
+from canary.engine.monitors.budget import BudgetMonitor, SlidingBudgetMonitor
 from canary.engine.monitors.count import CountMonitor, RateMonitor, StreakMonitor
+from canary.engine.monitors.distinct import DistinctMonitor
 from canary.engine.monitors.never import NeverMonitor
 from canary.engine.monitors.order import OrderMonitor
+from canary.engine.monitors.position import PositionMonitor
 from canary.engine.monitors.precedence import PrecedenceMonitor
 from canary.engine.monitors.provenance import ProvenanceMonitor
 from canary.engine.monitors.response import ResponseMonitor
@@ -44,10 +47,11 @@ class _Routes(dict[Key, tuple[Handler, ...]]):
 class Checker:
     """Checks any number of traces, in one thread."""
 
-    def __init__(self, ruleset: ir.RuleSet, coverage: Coverage | None = None) -> None:
+    def __init__(self, ruleset: ir.RuleSet, coverage: Coverage | None = None, *, is_live: bool = False) -> None:
+        """Where steps are `is_live`, the machine's clock serves those that have no time."""
         self.coverage = coverage or Coverage()
         self.allowance = Allowance()
-        wiring = Wiring(self.coverage, defines_failures=bool(ruleset.failures))
+        wiring = Wiring(self.coverage, defines_failures=bool(ruleset.failures), is_live=is_live)
         monitors = [_monitor(rule, number, wiring) for number, rule in enumerate(ruleset.rules)]
         self.monitors: Sequence[RuleMonitor] = monitors
         self.by_batch: Sequence[BatchHandler] = [each.batch_handler for each in monitors if each.batch_handler]
@@ -103,8 +107,14 @@ def _monitor(rule: ir.Rule, number: int, wiring: Wiring) -> Monitor[Any, Any]:
             return StreakMonitor(rule, body, number, wiring)
         case ir.Count():
             return CountMonitor(rule, body, number, wiring)
+        case ir.Distinct():
+            return DistinctMonitor(rule, body, number, wiring)
+        case ir.Position():
+            return PositionMonitor(rule, body, number, wiring)
+        case ir.Alone():
+            return AloneMonitor(rule, body, number, wiring)
         case ir.Budget():
-            return BudgetMonitor(rule, body, number, wiring)
+            return (SlidingBudgetMonitor if body.window or body.same else BudgetMonitor)(rule, body, number, wiring)
     assert_never(body)
 
 

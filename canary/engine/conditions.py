@@ -1,30 +1,43 @@
 """Conditions compiled to functions, with three verdicts. Steps and replies share them."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, Generic, TypeVar, assert_never
 
 from msgspec.structs import replace
 
-from canary.language import ir
-from canary.language.tests import FUNCTIONS, TESTS, not_one_value, takes_collections
+from canary.engine.fields import ITEM, item_reader
+from canary.language import dates, ir
+from canary.language.functions import FUNCTIONS
+from canary.language.tests import TESTS, not_one_value, spelt_out, takes_collections
 from canary.language.values import Logged, native_number
 from canary.language.verdicts import Undecided, Verdict, combine, negate
 from canary.support.paths import MISSING
-from canary.wording import Phrase, phrase
+from canary.wording import Phrase, distinct, phrase
 
 Subject = TypeVar("Subject")
+T = TypeVar("T")
+
+MAX_FACTS = 6
 
 
 class Conditions(Generic[Subject]):
     """A subclass says how fields are read from its kind of subject."""
 
-    def reader(self, source: ir.Field | ir.Latest) -> Callable[[Subject], Any]:
+    def reader(self, source: ir.Field | ir.Latest | ir.CallCount) -> Callable[[Subject], Any]:
         """Gives the value, MISSING, or Undecided."""
         raise NotImplementedError
 
-    def when_missing(self, test: ir.Test, subject: Subject) -> Verdict:
-        return False
+    def when_missing(self, test: ir.Test | ir.Items, subject: Subject) -> Verdict:
+        return isinstance(test, ir.Items) and not test.minimum
+
+    def timestamp(self, subject: Subject) -> float | str | None:
+        return None
+
+    def is_live(self) -> bool:
+        """Whether the subject is happening now, so that the machine's clock may stand in for its time."""
+        return True
 
     def reply_test(self, test: ir.ReplyTest) -> Callable[[Subject], Verdict]:
         raise TypeError(f"{type(test).__name__} is not a test of this subject")
@@ -33,6 +46,8 @@ class Conditions(Generic[Subject]):
         match condition:
             case ir.Test():
                 return self._test(condition)
+            case ir.Items():
+                return self._items(condition)
             case ir.Not(negated):
                 operand = self.compile(negated)
                 return lambda subject: negate(operand(subject))
@@ -41,23 +56,60 @@ class Conditions(Generic[Subject]):
                 return lambda subject: combine((operand(subject) for operand in operands), decisive)
         return self.reply_test(condition)
 
-    def evaluator(self, value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex | None) -> Callable[[Subject], Any]:
+    def evaluator(self, value: ir.Wanted | None) -> Callable[[Subject], Any]:
         match value:
-            case str() | Decimal() | ir.Truth() | tuple() | ir.Regex() | None:
+            case str() | Decimal() | ir.Truth() | tuple() | ir.Regex() | ir.Personal() | None:
                 constant = _native(value)
                 return lambda subject: constant
-            case ir.Field() | ir.Latest():
+            case ir.Field("item"):
+                return item_reader(value)
+            case ir.Field() | ir.Latest() | ir.CallCount():
                 return self.reader(value)
+            case ir.Now():
+                return lambda subject: self._now(value, subject)
+            case ir.Named():
+                return lambda subject: Undecided(phrase("sentence.value.unknown", name=value.name))
             case ir.Computed(_, operands):
                 readers = list(map(self.evaluator, operands))
                 return lambda subject: _computed(value, [read(subject) for read in readers])
         assert_never(value)
 
+    def _now(self, node: ir.Now, subject: Subject) -> str | Undecided:
+        zone, given = dates.zone_of(node.clock), self.timestamp(subject)
+        given = node.clock.now if given is None and node.clock else given
+        if given is None and not self.is_live():
+            return Undecided(phrase("condition.undecided.no_clock"))
+        start = datetime.now(UTC).astimezone(zone) if given is None else dates.read_date(given, zone)
+        if start is None:
+            return Undecided(phrase("condition.undecided.unreadable_clock", value=Logged(given)))
+        try:
+            return dates.counted_from(start, node, zone).isoformat()
+        except (ValueError, OverflowError):
+            return Undecided(phrase("condition.undecided.cannot_count_from", time=node, value=Logged(given)))
+
+    def _items(self, items: ir.Items) -> Callable[[Subject], Verdict]:
+        read, meets = self.evaluator(items.source), self.compile(items.condition)
+
+        def holds(subject: Subject) -> Verdict:
+            if type(value := read(subject)) is Undecided:
+                return value
+            if value is MISSING:
+                return self.when_missing(items, subject)
+            verdicts = [_with_item(item, meets, subject) for item in _items_of(value)]
+            doubts = [verdict for verdict in verdicts if isinstance(verdict, Undecided)]
+            fewest = sum(verdict is True for verdict in verdicts)
+            most, limit = fewest + len(doubts), len(verdicts) if items.maximum is None else items.maximum
+            if most < items.minimum or fewest > limit:
+                return False
+            return True if fewest >= items.minimum and most <= limit else doubts[0]
+
+        return holds
+
     def _test(self, test: ir.Test) -> Callable[[Subject], Verdict]:
         entry, source = TESTS[test.operator], test.source
         compare, of_collections = entry.comparison(test), takes_collections(test)
         read, read_wanted = self.evaluator(source), self.evaluator(test.value)
-        is_computed = test.subject is not source
+        is_computed, takes_null = test.subject is not source, not isinstance(test.value, ir.Field | ir.Computed)
 
         def of_one(value: Any, wanted: Any, subject: Subject) -> Verdict:
             if is_computed and type(value := _computed_from(test.subject, source, value)) is Undecided:
@@ -74,7 +126,7 @@ class Conditions(Generic[Subject]):
                 return value
             if type(wanted) is Undecided:
                 return wanted
-            if wanted is MISSING:
+            if wanted is MISSING or (wanted is None and not takes_null):
                 return Undecided(phrase("condition.undecided.nothing_to_compare", field=test.value))
             if test.quantifier and type(value) is list:
                 return combine((of_one(item, wanted, subject) for item in value), test.quantifier == "any")
@@ -82,8 +134,9 @@ class Conditions(Generic[Subject]):
 
         return holds
 
-    def culprits(self, condition: ir.Condition, subject: Subject, wanted: bool) -> Iterator[ir.Test | ir.ReplyTest]:
+    def culprits(self, condition: ir.Condition, subject: Subject, wanted: bool) -> Iterator[ir.SingleTest]:
         """The tests that keep `condition` from being `wanted`."""
+        condition = spelt_out(condition)
         if isinstance(condition, ir.Not):
             yield from self.culprits(condition.operand, subject, not wanted)
         elif self.compile(condition)(subject) is not wanted:
@@ -93,29 +146,86 @@ class Conditions(Generic[Subject]):
             else:
                 yield condition
 
-    def found(self, test: ir.Test, subject: Subject) -> Iterator[Phrase]:
+    def facts(self, condition: ir.Condition, subject: Subject, verdict: bool = True) -> list[Phrase]:
+        """The values that give `condition` its verdict."""
+        tests = [
+            test for test in self.culprits(condition, subject, not verdict) if isinstance(test, ir.Test | ir.Items)
+        ]
+        return distinct(fact for test in tests for fact in self.found(test, subject))
+
+    def found(self, test: ir.Test | ir.Items, subject: Subject) -> Iterator[Phrase]:
         """The values that a test went by: its subject's, and the one that it was tested against."""
+        if isinstance(test, ir.Items):
+            yield self._found_in_items(test, subject)
+            return
         for side in (test.subject, test.value):
             if not isinstance(side, ir.Expression):
                 continue
             value = self.evaluator(side)(subject)
             has_no_result = value is MISSING or value is None or type(value) is Undecided
             if side is test.subject and (test.quantifier or has_no_result):
-                side, value = test.source, self.evaluator(test.source)(subject)
-            name = ir.transform(side, lambda node: replace(node, same=None) if isinstance(node, ir.Latest) else node)
-            if isinstance(value, Undecided):
-                yield value.why
-            elif isinstance(side, ir.Computed):
-                yield phrase("condition.found.computed", field=name, value=Logged(value))
-            else:
-                yield phrase("condition.found.value", field=name, value=Logged(value, side))
+                side = test.source
+            yield self._found_in(side, subject)
+            if isinstance(side, ir.Computed) and side.function != "length" and not has_no_result:
+                yield from [self._found_in(part, subject) for part in _parts(side)][:MAX_FACTS]
+
+    def _found_in(self, side: ir.Expression, subject: Subject) -> Phrase:
+        if isinstance(value := self.evaluator(side)(subject), Undecided):
+            return value.why
+        is_count = isinstance(side, ir.CallCount) or (isinstance(side, ir.Computed) and side.function == "length")
+        code = "computed" if isinstance(side, ir.Computed | ir.CallCount) else "value"
+        return phrase(f"condition.found.{code}", field=_short(side), value=Logged(value, None if is_count else side))
+
+    def _found_in_items(self, items: ir.Items, subject: Subject) -> Phrase:
+        value, condition = self.evaluator(items.source)(subject), items.condition
+        if type(value) is Undecided or not (listed := _items_of(value)):
+            return self._found_in(items.source, subject)
+        meets = self.compile(condition)
+        numbers = [number for number, item in enumerate(listed, 1) if _with_item(item, meets, subject) is True]
+        if items.maximum is None or len(numbers) <= items.maximum:
+            shown = numbers[0] if numbers else 1
+        else:
+            shown = numbers[items.maximum]
+        facts = _with_item(listed[shown - 1], lambda it: self.facts(condition, it, bool(numbers)), subject)
+        is_every = items.maximum == 0 and isinstance(condition, ir.Not)
+        met = len(listed) - len(numbers) if is_every else len(numbers)
+        field = _short(items.source)
+        return phrase("condition.found.items", field=field, met=met, items=len(listed), number=shown, facts=facts)
+
+
+def _items_of(value: Any) -> list[Any]:
+    return value if type(value) is list else [] if value is None or value is MISSING else [value]
+
+
+def _with_item(item: Any, ask: Callable[[Subject], T], subject: Subject) -> T:
+    outer = ITEM.set(item)
+    try:
+        return ask(subject)
+    finally:
+        ITEM.reset(outer)
+
+
+def _short(value: ir.Expression) -> ir.Expression:
+    return ir.transform(value, lambda node: replace(node, same=None) if isinstance(node, ir.Latest) else node)
+
+
+def _parts(value: ir.Computed) -> Iterator[ir.Expression]:
+    """What went into it. A length stands for its list, which may be long."""
+    for operand in value.operands:
+        if isinstance(operand, ir.Computed) and operand.function != "length":
+            yield from _parts(operand)
+        elif isinstance(operand, ir.Expression):
+            yield operand
 
 
 def _computed(node: ir.Computed, values: list[Any]) -> Any:
-    """If an operand is undecided, missing or null, so is the result."""
-    lacking: list[Any] = [value for value in values if type(value) is Undecided]
-    lacking += [value for value in values if value is MISSING or value is None]
-    return lacking[0] if lacking else FUNCTIONS[node.function](node, *values)
+    """A function of one missing value is missing too. Arithmetic on one cannot be checked."""
+    for operand, value in zip(node.operands, values, strict=True):
+        if type(value) is Undecided:
+            return value
+        if value is MISSING or value is None:
+            return value if len(values) == 1 else Undecided(phrase("condition.undecided.no_operand", field=operand))
+    return FUNCTIONS[node.function](node, *values)
 
 
 def _computed_from(expression: ir.Operand, source: ir.Expression, value: Any) -> Any:

@@ -13,7 +13,7 @@ from canary.language.names import includes
 from canary.language.reads import fields_read
 from canary.language.spelling import behind_a_prefix, near_spelling
 from canary.language.syntax import sentence
-from canary.language.triggers import texts_of, triggers
+from canary.language.triggers import Text, texts_of, triggers
 from canary.wording import Phrase, phrase
 
 
@@ -144,10 +144,12 @@ def _needs(statement: ir.Rule | ir.Failure) -> list[Need]:
 
 def _sought(statement: ir.Rule | ir.Failure) -> Iterator[Sought]:
     for message in ir.find(statement, ir.Message):
-        yield from (Sought(text, message.role) for text in message.texts if may_look_alike(text))
+        yield from (
+            Sought(text, message.role) for text in message.texts if isinstance(text, Text) and may_look_alike(text)
+        )
     for call in ir.find(statement, ir.Call):
         for test in (each for written in ir.find(call.where, ir.Test) for each in _one_by_one(written)):
-            if (text := sought_by(test)) and isinstance(test.subject, ir.Field):
+            if (text := sought_by(test)) and isinstance(test.subject, ir.Field) and test.quantity != "item":
                 yield Sought(text, call.tools, test)
 
 

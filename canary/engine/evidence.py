@@ -19,8 +19,14 @@ def deed(step: Step) -> Phrase:
 def noun(pattern: ir.StepPattern) -> Phrase:
     """For what a pattern matches, to follow `no` or `the last`."""
     match pattern:
-        case ir.Message(role):
-            return phrase(f"violation.noun.message.{role}", texts=pattern.quoted_texts)
+        case ir.Message(agrees=True):
+            return phrase("violation.noun.agreement")
+        case ir.Message(role, texts, where):
+            return phrase(
+                f"violation.noun.{'message' if texts else 'any_message'}.{role}",
+                texts=pattern.quoted_texts,
+                where=where,
+            )
         case ir.Call(tools, outcome, where):
             named = phrase("violation.noun.any_tool") if tools == ir.ANY_TOOL else tools
             return phrase(f"violation.noun.call.{outcome}", tools=named, where=where)
@@ -31,12 +37,24 @@ def key_names(same: ir.Same | None) -> list[ir.Field] | list[Phrase]:
     return list(same.keys) if same and same.keys else [phrase("violation.key.arguments")]
 
 
-def key_values(same: ir.Same | None, step: Step) -> list[Phrase] | None:
-    """Such as `order_id "W17"`."""
+def key_values(same: ir.Same | None, step: Step, *, as_earlier: bool = False) -> list[Phrase] | None:
+    """Such as `order_id "W17"`. `as_earlier` gives each value the name that it has in the earlier step."""
     if same is None:
         return None
-    pairs = [phrase("violation.key.field", field=key, value=Logged(step_reader(key)(step), key)) for key in same.keys]
+    pairs = [
+        phrase("violation.key.field", field=name, value=Logged(step_reader(key)(step), key))
+        for key, name in zip(same.keys, (same.of_earlier if as_earlier else same).keys, strict=True)
+    ]
     return pairs or [phrase("violation.key.all", value=Logged(step.args or {}))]
+
+
+def plain_key(key: object) -> object:
+    """A canonical key as the JSON that it came from."""
+    if isinstance(key, frozenset):
+        return {name: plain_key(item) for name, item in sorted(key, key=lambda member: member[0])}
+    if isinstance(key, tuple):
+        return list(map(plain_key, key))
+    return key.value if isinstance(key, ir.Truth) else key
 
 
 def distance(window: ir.Window, gap: int) -> Phrase | str:

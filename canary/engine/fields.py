@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Hashable
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -19,6 +20,13 @@ StepReader: TypeAlias = Callable[[Step], Any]
 
 KeyReader: TypeAlias = Callable[[Step], Hashable]
 """Gives the key, MISSING where the step lacks it, or Undecided."""
+
+ITEM: ContextVar[Any] = ContextVar("item", default=MISSING)
+"""The item of a list that a condition is being asked of."""
+
+
+def item_reader(field: ir.Field) -> Callable[[object], Any]:
+    return lambda subject: value_at(ITEM.get(), field.path)
 
 
 def result_of(step: Step) -> Any:
@@ -49,6 +57,8 @@ def step_reader(field: ir.Field) -> StepReader:
     path = field.path
     if field.root == "result":
         return lambda step: value_at(step.result if type(step.result) is dict else result_of(step), path)
+    if field.root == "item":
+        return item_reader(field)
     if field.root == "step":
         return lambda step: value_at(step.own_fields(), path)
     name = _argument_name(field)

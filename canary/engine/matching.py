@@ -1,21 +1,21 @@
 """Whether a step is one that a rule speaks of."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeAlias, assert_never
 
 from canary.engine.conditions import Conditions
 from canary.engine.coverage import Coverage
-from canary.engine.evidence import key_names, key_values
-from canary.engine.fields import key_reader, step_reader
+from canary.engine.fields import step_reader
+from canary.engine.recall import EarlierCalls, LatestResult
 from canary.engine.trace_run import Handler, State, TraceRun
 from canary.language import ir
 from canary.language.spelling import nfc
-from canary.language.tests import searcher
+from canary.language.tests import has_personal, searcher
 from canary.language.text_search import words_finder
-from canary.language.verdicts import Undecided, Verdict, combine
-from canary.support.paths import MISSING
+from canary.language.verdicts import UNKNOWN, Verdict, combine
+from canary.traces.clock import seconds
 from canary.traces.step import Step
-from canary.wording import Phrase, distinct, phrase
 
 Selector: TypeAlias = ir.Tools | Literal["user", "assistant", "every step"]
 """Which steps reach a handler."""
@@ -36,8 +36,8 @@ def selector_of(pattern: ir.StepPattern | Selector) -> Selector:
 class Wiring:
     """What monitors need while they are built."""
 
-    def __init__(self, coverage: Coverage, *, defines_failures: bool = False) -> None:
-        self.coverage, self.defines_failures = coverage, defines_failures
+    def __init__(self, coverage: Coverage, *, defines_failures: bool = False, is_live: bool = False) -> None:
+        self.coverage, self.defines_failures, self.is_live = coverage, defines_failures, is_live
         self.state_types: list[type[State]] = []
 
     def new_slot(self, state_type: type[State]) -> int:
@@ -46,85 +46,80 @@ class Wiring:
         return len(self.state_types) - 1
 
 
-class LatestValues(State):
-    by_key: dict[Hashable, Any] = {}
+class Speaker(State):
+    is_assistant: bool = False
+    """Of the last message that had text."""
 
 
 class StepConditions(Conditions[StepInTrace]):
-    """Conditions on a call, with the memory that `the latest x` needs."""
+    """Conditions on a step, with the memory of earlier steps that they need."""
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
-        self._readers: dict[ir.Latest, Callable[[StepInTrace], Any]] = {}
+        self._recalls: dict[ir.Latest | ir.CallCount, LatestResult | EarlierCalls] = {}
         self.hooks: list[Hook] = []
         """They must run after the rule's own, since a call is not its own `latest`."""
 
-    def reader(self, source: ir.Field | ir.Latest) -> Callable[[StepInTrace], Any]:
-        match source:
-            case ir.Field():
-                read = step_reader(source)
-                return lambda subject: read(subject[0])
-            case ir.Latest():
-                if source not in self._readers:
-                    self._readers[source] = self._latest_reader(source)
-                return self._readers[source]
-        assert_never(source)
+    def reader(self, source: ir.Field | ir.Latest | ir.CallCount) -> Callable[[StepInTrace], Any]:
+        if isinstance(source, ir.Field):
+            read = step_reader(source)
+            return lambda subject: read(subject[0])
+        if source not in self._recalls:
+            new_slot = self._wiring.new_slot
+            recall = LatestResult(source, new_slot) if isinstance(source, ir.Latest) else EarlierCalls(source, new_slot)
+            self._recalls[source] = recall
+            self.hooks.append((source.tools, recall.remember))
+        return self._recalls[source].recall
 
-    def _latest_reader(self, latest: ir.Latest) -> Callable[[StepInTrace], Any]:
-        tools, same = latest.tools, latest.same
-        slot, read, key_of = self._wiring.new_slot(LatestValues), step_reader(latest.part), key_reader(same)
+    def timestamp(self, subject: StepInTrace) -> float | str | None:
+        given = subject[0].timestamp
+        # Text is left as it is, so that one with no zone is read in the policy's.
+        if given is None or (isinstance(given, str) and given[4:5] in ("-", "/")) or (time := seconds(given)) is None:
+            return given
+        return f"@{time:f}"
 
-        def remember(step: Step, run: TraceRun) -> None:
-            if not step.failed and type(key := key_of and key_of(step)) is not Undecided:
-                values: LatestValues = run.states[slot] or run.state(slot)
-                unknown = run.unknown_outcome
-                values.by_key[key] = unknown[1] if unknown and unknown[0] is step else read(step)
+    def is_live(self) -> bool:
+        return self._wiring.is_live
 
-        def recall(subject: StepInTrace) -> Any:
-            step, run = subject
-            if type(key := key_of and key_of(step)) is Undecided:
-                return key
-            if key is MISSING:
-                return Undecided(phrase("violation.undecided.latest_without_key", fields=key_names(same), tools=tools))
-            values: LatestValues = run.state(slot)
-            if key not in values.by_key:
-                return Undecided(phrase("violation.undecided.no_latest", tools=tools, having=key_values(same, step)))
-            if (value := values.by_key[key]) is MISSING:
-                return Undecided(phrase("violation.undecided.not_in_latest", tools=tools, field=latest.part))
-            return value
+    def reply_test(self, test: ir.ReplyTest) -> Callable[[StepInTrace], Verdict]:
+        return lambda subject: UNKNOWN
 
-        self.hooks.append((tools, remember))
-        return recall
+    def agreement_matcher(self) -> Matcher:
+        from canary.support.consent import is_agreement
 
-    def facts(self, condition: ir.Condition, subject: StepInTrace) -> list[Phrase]:
-        """The values that make `condition` true of a step."""
-        tests = [test for test in self.culprits(condition, subject, False) if isinstance(test, ir.Test)]
-        return distinct(fact for test in tests for fact in self.found(test, subject))
+        slot = self._wiring.new_slot(Speaker)
+
+        def note_speaker(step: Step, run: TraceRun) -> None:
+            if step.role == "user" or (step.content or "").strip():
+                run.state(slot).is_assistant = step.role == "assistant"
+
+        self.hooks += [("user", note_speaker), ("assistant", note_speaker)]
+        return lambda step, run: run.state(slot).is_assistant and is_agreement(step.content or "")
 
 
 def matcher(pattern: ir.StepPattern, conditions: StepConditions) -> Matcher | None:
     """None where every step that the pattern's selector lets through is a match."""
     match pattern:
         case ir.Message():
-            return _message_matcher(pattern)
-        case ir.Call(_, outcome, where):
-            ended_so = _outcome_matcher(outcome)
-            return ended_so if where is None else _condition_matcher(where, ended_so, conditions)
-    assert_never(pattern)
+            first: Matcher | None = conditions.agreement_matcher() if pattern.agrees else _message_matcher(pattern)
+        case ir.Call():
+            first = _outcome_matcher(pattern.outcome)
+        case _:
+            assert_never(pattern)
+    return first if pattern.where is None else _condition_matcher(pattern.where, first, conditions)
 
 
-def _condition_matcher(where: ir.Condition, outcome: Matcher | None, conditions: StepConditions) -> Matcher:
+def _condition_matcher(where: ir.Condition, first: Matcher | None, conditions: StepConditions) -> Matcher:
     holds = conditions.compile(where)
-    inputs = (source for test in ir.find(where, ir.Test) for source in ir.inputs_of(test))
-    reads_result = any(isinstance(source, ir.Field) and source.root == "result" for source in inputs)
+    reads_result = any(isinstance(source, ir.Field) and source.root == "result" for source in ir.inputs_of(where))
 
     def matches(step: Step, run: TraceRun) -> Verdict:
         if reads_result and step is run.unmade:
             return False
-        ended_so = outcome(step, run) if outcome else True
-        if ended_so is True:
+        so_far = first(step, run) if first else True
+        if so_far is True:
             return holds((step, run))
-        return False if ended_so is False else combine((ended_so, holds((step, run))), decisive=False)
+        return False if so_far is False else combine((so_far, holds((step, run))), decisive=False)
 
     return matches
 
@@ -140,8 +135,11 @@ def _outcome_matcher(outcome: ir.Outcome) -> Matcher | None:
 
 
 def _message_matcher(message: ir.Message) -> Matcher:
+    if not message.texts:
+        return lambda step, run: bool((step.content or "").strip())
     has_words = words_finder(text for text in message.texts if isinstance(text, str))
     searchers = [searcher(text) for text in message.texts if isinstance(text, ir.Regex)]
+    searchers += [partial(has_personal, text) for text in message.texts if isinstance(text, ir.Personal)]
 
     def matches(step: Step, run: TraceRun) -> Verdict:
         text = step.content

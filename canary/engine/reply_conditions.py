@@ -26,7 +26,7 @@ from canary.wording import Phrase, phrase
 
 UNKNOWN_COST = Undecided(phrase("reply.unavailable.cost"), unavailable=True)
 _ESCAPE = re.compile(r'\\["\\/bfnrt]')
-_SEARCHES = ("contains", "matches")
+_SEARCHES = ("contains", "contains any of", "contains all of", "matches")
 _NO_JSON = Undecided(phrase("reply.no_json"))
 _NOT_TIMED = Undecided(phrase("reply.unavailable.latency"), unavailable=True)
 
@@ -83,7 +83,7 @@ _READERS: dict[str, Callable[[Observed], Any]] = {
 
 
 class ReplyConditions(Conditions[CheckedReply]):
-    def reader(self, source: ir.Field | ir.Latest) -> Callable[[CheckedReply], Any]:
+    def reader(self, source: ir.Field | ir.Latest | ir.CallCount) -> Callable[[CheckedReply], Any]:
         assert isinstance(source, ir.Field)
         if source.root == "json":
             return lambda reply: _NO_JSON if reply.json is MISSING else value_at(reply.json, source.path)
@@ -102,10 +102,12 @@ class ReplyConditions(Conditions[CheckedReply]):
 
         return in_either_spelling
 
-    def when_missing(self, test: ir.Test, subject: CheckedReply) -> Verdict:
-        if test.operator == "exists":
+    def when_missing(self, test: ir.Test | ir.Items, subject: CheckedReply) -> Verdict:
+        if isinstance(test, ir.Test) and test.operator == "exists":
             return False
-        if isinstance(source := test.source, ir.Field) and source.root == "json":
+        if isinstance(source := next(ir.inputs_of(test.source)), ir.Field) and source.root == "item":
+            return Undecided(phrase("reply.undecided.not_in_item", field=source))
+        if isinstance(source, ir.Field) and source.root == "json":
             nearby = _nearby_fields(subject.json, source.path)
             return Undecided(phrase("reply.undecided.no_field", field=source, nearby=nearby))
         return Undecided(phrase("reply.undecided.not_given", field=source))
@@ -113,8 +115,10 @@ class ReplyConditions(Conditions[CheckedReply]):
     def reply_test(self, test: ir.ReplyTest) -> Callable[[CheckedReply], Verdict]:
         return lambda reply: _opinion(test, reply).verdict
 
-    def finding(self, test: ir.Test | ir.ReplyTest, reply: CheckedReply) -> Phrase:
+    def finding(self, test: ir.SingleTest, reply: CheckedReply) -> Phrase:
         """What one test found."""
+        if isinstance(test, ir.Items) or (isinstance(test, ir.Test) and isinstance(test.value, ir.Expression)):
+            return phrase("reply.several", findings=list(self.found(test, reply)))
         if not isinstance(test, ir.Test):
             return _opinion(test, reply).detail
         value = self.evaluator(test.source)(reply)
@@ -143,6 +147,8 @@ def verdict_on(condition: ir.Condition, observed: Observed) -> Verdict:
 
 def _opinion(test: ir.ReplyTest, reply: CheckedReply) -> Opinion:
     match test:
+        case ir.IsJson(only=True) if (found := find_json(reply.observed.output)) and found.form != "whole":
+            return Opinion(False, phrase("reply.json_in_a_fence" if found.form == "fenced" else "reply.json_in_prose"))
         case ir.IsJson():
             return Opinion(False, _NO_JSON.why) if reply.json is MISSING else Opinion(True, phrase("reply.json"))
         case ir.IsRefusal():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from enum import Enum
-from typing import Any, Literal, TypeAlias, TypeVar, assert_never, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -67,8 +67,12 @@ ReplyRoot = Literal["output", "json", "latency", "cost", "input tokens", "output
 IN_MILLISECONDS = ("latency", "duration")
 
 
+Root: TypeAlias = StepRoot | ReplyRoot | Literal["item"]
+"""`item` is the item of a list that the nearest Items is looking at."""
+
+
 class Field(Placed, frozen=True):
-    root: StepRoot | ReplyRoot
+    root: Root
     path: JsonPath = ()
     place: Place | None = None
 
@@ -79,6 +83,18 @@ class Field(Placed, frozen=True):
 class Same(Node, frozen=True):
     keys: tuple[Field, ...] = ()
     """With no keys: the same tool and the same arguments."""
+    earlier: tuple[Field, ...] = ()
+    """Where the earlier of the two steps holds each key, if that differs for any, as in `with bill_id as id`."""
+
+    @property
+    def of_earlier(self) -> "Same":
+        return Same(self.earlier) if self.earlier else self
+
+
+class Window(Node, frozen=True):
+    unit: Literal["steps", "seconds", "turn", "row"]
+    """`row`, for `in a row`, scopes only a Count."""
+    size: Decimal = Decimal(1)
 
 
 class Latest(Node, frozen=True):
@@ -87,6 +103,25 @@ class Latest(Node, frozen=True):
     part: Field
     tools: Tools
     same: Same | None = None
+
+
+class CallCount(Node, frozen=True):
+    """`number of x calls`: the earlier ones that succeeded."""
+
+    tools: Tools
+    window: Window | None = None
+    same: Same | None = None
+
+
+class Named(Placed, frozen=True):
+    """`the NAME`, or a part of it. `names.resolve` puts the defined value in its place."""
+
+    name: str
+    path: JsonPath = ()
+    place: Place | None = None
+
+    def meaning(self) -> tuple[object, ...]:
+        return self.name, self.path
 
 
 # --- values
@@ -104,19 +139,49 @@ class Regex(Node, frozen=True):
     ignore_case: bool = False
 
 
+class Personal(Node, frozen=True):
+    """Stands where a text is searched for, as `a card number` does."""
+
+    kind: str
+    """One of `personal_data.KINDS`."""
+
+
+class Clock(Placed, frozen=True):
+    """`define now as …` or `define time zone as …`. `names.resolve` hands both, as one, to each date test and Now."""
+
+    now: str | None = None
+    zone: str | None = None
+    place: Place | None = None
+
+    def meaning(self) -> tuple[object, ...]:
+        return self.now, self.zone
+
+
+class Now(Node, frozen=True):
+    """`now`, `today`, or a time counted from now: `8 days ago` has negative seconds."""
+
+    seconds: Decimal = Decimal(0)
+    months: int = 0
+    is_day: bool = False
+    clock: Clock | None = None
+
+
 Constant: TypeAlias = str | Decimal | Truth
 
 
 class Computed(Node, frozen=True):
-    """A value made from others, such as `length of items`."""
+    """A value made from others, such as `length of items` or `price minus 5`."""
 
     function: str
     """Its name in `tests.FUNCTIONS`."""
     operands: tuple["Operand", ...]
 
 
-Expression: TypeAlias = Field | Latest | Computed
+Input: TypeAlias = Field | Latest | CallCount | Now | Named
+Expression: TypeAlias = Input | Computed
 Operand: TypeAlias = Expression | Constant
+Wanted: TypeAlias = Operand | tuple[Constant, ...] | Regex | Personal
+"""What a value can be tested against."""
 
 
 class Quoted(Node, frozen=True):
@@ -134,16 +199,17 @@ class Test(Node, frozen=True):
     subject: Expression
     operator: str
     """Its name in `tests.TESTS`."""
-    value: Operand | tuple[Constant, ...] | Regex | None = None
+    value: Wanted | None = None
     quantifier: Literal["every", "any"] | None = None
     """The test is of the items of `source`, and `subject` is computed for each."""
     ignore_case: bool = False
+    clock: Clock | None = None
 
     @property
     def source(self) -> Expression:
-        """The subject without the functions of one value around it: `items`, in `length of items`."""
+        """The subject without `length of` around it."""
         found = self.subject
-        while isinstance(found, Computed) and len(found.operands) == 1 and isinstance(found.operands[0], Expression):
+        while isinstance(found, Computed) and found.function == "length" and isinstance(found.operands[0], Expression):
             found = found.operands[0]
         return found
 
@@ -152,13 +218,23 @@ class Test(Node, frozen=True):
         return isinstance(self.subject, Computed) and self.subject == Computed("length", (self.source,))
 
     @property
-    def quantity(self) -> StepRoot | ReplyRoot | None:
+    def quantity(self) -> Root | None:
         """The root of the field that is tested, which sets the unit of a number."""
         return source.root if isinstance(source := self.source, Field) else None
 
 
+class Items(Node, frozen=True):
+    """`at most N items of LIST have (CONDITION)`. `every item has C` is `no item has not C`."""
+
+    source: Expression
+    condition: "Condition"
+    minimum: int = 0
+    maximum: int | None = None
+
+
 class IsJson(Node, frozen=True):
-    pass
+    only: bool = False
+    """With no prose or code fence around it."""
 
 
 class IsRefusal(Node, frozen=True):
@@ -204,7 +280,8 @@ class Or(Node, frozen=True):
 AskedTest: TypeAlias = Similar | Judged | PythonCheck
 """A test that someone else decides."""
 ReplyTest: TypeAlias = IsJson | IsRefusal | FitsSchema | AskedTest
-Condition: TypeAlias = Test | ReplyTest | Not | And | Or
+SingleTest: TypeAlias = Test | Items | ReplyTest
+Condition: TypeAlias = SingleTest | Not | And | Or
 
 # --- steps
 
@@ -219,20 +296,18 @@ class Call(Node, frozen=True):
 
 class Message(Node, frozen=True):
     role: Literal["user", "assistant"]
-    texts: tuple[str | Regex, ...]
+    texts: tuple[str | Regex | Personal, ...] = ()
+    """It has one of them. With none, it is any message that has text."""
+    where: Condition | None = None
+    agrees: bool = False
+    """`user agrees`: it answers the assistant with a plain yes."""
 
     @property
-    def quoted_texts(self) -> list[Quoted | Regex]:
+    def quoted_texts(self) -> list[Quoted | Regex | Personal]:
         return [Quoted(text) if isinstance(text, str) else text for text in self.texts]
 
 
 StepPattern: TypeAlias = Call | Message
-
-
-class Window(Node, frozen=True):
-    unit: Literal["steps", "seconds", "turn", "row"]
-    """`row`, for `in a row`, scopes only a Count."""
-    size: Decimal = Decimal(1)
 
 
 # --- what a rule requires
@@ -299,6 +374,27 @@ class Count(Node, frozen=True):
     same: Same | None = None
 
 
+class Distinct(Node, frozen=True):
+    """`call x with at most N different k`"""
+
+    act: Call
+    key: Field
+    maximum: int
+
+
+class Position(Node, frozen=True):
+    """`must call x first` or `last`, among the calls; `must say … in the first reply`, among the agent's messages."""
+
+    act: StepPattern
+    at: Literal["first", "last"]
+
+
+class Alone(Node, frozen=True):
+    """A call may not share its model message with other calls, or with text."""
+
+    without: Literal["calls", "text"]
+
+
 class ArgumentSum(Node, frozen=True):
     """`k of TOOLS`"""
 
@@ -315,13 +411,18 @@ class Budget(Node, frozen=True):
     quantity: Measure | ArgumentSum
     limit: Decimal
     per_turn: bool = False
+    window: Window | None = None
+    """Of steps or seconds. It slides."""
+    same: Same | None = None
 
 
 class ReplyCheck(Node, frozen=True):
     condition: Condition
 
 
-TraceBody: TypeAlias = Never | Precedence | Ban | Response | Order | Provenance | Count | Budget
+TraceBody: TypeAlias = (
+    Never | Precedence | Ban | Response | Order | Provenance | Count | Distinct | Position | Alone | Budget
+)
 
 
 class Rule(Placed, frozen=True):
@@ -379,29 +480,44 @@ class Failure(Node, frozen=True):
     condition: Condition
 
 
-Statement: TypeAlias = Rule | Group | Failure
+class Value(Placed, frozen=True):
+    """`define NAME as VALUE`"""
+
+    name: str
+    value: Expression | Decimal
+    place: Place | None = None
+
+    def meaning(self) -> tuple[object, ...]:
+        return self.name, self.value
+
+
+Definition: TypeAlias = Group | Failure | Value | Clock
+Statement: TypeAlias = Rule | Definition
 
 
 class RuleSet(Node, frozen=True):
-    """Rules with every group spelled out in them. `groups` is kept for rules that come later."""
+    """Rules with every group, value and clock spelled out in them. Those are kept for rules that come later."""
 
     rules: tuple[Rule, ...] = ()
     failures: tuple[Failure, ...] = ()
     groups: tuple[Group, ...] = ()
+    values: tuple[Value, ...] = ()
+    clocks: tuple[Clock, ...] = ()
 
 
 Printable: TypeAlias = (
     Statement | Gate | TraceBody | ReplyCheck | StepPattern | Condition | Expression
-    | Tools | Same | Window | ArgumentSum | Regex | Quoted
+    | Tools | Same | Window | ArgumentSum | Regex | Quoted | Personal
 )  # fmt: skip
 """Every node that has words of its own in a sentence."""
 
 
-def is_reply_rule(statement: Statement) -> bool:
+def is_reply_rule(statement: Node) -> bool:
     return isinstance(statement, Rule) and isinstance(statement.body, ReplyCheck)
 
 
-def tests_in(condition: Condition) -> Iterator[Test | ReplyTest]:
+def tests_in(condition: Condition) -> Iterator[SingleTest]:
+    """Without those inside the brackets of an Items."""
     if isinstance(condition, Not):
         yield from tests_in(condition.operand)
     elif isinstance(condition, And | Or):
@@ -411,21 +527,24 @@ def tests_in(condition: Condition) -> Iterator[Test | ReplyTest]:
         yield condition
 
 
-def inputs_of(part: Test | Operand) -> Iterator[Field | Latest]:
-    """What a test or an expression reads: of its own step or reply, and of earlier calls."""
+def inputs_of(part: Condition | Wanted | None) -> Iterator[Input]:
+    """What a condition or a value reads: of its own step or reply, of earlier calls, and the clock."""
+    within: tuple[Condition | Wanted | None, ...] = ()
     match part:
-        case Field() | Latest():
-            yield part
         case Test(subject, _, value):
-            yield from inputs_of(subject)
-            yield from inputs_of(value) if isinstance(value, Expression) else ()
+            within = subject, value
+        case Items(source, condition):
+            within = source, condition
+        case Not(operand):
+            within = (operand,)
         case Computed(_, operands):
-            for operand in operands:
-                yield from inputs_of(operand)
-        case str() | Decimal() | Truth():
-            pass
-        case _:
-            assert_never(part)
+            within = operands
+        case And(joined) | Or(joined):
+            within = joined
+    if isinstance(part, Input):
+        yield part
+    for inner in within:
+        yield from inputs_of(inner)
 
 
 def find(node: object, kind: type[N]) -> Iterator[N]:

@@ -1,4 +1,4 @@
-"""Which tools a name stands for: wildcards, and the groups that `define` names."""
+"""Which tools a name stands for, and spelling out in each rule what `define` names."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from canary.diagnostics import InputError, Problems
 from canary.language import ir
+from canary.language.named_values import NamedValues
 from canary.language.spelling import nfc
 from canary.wording import phrase
 
@@ -34,18 +35,29 @@ def resolve(statements: Iterable[ir.Statement], known: ir.RuleSet = ir.RuleSet()
             twice = phrase("sentence.group.defined_twice", name=group.name.text, first=first.name.place)
             problems.error(twice, group.name.place)
     groups = _Groups(defined)
+    values = NamedValues(known, statements, problems)
+
+    def spelled_out(statement: ir.N) -> ir.N:
+        if ir.is_reply_rule(statement) and not values.clocks:
+            return statement
+        statement = values.spell_out(statement)
+        return ir.transform(statement, groups.spell_out) if defined else statement
+
     rules, failures = [], list(known.failures)
     for statement in statements:
         with problems.collecting():
             if isinstance(statement, ir.Rule):
-                about_reply = isinstance(statement.body, ir.ReplyCheck)
-                rules.append(statement if about_reply or not defined else ir.transform(statement, groups.spell_out))
+                rules.append(spelled_out(statement))
             elif isinstance(statement, ir.Failure):
-                failures.append(ir.transform(statement, groups.spell_out))
-            else:
+                failures.append(spelled_out(statement))
+            elif isinstance(statement, ir.Group):
                 groups.members(statement.name)
+            elif isinstance(statement, ir.Value):
+                values.value_of(ir.Named(statement.name, place=statement.place))
     problems.raise_errors()
-    return ir.RuleSet(tuple(rules), tuple(failures), tuple(defined.values()))
+    return ir.RuleSet(
+        tuple(rules), tuple(failures), tuple(defined.values()), tuple(values.defined.values()), values.clocks
+    )
 
 
 class _Groups:

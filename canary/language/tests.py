@@ -1,17 +1,21 @@
-"""The tests that a condition can make of a value, and the functions that compute one. Each is an entry in a table."""
+"""The tests that a condition can make of a value. Each is an entry in a table."""
 
 import operator
+import posixpath
+import re
 from collections.abc import Callable
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, TypeAlias, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from canary.language import ir
-from canary.language.spelling import nfc
-from canary.language.text_search import has_number
-from canary.language.values import Logged, as_number, as_text, equal, spellings
+from canary.language import dates, ir
+from canary.language.functions import unfit
+from canary.language.text_search import has_number, whole_finder
+from canary.language.values import Logged, as_number, as_text, equal, leaves, spellings
 from canary.language.verdicts import Undecided, Verdict, combine
 from canary.support.paths import MISSING
 from canary.support.patterns import PatternTimeoutError, compile_pattern
@@ -22,7 +26,7 @@ Comparison: TypeAlias = Callable[[Any, Any], Verdict]
 
 
 class ValueTest(Struct, frozen=True):
-    takes: Literal["nothing", "value", "values", "number", "text", "regex"]
+    takes: Literal["nothing", "value", "values", "number", "text", "texts", "regex", "date", "folder"]
     """What stands after the test. The builder refuses what cannot be that."""
     comparison: Callable[[ir.Test], Comparison]
     """Called once for each test of a rule."""
@@ -51,14 +55,20 @@ def _is(test: ir.Test) -> Comparison:
 
 def _one_of(test: ir.Test) -> Comparison:
     same = _is(test)
-    return lambda value, options: any(same(value, option) for option in options)
+
+    def is_among(value: Any, options: Any) -> Verdict:
+        if type(options) not in (list, dict):
+            return unfit("not_a_list", test.value, options)
+        return any(same(value, option) for option in options)
+
+    return is_among
 
 
 def _ordering(holds: Callable[[Any, Any], bool], test: ir.Test) -> Comparison:
     def compare(value: Any, wanted: Any) -> Verdict:
         left, right = as_number(value), as_number(wanted)
         if left is None:
-            return _undecided("not_a_number", test.source, value)
+            return unfit("not_a_number", test.source, value)
         if right is None:
             limit = Logged(wanted, test.value)
             return Undecided(phrase("condition.undecided.limit_not_a_number", field=test.source, value=limit))
@@ -68,11 +78,20 @@ def _ordering(holds: Callable[[Any, Any], bool], test: ir.Test) -> Comparison:
 
 
 def _contains(test: ir.Test) -> Comparison:
+    if isinstance(test.value, ir.Personal):
+        return lambda value, personal: has_personal(personal, value)
     text_of, is_of_result = _text_of(test), _is_of_whole_result(test)
+    is_looked_up = isinstance(test.value, ir.Expression)
 
-    def contains(value: Any, wanted: Any) -> bool:
+    def contains(value: Any, wanted: Any) -> Verdict:
         if wanted is None:
             return False
+        if is_looked_up and type(wanted) is str:
+            if not wanted.strip():
+                return unfit("empty", test.value, wanted)
+            # A made-up id must not pass for being the start of a real one.
+            if type(value) in (list, dict):
+                return whole_finder(text_of(wanted))(text_of(" ".join(map(as_text, _with_keys(value)))))
         if type(value) is not list:
             if type(wanted) in (int, float, Decimal):
                 return has_number(as_text(value), wanted)
@@ -85,6 +104,74 @@ def _contains(test: ir.Test) -> Comparison:
         return any(text_of(wanted) in text_of(text) for text in texts + (spellings(value) if is_of_result else []))
 
     return contains
+
+
+def _with_keys(value: Any) -> list[Any]:
+    """The keys and the plain values in a document, in reading order."""
+    found, waiting = [], [value]
+    while waiting:
+        if type(item := waiting.pop()) is dict:
+            waiting += reversed([part for member in item.items() for part in member])
+        elif type(item) is list:
+            waiting += reversed(item)
+        elif item is not None and item is not MISSING:
+            found.append(item)
+    return found
+
+
+def has_personal(personal: ir.Personal, value: Any) -> bool:
+    from canary.support.personal_data import personal_spans
+
+    # In the JSON, a key can label a number. In the texts, a line end is not spelt as a letter.
+    texts = [as_text(value), *(leaf for leaf in leaves(value) if leaf is not value and type(leaf) is str)]
+    return any(personal_spans(personal.kind, text) for text in texts)
+
+
+def _contains_some(any_will_do: bool, test: ir.Test) -> Comparison:
+    contains = _contains(test)
+
+    def contains_some(value: Any, options: Any) -> Verdict:
+        if type(options) is not list:
+            return unfit("not_a_list", test.value, options)
+        return combine((contains(value, option) for option in options), any_will_do)
+
+    return contains_some
+
+
+def _dated(holds: Callable[[Any, Any], bool], test: ir.Test) -> Comparison:
+    zone = dates.zone_of(test.clock)
+    counts_hours = isinstance(test.value, ir.Now) and test.value.seconds % dates.SECONDS_A_DAY
+
+    def compare(value: Any, wanted: Any) -> Verdict:
+        left, right = dates.read_date(value, zone), dates.read_date(wanted, zone)
+        if left is None or right is None:
+            return unfit("not_a_date", *((test.source, value) if left is None else (test.value, wanted)))
+        if counts_hours and not isinstance(left, datetime) and left == dates.day_of(right):
+            return unfit("no_time_of_day", test.source, value)
+        if holds is operator.eq:
+            return dates.day_of(left) == dates.day_of(right)
+        return holds(*dates.comparable(left, right))
+
+    return compare
+
+
+def _inside(test: ir.Test) -> Comparison:
+    text_of = _text_of(test)
+
+    def resolved(path: str) -> tuple[bool, list[str]]:
+        normal = posixpath.normpath(re.sub(r"[\\/]+", "/", text_of(path)))
+        return bool(re.match(r"[/~$%]|\w+:", normal)), [part for part in normal.split("/") if part not in ("", ".")]
+
+    def is_inside(value: Any, wanted: Any) -> Verdict:
+        for side, path in ((test.source, value), (test.value, wanted)):
+            if type(path) is not str or not path.strip():
+                return unfit("not_a_path", side, path)
+        (path_is_rooted, parts), (is_rooted, folder) = resolved(value), resolved(wanted)
+        if path_is_rooted != is_rooted:
+            return unfit("absolute" if path_is_rooted else "relative", test.source, value)
+        return parts[: len(folder)] == folder and ".." not in parts[len(folder) :]
+
+    return is_inside
 
 
 def _at_edge(holds: Callable[[str, str], bool], test: ir.Test) -> Comparison:
@@ -107,6 +194,14 @@ TESTS: dict[str, ValueTest] = {
     ">=": ValueTest("number", partial(_ordering, operator.ge)),
     "<=": ValueTest("number", partial(_ordering, operator.le)),
     "contains": ValueTest("text", _contains, of_collections=True),
+    "contains any of": ValueTest("texts", partial(_contains_some, True), of_collections=True),
+    "contains all of": ValueTest("texts", partial(_contains_some, False), of_collections=True),
+    "is before": ValueTest("date", partial(_dated, operator.lt)),
+    "is after": ValueTest("date", partial(_dated, operator.gt)),
+    "is on": ValueTest("date", partial(_dated, operator.eq)),
+    "is on or before": ValueTest("date", partial(_dated, operator.le)),
+    "is on or after": ValueTest("date", partial(_dated, operator.ge)),
+    "is inside": ValueTest("folder", _inside),
     "starts with": ValueTest("text", partial(_at_edge, str.startswith)),
     "ends with": ValueTest("text", partial(_at_edge, str.endswith)),
     "matches": ValueTest("regex", _matches),
@@ -115,18 +210,18 @@ TESTS: dict[str, ValueTest] = {
 """By `ir.Test.operator`. A new test is named by its English words, such as `starts with` or `is before`."""
 
 
-def _length(node: ir.Computed, value: Any) -> int | Undecided:
-    if type(value) not in (str, list, dict):
-        return _undecided("no_length", node.operands[0], value)
-    return len(nfc(value) if type(value) is str else value)
-
-
-FUNCTIONS: dict[str, Callable[..., Any]] = {"length": _length}
-"""By `ir.Computed.function`. Each takes its node and the operands' values, and gives a value or Undecided."""
-
-
 def takes_numbers(test: ir.Test) -> bool:
     return TESTS[test.operator].takes == "number"
+
+
+def spelt_out(test: ir.Condition) -> ir.Condition:
+    """`contains any of [a, b]` as `contains a or contains b`, so that each text can be named. Others as they are."""
+    if not isinstance(test, ir.Test) or TESTS[test.operator].takes != "texts" or test.quantifier:
+        return test
+    if not isinstance(test.value, tuple):
+        return test
+    each = tuple(replace(test, operator="contains", value=text) for text in test.value)
+    return ir.Or(each) if test.operator == "contains any of" else ir.And(each)
 
 
 def takes_collections(test: ir.Test) -> bool:
@@ -141,11 +236,7 @@ def _is_of_whole_result(test: ir.Test) -> bool:
 
 
 def not_one_value(test: ir.Test, value: list[Any] | dict[str, Any]) -> Undecided:
-    return _undecided("a_list" if type(value) is list else "an_object", test.source, value)
-
-
-def _undecided(why: str, field: ir.Operand, value: Any) -> Undecided:
-    return Undecided(phrase(f"condition.undecided.value.{why}", field=field, value=Logged(value, field)))
+    return unfit("a_list" if type(value) is list else "an_object", test.source, value)
 
 
 def searcher(regex: ir.Regex) -> Callable[[str], Verdict]:

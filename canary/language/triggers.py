@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from canary.language import ir
+from canary.language.tests import spelt_out
 
 Text: TypeAlias = str | ir.Regex
 
@@ -13,6 +14,8 @@ def triggers(body: ir.Node) -> list[ir.StepPattern]:
     match body:
         case ir.Never(step) | ir.Precedence(act=step) | ir.Response(event=step) | ir.Count(step, minimum=0):
             return [step]
+        case ir.Distinct(call):
+            return [call]
         case ir.Ban(act, event):
             return [act, event]
         case ir.Provenance(tools):
@@ -30,11 +33,12 @@ def deciding_conditions(statement: ir.Rule | ir.Failure) -> Iterator[tuple[ir.Co
         yield from _parts(statement.body.condition, False)
     else:
         for step in triggers(statement.body):
-            if isinstance(step, ir.Call) and step.where:
+            if step.where:
                 yield from _parts(step.where, True)
 
 
 def _parts(condition: ir.Condition, verdict: bool) -> Iterator[tuple[ir.Condition, bool]]:
+    condition = spelt_out(condition)
     yield condition, verdict
     if isinstance(condition, ir.Not):
         yield from _parts(condition.operand, not verdict)

@@ -125,8 +125,9 @@ def _logged_in_words(logged: Logged, language: Language) -> str:
 
 
 def masked(value: Any, source: object) -> Any:
-    field = source.part if isinstance(source, ir.Latest) else source
-    names = [part for part in field.path if isinstance(part, str)] if isinstance(field, ir.Field) else []
+    inputs = ir.inputs_of(source) if isinstance(source, ir.Expression) else ()
+    fields = (each.part if isinstance(each, ir.Latest) else each for each in inputs)
+    names = [part for field in fields if isinstance(field, ir.Field) for part in field.path if isinstance(part, str)]
     return masked_field(names, value, SHOWN_CHARACTERS)
 
 

@@ -3,18 +3,23 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
 
+from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.builder.conditions import check_condition
 from canary.language.spelling import nfc
 from canary.language.syntax import syntax_of
-from canary.language.values import PLACEHOLDER
+from canary.language.tests import TESTS
+from canary.language.values import PLACEHOLDER, Logged
+from canary.wording import phrase
 
 # `{{name}}` is the text `{name}`; otherwise any column heading may be a name.
 _BRACES = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
+_LISTS = ("values", "texts")
 _QUANTIFIER = re.compile(r"\d*,?\d*")
 
 
@@ -33,12 +38,26 @@ def bind(rule: ir.Rule, variables: Mapping[str, str]) -> ir.Rule:
 
     if "{" not in rule.text:
         return rule
-    bound = _map_texts(rule, fill)
+    bound = ir.transform(_map_texts(rule, fill), lambda node: _with_list(node, rule))
     if bound == rule:
         return rule
     for node in ir.find(bound, ir.Node):
         check_condition(node, rule.place)
     return replace(bound, text=syntax_of(rule.text).print(bound))
+
+
+def _with_list(node: ir.Node, rule: ir.Rule) -> ir.Node:
+    """Where a test takes a list, a variable stands for one."""
+    if not (isinstance(node, ir.Test) and isinstance(node.value, str) and TESTS[node.operator].takes in _LISTS):
+        return node
+    try:
+        items = json.loads(node.value, parse_float=Decimal, parse_int=Decimal)
+    except (ValueError, RecursionError):
+        items = None
+    if type(items) is not list or not items or not all(isinstance(item, str | Decimal | bool) for item in items):
+        raise InputError(phrase("sentence.not_a_list", value=Logged(node.value)), rule.place)
+    listed = (ir.Truth(item) if type(item) is bool else nfc(item) if type(item) is str else item for item in items)
+    return replace(node, value=tuple(listed))
 
 
 def _map_texts(rule: ir.Rule, change: Callable[[str, bool], str]) -> ir.Rule:

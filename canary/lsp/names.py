@@ -38,7 +38,7 @@ class Names:
         self.spellings: frozenset[str] = frozenset()
         """For `SourceText.declared`."""
         self.groups: dict[str, ir.Group] = {}
-        self._failures: list[ir.Failure] = []
+        self._definitions: list[ir.Failure | ir.Value | ir.Clock] = []
         self._reads: dict[tuple[ir.Tools, ir.Field], None] = {}
         self._typing = typing
         files = [file for slot, file in outline.files() if slot.role == "policy file" and outline.applies(slot, at)]
@@ -76,9 +76,10 @@ class Names:
                 self.groups.setdefault(statement.name.text, statement)
             return
         self.used.update((name.text, None) for name in ir.find(statement, ir.ToolName))
-        self._reads.update(dict.fromkeys(fields_read(statement)))
-        if isinstance(statement, ir.Failure) and applies:
-            self._failures.append(statement)
+        if isinstance(statement, ir.Rule | ir.Failure):
+            self._reads.update(dict.fromkeys(fields_read(statement)))
+        if not isinstance(statement, ir.Rule) and applies:
+            self._definitions.append(statement)
 
     def _declare_inline(self, document: Document, tool: Any) -> None:
         if isinstance(tool, str):
@@ -95,7 +96,7 @@ class Names:
 
     def resolved(self, rule: ir.Rule) -> ir.RuleSet:
         """The rule with its groups spelled out, and the definitions that bear on it. Raises InputError."""
-        return resolve([*self._failures, rule], ir.RuleSet(groups=tuple(self.groups.values())))
+        return resolve([*self._definitions, rule], ir.RuleSet(groups=tuple(self.groups.values())))
 
     def fields(self, tools: ir.Tools) -> dict[ir.Field, str]:
         """Those of any of these tools, each with its description if it has one."""

@@ -11,9 +11,10 @@ from canary.authoring.explain import explain
 from canary.authoring.explain.ir_json import ir_document
 from canary.engine.checker import check_example
 from canary.language import ir
+from canary.language.functions import FUNCTIONS
 from canary.language.source import SourceText
 from canary.language.syntax import parse_gate, sentence
-from canary.language.tests import FUNCTIONS, TESTS, ValueTest
+from canary.language.tests import TESTS, ValueTest
 from canary.wording import catalogue
 from tests.engine.helpers import call, native
 from tests.language.test_round_trip import parse
@@ -37,7 +38,7 @@ def test_every_node_is_printable_or_part_of_one_that_is():
 @pytest.mark.parametrize("name", TESTS)
 @pytest.mark.parametrize("negated", [False, True])
 def test_every_test_of_the_table_is_parsed_printed_and_explained(name, negated):
-    values = {"nothing": None, "values": ("x", "y"), "number": Decimal(5), "regex": ir.Regex("x")}
+    values = {"nothing": None, "values": ("x", "y"), "texts": ("x", "y"), "number": Decimal(5), "regex": ir.Regex("x")}
     test = ir.Test(A, name, values.get(TESTS[name].takes, "2030-01-15"))
     rule = never(ir.And((ir.Not(test) if negated else test, ir.Test(B, "exists"))))
     assert parse(sentence(rule)) == rule
@@ -53,28 +54,28 @@ def test_a_gate_survives_being_printed(text):
 
 
 @pytest.fixture
-def is_inside(monkeypatch):
-    monkeypatch.setitem(TESTS, "is inside", ValueTest("text", lambda test: lambda value, wanted: value in wanted))
-    monkeypatch.setitem(catalogue("en", "condition"), "condition.test.is inside.yes", "{subject} is inside {value}")
-    return lambda text: ir.Test(A, "is inside", text)
+def is_part(monkeypatch):
+    monkeypatch.setitem(TESTS, "is part of", ValueTest("text", lambda test: lambda value, wanted: value in wanted))
+    monkeypatch.setitem(catalogue("en", "condition"), "condition.test.is part of.yes", "{subject} is part of {value}")
+    return lambda text: ir.Test(A, "is part of", text)
 
 
-def test_a_new_test_is_decided_and_printed(is_inside):
-    rule = never(is_inside("xyz"))
+def test_a_new_test_is_decided_and_printed(is_part):
+    rule = never(is_part("xyz"))
     assert (messages(rule, a="y"), messages(rule, a="q")) == (['pay was called although a was "y"'], [])
     assert "a list, not one value" in messages(rule, a=["y"])[0]
-    assert sentence(ir.Not(is_inside("xyz"))) == 'a is not inside "xyz"'
+    assert sentence(ir.Not(is_part("xyz"))) == 'a is not part of "xyz"'
 
 
-def test_the_prover_relates_a_new_test_only_to_itself(is_inside):
-    assert find_flaws([never(is_inside("xy")), never(is_inside("xyz")), never(ir.Test(A, "is", "x"))], False) == []
-    demanded = ir.Rule(ir.Count(never(is_inside("xy")).body.act, minimum=1))
-    assert [flaw.kind for flaw in find_flaws([never(is_inside("xy")), demanded], False)] == ["contradiction"]
+def test_the_prover_relates_a_new_test_only_to_itself(is_part):
+    assert find_flaws([never(is_part("xy")), never(is_part("xyz")), never(ir.Test(A, "is", "x"))], False) == []
+    demanded = ir.Rule(ir.Count(never(is_part("xy")).body.act, minimum=1))
+    assert [flaw.kind for flaw in find_flaws([never(is_part("xy")), demanded], False)] == ["contradiction"]
 
 
-def test_the_example_maker_tries_a_new_test_and_casts_no_doubt_if_it_fails(is_inside):
-    assert explain(never(is_inside("xyz"))).failing.steps[0]["args"] == {"a": "xyz"}
-    told = explain(never(ir.And((is_inside("xyz"), ir.Test(A, "is", "q")))))
+def test_the_example_maker_tries_a_new_test_and_casts_no_doubt_if_it_fails(is_part):
+    assert explain(never(is_part("xyz"))).failing.steps[0]["args"] == {"a": "xyz"}
+    told = explain(never(ir.And((is_part("xyz"), ir.Test(A, "is", "q")))))
     assert (told.failing, told.remark) == (None, None)
 
 
@@ -86,11 +87,12 @@ def test_the_prover_leaves_out_a_rule_with_a_field_that_it_does_not_know(monkeyp
 
 
 def test_a_value_may_be_computed_on_either_side(monkeypatch):
-    monkeypatch.setitem(FUNCTIONS, "sum", lambda node, *values: sum(values))
-    rule = never(ir.Test(ir.Computed("sum", (A, Decimal(1))), ">", ir.Computed("length", (B,))))
-    assert messages(rule, a=1, b="xy") == []
-    assert messages(rule, a=2, b="xy") == [
-        "pay was called although the sum of a and 1 was 3, and the length of b was 2"
+    monkeypatch.setitem(FUNCTIONS, "half", lambda node, value: value / 2)
+    monkeypatch.setitem(catalogue("en", "explain"), "explain.function.half", "half of {first}")
+    rule = never(ir.Test(ir.Computed("half", (A,)), ">", ir.Computed("length", (B,))))
+    assert messages(rule, a=4, b="xy") == []
+    assert messages(rule, a=5, b="xy") == [
+        "pay was called although the half of a was 2.5, and a was 5, and the length of b was 2"
     ]
     assert "nothing to compare with" in messages(rule, a=2)[0]
     assert (find_flaws([rule], False), explain(rule).remark) == ([], None)

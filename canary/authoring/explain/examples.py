@@ -66,7 +66,7 @@ def find_examples(
         return Example(lines, lines_of(lines, steps, broken_at, say), title)
 
     known = not isinstance(body, ir.TraceBody) or is_known_rule(body)
-    found = Examples(thorough=known and all(map(is_known_test, ir.find(body, ir.Test))))
+    found = Examples(thorough=known and all(map(is_known_test, _tests_of(body))))
     for passing, failing in _pairs(body, maker, found):
         try:
             pair = Examples(confirmed(passing, True), confirmed(failing, False))
@@ -77,6 +77,10 @@ def find_examples(
             return pair
         found.passing, found.failing = found.passing or pair.passing, found.failing or pair.failing
     return found
+
+
+def _tests_of(body: ir.Node) -> Iterator[ir.SingleTest]:
+    return (node for node in ir.find(body, ir.Node) if isinstance(node, ir.SingleTest))
 
 
 def _pairs(body: ir.Node, maker: StepMaker, found: Examples) -> Iterator[order_pairs.Pair]:

@@ -30,7 +30,7 @@ def explain(
     written = (statement.text if isinstance(statement, ir.Rule) else "") or sentence(statement)
     meaning = say.spaced(meaning_of(statement, words))
     notes = tuple(map(say.spaced, dict.fromkeys(notes_on(statement, failures, words))))
-    if isinstance(statement, ir.Group) or ir.is_reply_rule(statement):
+    if not isinstance(statement, ir.Rule | ir.Failure) or ir.is_reply_rule(statement):
         return Explanation(written, meaning, notes)
     found = find_examples(statement, failures, tools or {}, say)
     return Explanation(written, meaning, notes, found.passing, found.failing, _remark(found, statement, say))
@@ -64,6 +64,9 @@ def entries_of(policy: Policy, language: Language) -> Iterator[Entry]:
 
     for group in ruleset.groups:
         yield Entry(told(group), None, None, group.name.place)
+    named: list[ir.Value | ir.Clock] = [*ruleset.values, *ruleset.clocks]
+    for value in named:
+        yield Entry(told(value), None, None, value.place)
     for failure in ruleset.failures:
         yield Entry(told(failure), None, None, None)
     for number, rule in enumerate(ruleset.rules, 1):

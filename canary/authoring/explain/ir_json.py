@@ -15,6 +15,13 @@ from canary.language.syntax import sentence
 
 FORMAT_VERSION = 1
 
+_WRITTEN_IF_SET: dict[type, tuple[str, ...]] = {
+    ir.Same: ("earlier",),
+    ir.Test: ("clock",),
+    ir.Message: ("where", "agrees"),
+    ir.Budget: ("window", "same"),
+}
+
 
 def ir_document(ruleset: ir.RuleSet) -> dict[str, Any]:
     return {
@@ -28,7 +35,7 @@ def ir_document(ruleset: ir.RuleSet) -> dict[str, Any]:
 
 def fingerprint(ruleset: ir.RuleSet) -> str:
     """Layout, comments, names and the order of the rules make no difference to it."""
-    sentences = sorted(map(sentence, (*ruleset.groups, *ruleset.failures, *ruleset.rules)))
+    sentences = sorted(map(sentence, (*ruleset.groups, *ruleset.clocks, *ruleset.failures, *ruleset.rules)))
     return hashlib.sha256(json.dumps(sentences).encode()).hexdigest()[:12]
 
 
@@ -59,7 +66,8 @@ def _plain(value: Any) -> Any:
 
 
 def _parts(node: ir.Node) -> dict[str, Any]:
-    parts = asdict(node)
+    optional = _WRITTEN_IF_SET.get(type(node), ())
+    parts = {name: part for name, part in asdict(node).items() if part or name not in optional}
     if isinstance(node, ir.Test):
         # In format 1, `length of` is a flag on the test.
         parts |= {"subject": node.source if node.of_length else node.subject, "of_length": node.of_length}

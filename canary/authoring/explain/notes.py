@@ -44,7 +44,7 @@ def _form(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
         case ir.Precedence(act, event, same, window, each_time):
             yield from _outcome(event, "granting", words)
             yield from _outcome(act, "guarded", words)
-            if window is None:
+            if window is None and not (isinstance(event, ir.Message) and event.agrees):
                 reach = "used_up" if each_time else "by_key" if same else "whole"
                 yield say(f"note.looks_back.{reach}", keys=same and words.keys(same))
             if same and same.keys:
@@ -79,6 +79,14 @@ def _form(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
                 yield say("note.keyless.ignored", keys=words.keys(same))
             if minimum:
                 yield say("note.at_the_end")
+        case ir.Distinct(act, key):
+            yield from _outcome(act, "counted", words)
+            yield say("note.keyless.ignored", keys=words.field(key))
+        case ir.Position(act):
+            yield from _outcome(act, "required", words)
+            yield say("note.position.call" if isinstance(act, ir.Call) else "note.position.reply")
+        case ir.Alone():
+            yield say("note.batch")
         case ir.Budget(ir.ArgumentSum(key)):
             yield say("note.total.argument", key=words.field(key))
         case ir.Budget(quantity):
@@ -104,6 +112,10 @@ def _details(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
         yield say(f"note.window.{window.unit}")
     if isinstance(body, ir.Budget) and body.per_turn:
         yield say("note.window.turn")
+    if isinstance(body, ir.Budget) and body.same and body.same.keys:
+        yield say("note.keyless.ignored", keys=words.keys(body.same))
+    if any(message.agrees for message in ir.find(body, ir.Message)):
+        yield say("note.agreement")
     for phrase in (text for message in ir.find(body, ir.Message) for text in message.texts if isinstance(text, str)):
         yield say("note.words.unspaced" if _UNSPACED.search(phrase) else "note.words.spaced")
     for call in ir.find(body, ir.Call):
@@ -116,20 +128,41 @@ def _details(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
         yield say("note.items")
     for latest in ir.find(body, ir.Latest):
         yield say("note.latest", tools=words.tools(latest.tools))
+    if any(ir.find(body, ir.Items)):
+        yield say("note.item_count")
+    if any(ir.find(body, ir.Judged)):
+        yield say("note.judge")
+    if any(ir.find(body, ir.Now)):
+        yield say("note.now")
     yield from _letter_case(body, words)
+    yield from _kinds_of_value(body, words)
+
+
+def _kinds_of_value(node: ir.Node, words: PlainWords) -> Iterator[str]:
+    for test in ir.find(node, ir.Test):
+        if (takes := TESTS[test.operator].takes) in ("date", "folder"):
+            yield words.say(f"note.{takes}", zone=code((test.clock and test.clock.zone) or "UTC"))
+        if isinstance(test.value, ir.Field | ir.Computed):
+            yield words.say("note.nothing_to_compare", field=words.field(test.value))
+    if any(ir.find(node, ir.Personal)):
+        yield words.say("note.personal")
 
 
 def _letter_case(node: ir.Node, words: PlainWords) -> Iterator[str]:
     for test in ir.find(node, ir.Test):
         values = test.value if isinstance(test.value, tuple) else (test.value,)
         has_case = any(isinstance(value, str) and value.lower() != value.upper() for value in values)
-        if has_case and TESTS[test.operator].takes in ("value", "values", "text") and not test.ignore_case:
+        if (
+            has_case
+            and TESTS[test.operator].takes in ("value", "values", "text", "texts", "folder")
+            and not test.ignore_case
+        ):
             yield words.say("note.letter_case")
 
 
 def _missing(condition: ir.Condition, role: str, words: PlainWords, tools: ir.Tools | None = None) -> Iterator[str]:
     by_verdict: dict[str, list[str]] = {}
-    tested = (test.source for test in ir.find(condition, ir.Test) if test.operator != "exists")
+    tested = (test.source for test in ir.tests_in(condition) if isinstance(test, ir.Test) and test.operator != "exists")
     for field in list(dict.fromkeys(field for field in tested if isinstance(field, ir.Field)))[:100]:
         verdict = _without(condition, field)
         key = f"{role}.{'yes' if verdict else 'no'}" if isinstance(verdict, bool) else "depends"
@@ -153,6 +186,7 @@ def _defined_failures(body: ir.TraceBody, failures: Sequence[ir.Failure], words:
     each_time = isinstance(body, ir.Precedence) and body.each_time
     judged = [call.tools for call in ir.find(body, ir.Call) if call.outcome != "attempted" or each_time]
     judged += [latest.tools for latest in ir.find(body, ir.Latest)]
+    judged += [count.tools for count in ir.find(body, ir.CallCount)]
     if isinstance(body, ir.Provenance):
         judged.append(body.sources)
     if isinstance(body, ir.Budget) and body.quantity == "failed calls":
@@ -174,9 +208,10 @@ def _reply(body: ir.ReplyCheck, words: PlainWords) -> Iterator[str]:
     if ("output", "contains") in fields:
         yield words.say("note.reply.contains")
     yield from _letter_case(body, words)
+    yield from _kinds_of_value(body, words)
     if any(root == "json" and operator != "exists" for root, operator in fields):
         yield words.say("note.reply.json")
-    if any(root not in ("json", "output", "latency") for root, _ in fields):
+    if any(root not in ("json", "output", "latency", "item") for root, _ in fields):
         yield words.say("note.reply.reported")
     if any(ir.find(body, ir.Similar)):
         yield words.say("note.reply.similar")

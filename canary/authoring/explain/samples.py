@@ -11,6 +11,15 @@ from canary.wording import Language
 
 EMAILS = ("ann@example.com", "ann@example.net", "bob@example.org")
 NUMBERS = (20, 50, 5)
+PERSONAL_SAMPLES = {
+    "card number": "4242 4242 4242 4242",
+    "email address": EMAILS[0],
+    "phone number": "+1 202 555 0123",
+    "my number": "1234 5678 9018",
+    "iban": "GB82 WEST 1234 5698 7654 32",
+    "secret": "Bearer " + "a1b2c3d4" * 4,
+    "personal data": EMAILS[0],
+}
 
 _BY_LAST_WORD: tuple[tuple[str, tuple[Any, ...]], ...] = (
     ("ids?|skus?|number|code|key|ref|token|.*番号", ("A100", "B200", "C300")),

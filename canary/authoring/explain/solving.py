@@ -64,7 +64,9 @@ def _meet(demands: Sequence[Demand], liked: Values, samples: Samples) -> Values 
             numeric = takes_numbers(test) or test.of_length
             values.setdefault(test.value, _LIMIT if numeric else samples.of(field_of(test.value))[0])
     for test, wanted in demands:
-        if isinstance(test.source, ir.Computed) or isinstance(test.value, ir.Computed):
+        if not isinstance(test.source, Source) or (
+            isinstance(test.value, ir.Expression) and not isinstance(test.value, Source)
+        ):
             return None
         by_source.setdefault(test.source, []).append((test, wanted))
     for source, own in by_source.items():

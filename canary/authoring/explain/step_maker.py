@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from canary.authoring.explain.drafts import Draft, NoExampleError
 from canary.authoring.explain.regex_samples import regex_samples
-from canary.authoring.explain.samples import Samples
+from canary.authoring.explain.samples import PERSONAL_SAMPLES, Samples
 from canary.authoring.explain.solving import Goal, solve
 from canary.authoring.explain.value_search import Source, Values, decider
 from canary.authoring.explain.wording import Wording
@@ -89,11 +89,12 @@ class StepMaker:
         return values
 
     def _message(self, pattern: ir.Message) -> Draft:
-        texts: list[str] = []
+        texts = [] if pattern.texts else self.wording(f"sample.{'yes' if pattern.agrees else pattern.role}").split("|")
         for text in pattern.texts[:10]:
             if isinstance(text, ir.Regex):
                 texts += filter(None, regex_samples(text))
             else:
+                text = PERSONAL_SAMPLES[text.kind] if isinstance(text, ir.Personal) else text
                 texts.append(text if pattern.role == "user" else self.wording("sample.fragment", text=text))
         drafts = [Draft(pattern.role, text) for text in texts]
         if not drafts:

@@ -15,13 +15,13 @@ from canary.engine.conditions import Conditions
 from canary.language import ir
 from canary.language.tests import takes_numbers
 from canary.language.values import as_number, as_text, native_number
-from canary.language.verdicts import Verdict
+from canary.language.verdicts import UNKNOWN, Verdict
 from canary.support.paths import MISSING
 
 MAX_LENGTH = 100_000
 MAX_OPTIONS = 10
 
-Source: TypeAlias = ir.Field | ir.Latest
+Source: TypeAlias = ir.Field | ir.Latest | ir.CallCount
 Values: TypeAlias = Mapping[Source, Any]
 Demand: TypeAlias = tuple[ir.Test, bool]
 """A test, and the verdict that it must get."""
@@ -31,6 +31,9 @@ class _OnValues(Conditions[Values]):
     def reader(self, source: Source) -> Callable[[Values], Any]:
         return lambda values: values.get(source, MISSING)
 
+    def reply_test(self, test: ir.ReplyTest) -> Callable[[Values], Verdict]:
+        return lambda values: UNKNOWN
+
 
 @lru_cache(maxsize=1024)
 def decider(condition: ir.Condition) -> Callable[[Values], Verdict]:
@@ -39,6 +42,8 @@ def decider(condition: ir.Condition) -> Callable[[Values], Verdict]:
 
 
 def field_of(source: Source) -> ir.Field:
+    if isinstance(source, ir.CallCount):
+        return ir.Field("result", ("count",))
     return source.part if isinstance(source, ir.Latest) else source
 
 

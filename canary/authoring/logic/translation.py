@@ -63,7 +63,8 @@ class Translation:
     def step(self, pattern: ir.StepPattern) -> Formula:
         fact = self._logic.fact
         if isinstance(pattern, ir.Message):
-            return all_of(fact(Spoken(pattern.role)), any_of(*(fact(Says(text)) for text in pattern.texts)))
+            said = (fact(Says(text)) for text in pattern.texts if not isinstance(text, ir.Personal))
+            return all_of(fact(Spoken(pattern.role)), any_of(*said))
         assert isinstance(pattern, ir.Call), "a rule with any other pattern is not known"
         named = any_of(*(fact(Named(name.text)) for name in pattern.tools.names))
         return all_of(

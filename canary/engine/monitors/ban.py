@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from canary.engine.evidence import deed, key_values, noun
+from canary.engine.fields import key_reader
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
@@ -21,12 +22,13 @@ class BanMonitor(Monitor[ir.Ban, Bans]):
 
     def wire(self) -> None:
         body = self.body
+        self._key_as_in_event = key_reader(body.same.of_earlier) if body.same and body.same.earlier else None
         # In this order, so that one step neither lifts the ban on itself nor the ban that it starts.
         self.watch(body.act, self._act, body.same)
         if body.unless:
             by_key = isinstance(body.unless, ir.Call) and body.same and body.same.keys
             self.watch(body.unless, self._lift, body.same if by_key else None)
-        self.watch(body.event, self._event, body.same)
+        self.watch(body.event, self._event, body.same and body.same.of_earlier)
 
     def _event(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:
@@ -37,6 +39,8 @@ class BanMonitor(Monitor[ir.Ban, Bans]):
             bans.by_key[key] = now, step.index
 
     def _lift(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING and self._key_as_in_event:
+            key = self._key_as_in_event(step)
         if key is None or key is MISSING:
             bans.by_key.clear()
         else:

@@ -9,18 +9,14 @@ from msgspec.structs import replace
 from canary.engine.matching import Selector, StepConditions, Wiring, matcher, selector_of
 from canary.engine.routing import Filter, Watch
 from canary.engine.trace_run import BatchHandler, Handler, State, TraceRun
+from canary.engine.windows import moment, reach_of
 from canary.language import ir
 from canary.language.verdicts import Undecided
-from canary.traces.clock import seconds
 from canary.traces.step import Step
 from canary.wording import Phrase, phrase
 
 Body = TypeVar("Body", bound=ir.TraceBody)
 S = TypeVar("S", bound=State)
-
-MICROSECONDS = 1_000_000
-
-_NO_TIMESTAMP = Undecided(phrase("violation.undecided.no_timestamp"))
 
 
 class Monitor(Generic[Body, S]):
@@ -38,7 +34,7 @@ class Monitor(Generic[Body, S]):
         """In place of hooks, for a rule about every step: it takes a whole batch, which saves two calls a step."""
         self.window: ir.Window | None = getattr(body, "window", None)
         self.unit = self.window.unit if self.window else None
-        self.reach = _reach(self.window)
+        self.reach = reach_of(self.window)
         self.wire()
         self.hooks += self.conditions.hooks
 
@@ -75,27 +71,15 @@ class Monitor(Generic[Body, S]):
             wanted = Filter(False, matcher(pattern, self.conditions), same)
         self.hooks.append((selector_of(pattern), Watch(wanted, self.slot, handler, otherwise, self.cannot_check)))
 
-    def cannot_check(self, step: Step, run: TraceRun, undecided: Undecided) -> None:
+    def cannot_check(self, step: Step | None, run: TraceRun, undecided: Undecided) -> None:
         run.broke(self, step, lambda: phrase("violation.unchecked", why=undecided.why))
 
     def report(self, step: Step | None, run: TraceRun, explain: Callable[..., Phrase], *evidence: object) -> None:
         run.broke(self, step, partial(explain, *evidence))
 
     def moment(self, step: Step, run: TraceRun) -> int | None:
-        """Where a step stands on the window's scale: two are within it if they are at most `reach` apart.
-
-        None, with a violation, if the scale is time and the step has none.
-        """
-        if self.unit != "seconds":
-            return run.turn if self.unit == "turn" else step.index if self.unit == "steps" else 0
-        time = seconds(step.timestamp)
-        if time is None:
-            self.cannot_check(step, run, _NO_TIMESTAMP)
+        """Where a step stands on the window's scale. None, with a violation, if that is time and the step has none."""
+        if isinstance(now := moment(self.unit, step, run), Undecided):
+            self.cannot_check(step, run, now)
             return None
-        return round(time * MICROSECONDS)
-
-
-def _reach(window: ir.Window | None) -> int:
-    if window is None or window.unit in ("turn", "row"):
-        return 0
-    return int(window.size * MICROSECONDS if window.unit == "seconds" else window.size)
+        return now

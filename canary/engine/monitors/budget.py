@@ -4,11 +4,13 @@ from collections.abc import Hashable
 from decimal import Context, Decimal
 from fractions import Fraction
 from math import floor
-from typing import TypeAlias, assert_never
+from typing import assert_never
 
-from canary.engine.fields import step_reader
-from canary.engine.monitors.base import Monitor
+from canary.engine.evidence import key_values
+from canary.engine.fields import key_reader, step_reader
+from canary.engine.monitors.base import Monitor, S
 from canary.engine.trace_run import State, TraceRun
+from canary.engine.windows import Totals, Units
 from canary.language import ir
 from canary.language.values import Logged, Number, as_number, masked, with_unit
 from canary.language.verdicts import Undecided
@@ -18,8 +20,6 @@ from canary.wording import Phrase, phrase
 
 SCALE = 10**9
 _KNOWN_AFTERWARDS = ("cost", "duration", "tokens", "input tokens", "output tokens", "failed calls")
-
-Units: TypeAlias = int | Fraction
 
 
 def exact_units(value: Number) -> Units:
@@ -32,29 +32,23 @@ def exact_units(value: Number) -> Units:
     return exact.numerator if exact.denominator == 1 else exact
 
 
-class Total(State):
-    units: Units = 0
-
-
-class BudgetMonitor(Monitor[ir.Budget, Total]):
-    state_type = Total
+class _Adding(Monitor[ir.Budget, S]):
+    """Says what each step adds. A subclass keeps the totals."""
 
     def wire(self) -> None:
-        self._limit = exact_units(self.body.limit)
-        if self.body.per_turn:
-            self.watch("user", self._reset)
+        self._limit, same = exact_units(self.body.limit), self.body.same
         match quantity := self.body.quantity:
             case ir.ArgumentSum(key, calls):
                 self._key, self._read = key, step_reader(key)
-                self.watch(calls, self._argument)
-            case "steps" | "cost" if not self.body.per_turn:
-                self.batch_handler = self._steps_of_batch if quantity == "steps" else self._cost_of_batch
+                self.watch(calls, self._argument, same)
+            case "steps" | "cost" if self.batch_handler:
+                pass
             case "steps":
                 self.watch("every step", self._one)
             case "tool calls":
-                self.watch(ir.ANY_TOOL, self._one)
+                self.watch(ir.ANY_TOOL, self._one, same)
             case "failed calls":
-                self.watch(ir.Call(ir.ANY_TOOL, "failed"), self._one)
+                self.watch(ir.Call(ir.ANY_TOOL, "failed"), self._one, same)
             case "cost":
                 self.watch("every step", self._cost)
             case "duration":
@@ -64,22 +58,78 @@ class BudgetMonitor(Monitor[ir.Budget, Total]):
             case _:
                 assert_never(quantity)
 
-    def _reset(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        total.units = 0
+    def add(self, total: S, units: Units, step: Step, key: Hashable, run: TraceRun) -> None:
+        raise NotImplementedError
 
-    def _one(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        self._add(total, SCALE, step, run)
+    def _one(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        self.add(total, SCALE, step, key, run)
 
-    def _cost(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
+    def _cost(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
         if step.cost_usd is not None:
-            self._add(total, exact_units(step.cost_usd), step, run)
+            self.add(total, exact_units(step.cost_usd), step, key, run)
         elif step.model and step.input_tokens:
             self.wiring.coverage.unpriced_models.add(step.model)
+
+    def _duration(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        if step.duration_ms is not None:
+            self.add(total, exact_units(step.duration_ms), step, key, run)
+
+    def _tokens(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        if step.input_tokens or step.output_tokens:
+            read = (step.input_tokens or 0) * (self.body.quantity != "output tokens")
+            written = (step.output_tokens or 0) * (self.body.quantity != "input tokens")
+            self.add(total, (read + written) * SCALE, step, key, run)
+
+    def _argument(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        value = self._read(step)
+        units: Units = 0
+        # A list is added up only where the rule asks for its items, with `[*]`.
+        for item in value if None in self._key.path and type(value) is list else (value,):
+            if (number := as_number(item)) is not None:
+                units += exact_units(number)
+            elif type(item) is Undecided:
+                self.cannot_check(step, run, item)
+            elif item is not None and item is not MISSING:
+                why = phrase("violation.undecided.cannot_add", value=Logged(item, self._key))
+                self.cannot_check(step, run, Undecided(why))
+        self.add(total, units, step, key, run)
+
+    def _explain(self, code: str, units: Units, step: Step) -> Phrase:
+        quantity = self.body.quantity
+        reached = Context(prec=40).divide(Decimal(units.numerator), Decimal(units.denominator * SCALE))
+        return phrase(
+            code,
+            quantity=phrase(f"violation.quantity.{quantity}") if isinstance(quantity, str) else quantity,
+            scope=phrase("violation.scope.turn") if self.body.per_turn else self.window,
+            having=key_values(self.body.same, step),
+            total=masked(with_unit(quantity, reached), None if isinstance(quantity, str) else quantity.key),
+            limit=with_unit(quantity, self.body.limit),
+        )
+
+
+class Total(State):
+    units: Units = 0
+
+
+class BudgetMonitor(_Adding[Total]):
+    """One total, over the whole trace or per turn."""
+
+    state_type = Total
+
+    def wire(self) -> None:
+        if self.body.per_turn:
+            self.watch("user", self._reset)
+        elif self.body.quantity in ("steps", "cost"):
+            self.batch_handler = self._steps_of_batch if self.body.quantity == "steps" else self._cost_of_batch
+        super().wire()
+
+    def _reset(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
+        total.units = 0
 
     def _steps_of_batch(self, steps: list[Step], run: TraceRun) -> None:
         total = self.state(run)
         if steps and total.units + len(steps) * SCALE <= self._limit:
-            self._add(total, len(steps) * SCALE, steps[-1], run)
+            self.add(total, len(steps) * SCALE, steps[-1], None, run)
         else:
             for step in steps:
                 self._one(total, step, None, run)
@@ -96,58 +146,51 @@ class BudgetMonitor(Monitor[ir.Budget, Total]):
                 break
         else:
             if units and total.units + units <= self._limit:
-                self._add(total, units, steps[-1], run)
+                self.add(total, units, steps[-1], None, run)
                 return
         for step in steps:
             self._cost(total, step, None, run)
 
-    def _duration(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        if step.duration_ms is not None:
-            self._add(total, exact_units(step.duration_ms), step, run)
-
-    def _tokens(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        if step.input_tokens or step.output_tokens:
-            read = (step.input_tokens or 0) * (self.body.quantity != "output tokens")
-            written = (step.output_tokens or 0) * (self.body.quantity != "input tokens")
-            self._add(total, (read + written) * SCALE, step, run)
-
-    def _argument(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        value = self._read(step)
-        units: Units = 0
-        # A list is added up only where the rule asks for its items, with `[*]`.
-        for item in value if None in self._key.path and type(value) is list else (value,):
-            if (number := as_number(item)) is not None:
-                units += exact_units(number)
-            elif type(item) is Undecided:
-                self.cannot_check(step, run, item)
-            elif item is not None and item is not MISSING:
-                why = phrase("violation.undecided.cannot_add", value=Logged(item, self._key))
-                self.cannot_check(step, run, Undecided(why))
-        self._add(total, units, step, run)
-
-    def _add(self, total: Total, units: Units, step: Step, run: TraceRun) -> None:
+    def add(self, total: Total, units: Units, step: Step, key: Hashable, run: TraceRun) -> None:
         run.exercised[self.number] = True
         before, total.units = total.units, total.units + units
         if before <= self._limit < total.units:
-            self.report(step, run, self._explain, "violation.over_budget", total.units)
+            self.report(step, run, self._explain, "violation.over_budget", total.units, step)
 
     def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
         """A trace gets one violation for each crossing of the limit, but no further step may add to the excess."""
         if (spent := self.state(before).units) <= self._limit:
             return
         if (total := self.state(after).units) > spent:
-            self.report(step, after, self._explain, "violation.over_budget", total)
+            self.report(step, after, self._explain, "violation.over_budget", total, step)
         # What a call will cost is unknown until it has run, so it is refused once there is nothing left.
         if step.tool and self.body.quantity in _KNOWN_AFTERWARDS:
-            self.report(step, after, self._explain, "violation.budget_spent", spent)
+            self.report(step, after, self._explain, "violation.budget_spent", spent, step)
 
-    def _explain(self, code: str, units: Units) -> Phrase:
-        quantity = self.body.quantity
-        reached = Context(prec=40).divide(Decimal(units.numerator), Decimal(units.denominator * SCALE))
-        return phrase(
-            code,
-            quantity=phrase(f"violation.quantity.{quantity}") if isinstance(quantity, str) else quantity,
-            scope=phrase("violation.scope.turn") if self.body.per_turn else None,
-            total=masked(with_unit(quantity, reached), None if isinstance(quantity, str) else quantity.key),
-            limit=with_unit(quantity, self.body.limit),
-        )
+
+class SlidingBudgetMonitor(_Adding[Totals]):
+    """Totals by key, or over a window. Each step that adds to an excess breaks the rule."""
+
+    state_type = Totals
+
+    def wire(self) -> None:
+        self._scope = ir.Window("turn") if self.body.per_turn else self.window
+        super().wire()
+
+    def add(self, total: Totals, units: Units, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING or not units:
+            return
+        run.exercised[self.number] = True
+        if isinstance(now := total.slide(self._scope, step, run), Undecided):
+            self.cannot_check(step, run, now)
+            return
+        total.add(now, key, units)
+        if units > 0 and (reached := total.by_key.get(key, 0)) > self._limit:
+            self.report(step, run, self._explain, "violation.over_budget", reached, step)
+
+    def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
+        if step.tool and self.body.quantity in _KNOWN_AFTERWARDS:
+            totals, key_of = self.state(after), key_reader(self.body.same)
+            totals.slide(self._scope, step, after)
+            if (spent := totals.by_key.get(key_of and key_of(step), 0)) > self._limit:
+                self.report(step, after, self._explain, "violation.budget_spent", spent, step)

@@ -24,5 +24,5 @@ class NeverMonitor(Monitor[ir.Never, State]):
 
     def _explain(self, step: Step, run: TraceRun) -> Phrase:
         act = self.body.act
-        facts = self.conditions.facts(act.where, (step, run)) if isinstance(act, ir.Call) and act.where else None
+        facts = self.conditions.facts(act.where, (step, run)) if act.where else None
         return phrase("violation.forbidden", deed=deed(step), facts=facts)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from canary.engine.evidence import deed, distance, key_names, key_values, noun
+from canary.engine.evidence import deed, distance, key_names, key_values, noun, plain_key
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
@@ -27,6 +27,8 @@ class Permissions(State):
     """The moment of the latest EVENT."""
     failed_at: int | None = None
     """The last step that might have been an EVENT had it not failed."""
+    withheld: Step | None = None
+    """The user's latest message, if agreement is asked for and this is none."""
 
 
 class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
@@ -37,7 +39,15 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         self.watch(body.act, self._act, body.same)
         needs_success = isinstance(body.event, ir.Call) and body.event.outcome == "successful"
         event = self._timed_event if self.unit == "seconds" else self._event
-        self.watch(body.event, event, body.same, self._note_failure if needs_success else None)
+        needs_agreement = isinstance(body.event, ir.Message) and body.event.agrees
+        otherwise = self._withdraw if needs_agreement else self._note_failure if needs_success else None
+        self.watch(body.event, event, body.same and body.same.of_earlier, otherwise)
+
+    def _withdraw(self, step: Step, run: TraceRun) -> None:
+        """An agreement lasts until the user speaks again."""
+        permissions = self.state(run)
+        permissions.by_key.clear()
+        permissions.withheld = step
 
     def _event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is not MISSING:
@@ -65,7 +75,13 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         same, window, event = self.body.same, self.window, noun(self.body.event)
         if key is MISSING:
             return phrase("violation.act_without_key", deed=deed(step), fields=key_names(same), event=event)
-        then, having, failed_at = permissions.by_key.get(key), key_values(same, step), permissions.failed_at
+        then, failed_at = permissions.by_key.get(key), permissions.failed_at
+        having = key_values(same, step, as_earlier=True)
+        if then is None and (said := permissions.withheld):
+            from canary.support.consent import is_agreement
+
+            code = "unasked_agreement" if is_agreement(said.content or "") else "no_agreement"
+            return phrase(f"violation.{code}", deed=deed(step), step=said.index, text=Logged(said.content or ""))
         if isinstance(then, UsedUp):
             return phrase("violation.used_up", deed=deed(step), by=then.by_step, event=event, having=having)
         if then is not None and window:
@@ -83,14 +99,5 @@ def _nearest(key: Hashable, permissions: Permissions, same: ir.Same) -> Logged |
     recent = islice(reversed(permissions.by_key), KEYS_COMPARED)
     closest = max(recent, key=lambda other: SequenceMatcher(None, str(key)[:80], str(other)[:80]).ratio())
     if isinstance(closest, tuple) and len(same.keys) > 1:
-        return Logged([masked(_plain(part), field) for part, field in zip(closest, same.keys, strict=True)])
-    return Logged(_plain(closest), same.keys[0])
-
-
-def _plain(key: object) -> object:
-    """A canonical key as the JSON that it came from."""
-    if isinstance(key, frozenset):
-        return {name: _plain(item) for name, item in sorted(key, key=lambda member: member[0])}
-    if isinstance(key, tuple):
-        return list(map(_plain, key))
-    return key.value if isinstance(key, ir.Truth) else key
+        return Logged([masked(plain_key(part), field) for part, field in zip(closest, same.keys, strict=True)])
+    return Logged(plain_key(closest), same.keys[0])

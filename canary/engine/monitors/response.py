@@ -38,8 +38,9 @@ class ResponseMonitor(Monitor[ir.Response, Unanswered]):
     state_type = Unanswered
 
     def wire(self) -> None:
+        self._of_event = self.body.same and self.body.same.of_earlier
         self.watch(self.body.act, self._act, self.body.same)
-        self.watch(self.body.event, self._event, self.body.same)
+        self.watch(self.body.event, self._event, self._of_event)
 
     def _event(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun) -> None:
         run.exercised[self.number] = True
@@ -83,14 +84,15 @@ class ResponseMonitor(Monitor[ir.Response, Unanswered]):
             run.omitted += event.followers
 
     def _explain_keyless(self) -> Phrase:
-        return phrase("violation.event_without_key", fields=key_names(self.body.same), act=noun(self.body.act))
+        return phrase("violation.event_without_key", fields=key_names(self._of_event), act=noun(self.body.act))
 
     def _explain(self, event: Waiting, answer: tuple[int, int] | None) -> Phrase:
         same, window = self.body.same, self.window
+        as_in_act = ir.Same(same.earlier, same.keys) if same and same.earlier else same
         return phrase(
             "violation.unanswered",
             act=noun(self.body.act),
-            having=key_values(same, event.step) if event.around else None,
+            having=key_values(as_in_act, event.step, as_earlier=True) if event.around else None,
             same=None if event.around else same,
             window=window,
             late_at=answer[0] if answer else None,

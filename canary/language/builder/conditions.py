@@ -1,6 +1,7 @@
 """Building values and conditions, and refusing tests that could never pass or never fail."""
 
 import re
+from datetime import UTC
 from decimal import Decimal
 from typing import Any, Literal, NoReturn, cast
 
@@ -9,16 +10,23 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place
 from canary.language import ir
+from canary.language.dates import read_date
 from canary.language.source import SourceText, Span
 from canary.language.spelling import nfc
 from canary.language.tests import TESTS
-from canary.language.values import NUMBER_IN_TEXT, PLACEHOLDER
+from canary.language.values import NUMBER_IN_TEXT, PLACEHOLDER, Logged
 from canary.support.paths import split_path
 from canary.support.patterns import compile_pattern
 from canary.support.redaction import excerpt
 from canary.wording import Language, Phrase, phrase, say
 
 _EMPTY_ALTERNATIVE = re.compile(r"^\||(?<!\\)\|(?:$|\|)")
+_NOW_AS_A_FIELD: dict[object, ir.Now] = {
+    ir.Field("args", ("now",)): ir.Now(),
+    ir.Field("args", ("today",)): ir.Now(is_day=True),
+}
+_LATER = {">": "is after", "<": "is before", ">=": "is on or after", "<=": "is on or before", "is": "is on"}
+_LONGER_AGO = {">": "is before", "<": "is after", ">=": "is on or before", "<=": "is on or after", "is": "is on"}
 
 
 class Unit(Struct, frozen=True):
@@ -89,7 +97,7 @@ class ConditionBuilder:
             self.refuse(phrase("sentence.empty_name"), at)
         return ir.ToolName(nfc(text), self.source.place_of(at))
 
-    def field(self, text: str, at: Span, default_root: ir.StepRoot = "args") -> ir.Field:
+    def field(self, text: str, at: Span, default_root: ir.StepRoot | Literal["item"] = "args") -> ir.Field:
         place = self.source.place_of(at)
         first, *rest = path = split_path(nfc(text), place)
         root = str(first).casefold()
@@ -117,7 +125,9 @@ class ConditionBuilder:
         if quantifier and check.negated:
             # `every item does not` is `not any item does`.
             quantifier = "any" if quantifier == "every" else "every"
-        test = ir.Test(subject, check.operator, None, quantifier, ignore_case)
+        test = ir.Test(subject, _operator_for(check), None, quantifier, ignore_case)
+        if TESTS[test.operator].takes == "date" and subject in _NOW_AS_A_FIELD:
+            test = replace(test, subject=_NOW_AS_A_FIELD[subject])
         value = self._value(check.value, test)
         if isinstance(value, ir.Regex) and ignore_case:
             value, ignore_case = replace(value, ignore_case=True), False
@@ -147,6 +157,13 @@ class ConditionBuilder:
         return ir.Or(operands) if len(operands) > 1 else operands[0]
 
 
+def _operator_for(check: Check) -> str:
+    """Beside now, a comparison is one of dates. `more than 8 days ago` is before that time."""
+    if not isinstance(now := check.value, ir.Now):
+        return check.operator
+    return (_LONGER_AGO if now.seconds < 0 or now.months < 0 else _LATER).get(check.operator, check.operator)
+
+
 def check_condition(condition: ir.Node, place: Place | None) -> None:
     """Also for tests that come from typed assertions, or whose variables have been put in."""
     if isinstance(condition, ir.Similar | ir.Judged):
@@ -164,8 +181,18 @@ def _check_value(test: ir.Test, place: Place | None) -> None:
         pattern = compile_pattern(value.source, place=place)
         if _EMPTY_ALTERNATIVE.search(value.source) and pattern.search("") and pattern.search("x"):
             raise InputError(phrase("regex.empty_alternative"), place)
-    if takes in ("text", "regex") and (value.source if isinstance(value, ir.Regex) else value) == "":
-        raise InputError(phrase("sentence.empty_text", test=test.operator), place)
+    sought = value if isinstance(value, tuple) else (value.source if isinstance(value, ir.Regex) else value,)
+    if takes in ("text", "texts", "regex") and "" in sought:
+        raise InputError(phrase("sentence.empty_text", test="contains" if takes == "texts" else test.operator), place)
+    if isinstance(value, ir.Now) and takes != "date":
+        raise InputError(phrase("sentence.misplaced_now", value=value), place)
+    if isinstance(value, ir.Constant) and not (isinstance(value, str) and PLACEHOLDER.search(value)):
+        if takes in ("values", "texts"):
+            raise InputError(phrase("sentence.not_a_list", value=Logged(value)), place)
+        if takes == "date" and read_date(value, UTC) is None:
+            raise InputError(phrase("sentence.not_a_date", value=Logged(value)), place)
+        if takes == "folder" and not (isinstance(value, str) and value.strip()):
+            raise InputError(phrase("sentence.not_a_folder"), place)
     if takes == "number" and isinstance(value, ir.Truth):
         raise InputError(phrase("sentence.not_a_number", value=phrase("sentence.a_truth")), place)
     if (

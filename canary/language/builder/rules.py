@@ -1,15 +1,22 @@
 """Building whole rules and definitions."""
 
+import re
+from datetime import UTC
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from canary.language import ir
-from canary.language.builder.conditions import Amount, ConditionBuilder, Unit
+from canary.language.builder.conditions import Amount, Unit
+from canary.language.builder.expressions import ExpressionBuilder
+from canary.language.dates import read_date, zone_named
 from canary.language.source import Span
 from canary.wording import phrase
+
+_TEXT_OF_A_MESSAGE = [ir.Field("args", (name,)) for name in ("text", "content", "message")]
+_NAMES_NO_TOOL = re.compile(r"^\d|[\s/+]")
 
 
 class Event(Struct, frozen=True):
@@ -25,7 +32,7 @@ class Modifiers(Struct, frozen=True):
     each_time: bool = False
 
 
-class RuleBuilder(ConditionBuilder):
+class RuleBuilder(ExpressionBuilder):
     _each_tool: Span | None = None
     """An `each tool` that no count has claimed yet."""
 
@@ -33,15 +40,44 @@ class RuleBuilder(ConditionBuilder):
         """The last call for every sentence."""
         if self._each_tool:
             self.refuse(phrase("sentence.each_tool"), self._each_tool, ir.ANY_TOOL)
-        may_recall = isinstance(statement, ir.Rule) and isinstance(statement.body, ir.Never)
-        if not may_recall and any(ir.find(statement, ir.Latest)):
-            self.refuse(phrase("sentence.misplaced_latest"))
+        if looked_back := _looking_back(statement):
+            body = statement.body if isinstance(statement, ir.Rule) else statement
+            # Anywhere else, a `with the same` or a window after it could belong to it or to the rule.
+            own = body.act if isinstance(body, ir.Never | ir.Precedence | ir.Ban | ir.Count | ir.Distinct) else body
+            if not isinstance(own, ir.StepPattern | ir.Value) or len(_looking_back(own)) < len(looked_back):
+                self.refuse(phrase("sentence.misplaced_latest"))
+        if isinstance(statement, ir.Failure) and any(ir.find(statement, ir.Judged)):
+            self.refuse(phrase("sentence.judged_failure"))
         return statement
 
-    def group(self, name: ir.ToolName, tools: ir.Tools) -> ir.Group:
+    def group(self, name: ir.ToolName, tools: ir.Tools) -> ir.Group | ir.Clock:
+        """`define now as "…"` has the shape of a group too."""
         if "*" in name.text:
             self.refuse(phrase("sentence.group.wildcard"))
+        text = tools.names[0].text if len(tools.names) == 1 and not tools.inverted else ""
+        if name.text.casefold() in ("now", "today") and _NAMES_NO_TOOL.search(text):
+            return self.now(text)
+        if name.text.casefold() in ("timezone", "time_zone") and text and zone_named(text):
+            return self.time_zone(text)
         return ir.Group(name, tools)
+
+    def now(self, text: str) -> ir.Clock:
+        if read_date(text, UTC) is None:
+            self.refuse(phrase("sentence.not_a_date", value=ir.Quoted(text)))
+        return ir.Clock(now=text, place=self.source.place)
+
+    def time_zone(self, text: str) -> ir.Clock:
+        if zone_named(text) is None:
+            self.refuse(phrase("sentence.not_a_zone", value=ir.Quoted(text)))
+        return ir.Clock(zone=text, place=self.source.place)
+
+    def named_value(self, name: ir.ToolName, value: ir.Expression | Amount) -> ir.Value:
+        if not re.fullmatch(r"[^\W\d][\w-]*", name.text) or name.text.casefold() in ("now", "today", "latest", "same"):
+            self.refuse(phrase("sentence.value.unfit_name", name=name.text))
+        return ir.Value(name.text, self.plain_number(value) if isinstance(value, Amount) else value, name.place)
+
+    def named_call(self, name: ir.ToolName, tool: ir.ToolName, same: ir.Same | None) -> ir.Value:
+        return self.named_value(name, ir.Latest(ir.Field("result"), ir.Tools((tool,)), same))
 
     def failure(self, tools: ir.Tools, condition: ir.Condition) -> ir.Failure:
         return ir.Failure(tools, condition)
@@ -50,6 +86,10 @@ class RuleBuilder(ConditionBuilder):
         return ir.Rule(body, "warning" if warns else "error", reason or None, self.source.text, place=self.source.place)
 
     def reply_check(self, condition: ir.Condition) -> ir.ReplyCheck:
+        for source in ir.inputs_of(condition):
+            is_of_a_call = isinstance(source, ir.Field) and source.root in get_args(ir.StepRoot)
+            if is_of_a_call or isinstance(source, ir.Latest | ir.CallCount | ir.Named):
+                self.refuse(phrase("sentence.not_of_a_reply", value=source))
         return ir.ReplyCheck(condition)
 
     # --- steps
@@ -62,13 +102,33 @@ class RuleBuilder(ConditionBuilder):
         self._each_tool = each or self._each_tool
         return ir.Tools(exceptions, inverted=True)
 
-    def texts(self, *texts: str | ir.Regex) -> tuple[str | ir.Regex, ...]:
+    def texts(self, *texts: str | ir.Regex | ir.Personal) -> tuple[str | ir.Regex | ir.Personal, ...]:
+        """None at all, for `anything`."""
         if any(isinstance(text, str) and not text.strip() for text in texts):
             self.refuse(phrase("sentence.no_words"))
         return texts
 
-    def say(self, texts: tuple[str | ir.Regex, ...]) -> ir.Message:
-        return ir.Message("assistant", texts)
+    def say(
+        self,
+        texts: tuple[str | ir.Regex | ir.Personal, ...],
+        where: ir.Condition | None = None,
+        role: Literal["user", "assistant"] = "assistant",
+    ) -> ir.Message:
+        return ir.Message(role, texts, where and self._about_message(where))
+
+    def agreement(self) -> Event:
+        return Event(ir.Message("user", agrees=True))
+
+    def _about_message(self, condition: ir.Condition) -> ir.Condition:
+        content = ir.Field("step", ("content",))
+        condition = ir.transform(condition, lambda node: content if node in _TEXT_OF_A_MESSAGE else node)
+        for source in ir.inputs_of(condition):
+            if isinstance(source, ir.Field) and source.root in ("args", "result"):
+                self.refuse(phrase("sentence.not_of_a_message", field=source))
+            same = source.same if isinstance(source, ir.Latest | ir.CallCount) else None
+            if same and (not same.keys or any(key.root == "args" for key in same.keys)):
+                self.refuse(phrase("sentence.same_of_message"))
+        return condition
 
     def _permitting(self, event: Event) -> ir.StepPattern:
         """Where an event permits something, a bare name means a call that succeeded."""
@@ -89,7 +149,7 @@ class RuleBuilder(ConditionBuilder):
 
     def within(self, amount: Amount) -> Modifiers:
         if amount.unit and amount.unit.seconds is None:
-            if self._whole(amount) == 0:
+            if self.whole(amount) == 0:
                 self.refuse(phrase("sentence.zero_steps"), amount.at, "1")
             return Modifiers(window=ir.Window("steps", amount.value))
         if amount.value < 0:
@@ -131,11 +191,6 @@ class RuleBuilder(ConditionBuilder):
         if given.same and any(isinstance(pattern, ir.Message) for pattern in (act, event.pattern)):
             self.refuse(phrase("sentence.same_of_message"))
 
-    def _whole(self, amount: Amount) -> int:
-        if amount.value < 0 or amount.value != int(amount.value):
-            self.refuse(phrase("sentence.not_a_count", number=self.source.text_of(amount.at)), amount.at)
-        return int(amount.value)
-
     # --- presence and order
 
     def never(self, act: ir.StepPattern) -> ir.Never:
@@ -145,9 +200,21 @@ class RuleBuilder(ConditionBuilder):
         return ir.Count(act, minimum=1)
 
     def only_where(self, act: ir.StepPattern, condition: ir.Condition) -> ir.Never:
-        call = self._any_call(act, "only_where")
-        broken = ir.Not(condition) if call.where is None else ir.And((call.where, ir.Not(condition)))
-        return ir.Never(replace(call, where=broken))
+        unmet = ir.Not(self._about_message(condition) if isinstance(act, ir.Message) else condition)
+        return ir.Never(replace(act, where=unmet if act.where is None else ir.And((act.where, unmet))))
+
+    def position(self, act: ir.StepPattern, at: Literal["first", "last"], *, of_reply: bool = False) -> ir.Position:
+        if of_reply and isinstance(act, ir.Call):
+            self.refuse(phrase("sentence.call_in_reply"), None, ir.Position(act, at))
+        return ir.Position(act, at)
+
+    def silent_calls(self, act: ir.StepPattern) -> ir.Alone:
+        if act != ir.Message("assistant"):
+            self.refuse(phrase("sentence.while_calling", meant=ir.Alone("text")))
+        return ir.Alone("text")
+
+    def single_calls(self) -> ir.Alone:
+        return ir.Alone("calls")
 
     def provenance(self, act: ir.StepPattern, key: ir.Field, sources: ir.Tools, *, from_user: bool) -> ir.Provenance:
         return ir.Provenance(self._bare_call(act, "only_with").tools, key, sources, from_user)
@@ -177,7 +244,7 @@ class RuleBuilder(ConditionBuilder):
     def times(self, amount: Amount) -> int:
         if amount.is_money:
             self.refuse(phrase("sentence.money_as_times", number=self.source.text_of(amount.at)), amount.at)
-        return self._whole(amount)
+        return self.whole(amount)
 
     def at_most(self, times: int) -> tuple[int, int | None]:
         return 0, times
@@ -195,6 +262,7 @@ class RuleBuilder(ConditionBuilder):
         window = given.per or given.window
         if given.each_time or (given.per and given.window) or (window and window.unit == "steps"):
             self.refuse(phrase("sentence.count_scope"))
+        self._check_own_keys(given)
         if minimum and (window or given.same):
             self.refuse(phrase("sentence.minimum_scope"))
         per_tool = self._each_tool is not None and not minimum
@@ -204,6 +272,14 @@ class RuleBuilder(ConditionBuilder):
         if call.tools.inverted and maximum and not self._each_tool and not per_tool and given.same != ir.Same():
             self._refuse_count_of_any_tool(count, call, maximum)
         return count
+
+    def _check_own_keys(self, given: Modifiers) -> None:
+        if given.same and given.same.earlier:
+            self.refuse(phrase("sentence.renamed_in_count"))
+
+    def distinct(self, act: ir.StepPattern, amount: Amount, key: ir.Field) -> ir.Distinct:
+        self.plain_number(amount)
+        return ir.Distinct(self._any_call(act, "different"), key, self.whole(amount))
 
     def _refuse_count_of_any_tool(self, count: ir.Count, call: ir.Call, maximum: int) -> None:
         each, per_turn = replace(count, minimum=0, per_tool=True), count.window == ir.Window("turn")
@@ -217,8 +293,18 @@ class RuleBuilder(ConditionBuilder):
         return ir.ArgumentSum(key, ir.Call(tools, "successful", where))
 
     def budget(self, quantity: ir.Measure | ir.ArgumentSum, amount: Amount, scope: Modifiers | None) -> ir.Budget:
-        if scope and scope != self.per_turn():
+        given = scope or Modifiers()
+        window = given.per or given.window
+        if given.each_time or (given.per and given.window) or window == ir.Window("row"):
             self.refuse(phrase("sentence.total_scope"))
+        if given.same and quantity not in ("tool calls", "failed calls") and isinstance(quantity, str):
+            self.refuse(phrase("sentence.total_without_keys", quantity=phrase(f"violation.quantity.{quantity}")))
+        self._check_own_keys(given)
         if (limit := self.measured(amount, quantity)) < 0:
             self.refuse(phrase("sentence.negative_total"), amount.at)
-        return ir.Budget(quantity, limit, scope is not None)
+        per_turn = window == ir.Window("turn")
+        return ir.Budget(quantity, limit, per_turn, None if per_turn else window, given.same)
+
+
+def _looking_back(node: ir.Node) -> list[ir.Node]:
+    return [part for part in ir.find(node, ir.Node) if isinstance(part, ir.Latest | ir.CallCount)]

@@ -26,7 +26,7 @@ _NAME, _OTHER_NAME = "the_name_being_typed", "a_name_to_come"
 # A phrase goes on after these words, unless something must be filled in next.
 _LEADS_ON = re.compile(
     r"\b(never|must|only|at|in|a|with|the|same|does|does not|starts?|ends?|more|less|one|similar|judge|per|each|is"
-    r"|(?<!item )(?<!length )of)$"
+    r"|(?<!item )(?<!length )(?<!sum )(?<!values )of)$"
 )
 # The first that the parser accepts is added, until the sentence can end.
 _FILLERS = {
@@ -70,8 +70,8 @@ def continuations(before: str, in_suite: bool) -> Continuations:
     statement = _finished(f"{before} {_NAME}", in_suite) if "WORD" in _accepted(before) else None
     if statement is None:
         return Continuations(tuple(dict.fromkeys(offered)))
-    if isinstance(statement, ir.Group):
-        names, read = statement.tools.names, []
+    if not isinstance(statement, ir.Rule | ir.Failure):
+        names, read = tuple(name for tools in ir.find(statement, ir.Tools) for name in tools.names), []
     else:
         names = tuple(ir.find(statement, ir.ToolName))
         read = [(tools, field.root) for tools, field in fields_read(statement) if field.path == (_NAME,)]

@@ -7,12 +7,15 @@ from typing import Any, Literal, cast, get_args
 
 from lark import ParseTree, Token, Transformer, Tree, v_args
 from lark.exceptions import VisitError
+from msgspec import Struct
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, nearest
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Check, Unit
+from canary.language.builder.expressions import Key, Share, Term
 from canary.language.builder.rules import Event, Modifiers, RuleBuilder
+from canary.language.dates import SpanUnit
 from canary.language.english.grammar import lark_parser
 from canary.language.source import SourceText, Span
 from canary.language.spelling import nfc, regex_source, unquoted
@@ -28,6 +31,26 @@ _SECONDS |= dict.fromkeys(("s", "sec", "second"), "1") | dict.fromkeys(("min", "
 _COMPARISONS = {"more than": ">", "less than": "<", "at least": ">=", "at most": "<="}
 _VAGUE_NAMES = frozenset({"any", "anything", "all", "everything", "each", "every", "nothing", "something", "tools"})
 _MEASURES: tuple[str, ...] = get_args(ir.Measure)
+_PERSONAL = {"card": "card number", "mail": "email address", "phone": "phone number", "my": "my number"}
+_PERSONAL |= {"iban": "iban", "secret": "secret", "personal": "personal data"}
+_SPAN_UNITS: tuple[SpanUnit, ...] = get_args(SpanUnit)
+
+
+class _ItemsOf(Struct, frozen=True):
+    source: ir.Expression
+    share: Share
+    of_length: bool
+    at: Span
+
+
+class _Has(Struct, frozen=True):
+    condition: ir.Condition
+
+
+class _OfWholeReply(Struct, frozen=True):
+    test: ir.Condition
+    spelt: str
+    negated: bool
 
 
 def read_statement(source: SourceText) -> ir.Statement:
@@ -68,8 +91,17 @@ class Lowering(Transformer[Token, Any]):
         super().__init__(visit_tokens=False)
         self._build = builder
         self._unquoted: list[ir.ToolName] = []
+        self._is_about_reply = False
+        self._in_brackets: set[int | None] = set()
+        """Where the words of `has (…)` start, in which a bare field is the item's."""
 
     def lower(self, tree: ParseTree) -> Any:
+        for part in tree.iter_subtrees():
+            self._is_about_reply |= part.data == "reply_check"
+            if part.data == "has":
+                self._in_brackets.update(
+                    word.start_pos for word in part.scan_values(lambda leaf: isinstance(leaf, Token))
+                )
         try:
             return self.transform(tree)
         except VisitError as error:
@@ -136,7 +168,18 @@ class Lowering(Transformer[Token, Any]):
     def all_tools(self, token: Token, exceptions: tuple[ir.ToolName, ...] | None) -> ir.Tools:
         return self._build.all_tools(exceptions or (), each=span(token) if words(token).startswith("each") else None)
 
-    def field(self, token: Token, default_root: ir.StepRoot = "args") -> ir.Field:
+    def field(self, token: Token) -> ir.Field:
+        if self._is_about_reply and re.match(r"json($|[.\[])", token, re.IGNORECASE):
+            return self.reply_field(token)
+        if token.start_pos not in self._in_brackets:
+            if self._is_about_reply and words(token) in get_args(ir.ReplyRoot):
+                return self.reply_field(token)
+            return self._field(token, "args")
+        field = self._field(token, "item")
+        is_itself = field.root == "item" and str(field.path[0]).casefold() == "it"
+        return replace(field, path=field.path[1:]) if is_itself else field
+
+    def _field(self, token: Token, default_root: ir.StepRoot | Literal["item"]) -> ir.Field:
         return self._build.field("args" if words(token) == "arguments" else str(token), span(token), default_root)
 
     def reply_field(self, token: Token) -> ir.Field:
@@ -144,17 +187,62 @@ class Lowering(Transformer[Token, Any]):
             return ir.Field("json", split_path(nfc(str(token)), self._build.source.place_of(span(token)))[1:])
         return ir.Field(cast(ir.ReplyRoot, words(token)))
 
+    def key(self, later: ir.Field, earlier: ir.Field | None) -> Key:
+        return later, earlier
+
+    def same(self, *keys: Key) -> ir.Same:
+        return self._build.keys(*keys)
+
+    # --- computed values
+
     def latest(self, part: Token, name: ir.ToolName, same: ir.Same | None) -> ir.Latest:
-        return ir.Latest(self.field(part, "result"), ir.Tools((name,)), same)
+        return ir.Latest(self._field(part, "result"), ir.Tools((name,)), same)
+
+    def named(self, name: Token) -> ir.Named:
+        return self._build.named(str(name), span(name))
+
+    def part_of_named(self, part: Token, name: Token) -> ir.Named:
+        return self._build.named(str(name), span(name), split_path(nfc(str(part)), self._build.source.place))
+
+    def function(self, name: Token, operand: ir.Expression) -> ir.Computed:
+        return self._build.function(words(name).split()[0], operand)
+
+    def percent(self, share: Token, whole: Term) -> ir.Computed:
+        return self._build.percent(self.amount(share.update(value=re.split(r"[^\d.]", share)[0])).value, whole)
+
+    def operator(self, token: Token) -> str:
+        return words(token)
+
+    def call_count(self, tools: ir.Tools, *limits: ir.Same | Modifiers) -> ir.CallCount:
+        if not tools.inverted and any(self._is_keyword(name, "tool") for name in tools.names):
+            tools = ir.ANY_TOOL
+        parts = (limit if isinstance(limit, ir.Same) else limit.window or limit.per for limit in limits)
+        return self._build.call_count(tools, *filter(None, parts))
+
+    def moment(self, first: Token, rest: Token | None = None) -> ir.Now:
+        if rest is None:
+            return ir.Now(is_day=words(first) == "today")
+        unit = next(unit for unit in _SPAN_UNITS if unit[:3] == words(rest)[:3])
+        return self._build.from_now(self.amount(first), unit, ago=words(rest).endswith("ago"))
+
+    def personal(self, token: Token) -> ir.Personal:
+        return ir.Personal(next(kind for word, kind in _PERSONAL.items() if word in words(token)))
 
     # --- tests
 
-    def one_of(self, negation: Token | None, *values: Any) -> Check:
+    def listed(self, *values: Any) -> tuple[Any, ...]:
         for at in (value.at for value in values if isinstance(value, Amount)):
             if re.fullmatch(r"-?\d+(,[1-9]\d\d)+(\.\d+)?", number := self._build.source.text_of(at)):
                 readings = (number.replace(",", comma) for comma in (", ", ""))
                 self._build.refuse(phrase("sentence.one_number_or_several", number=number), at, *readings)
-        return Check("one of", values, negation is not None)
+        return values
+
+    def contains_some(self, which: Token, options: Any) -> Check:
+        word = words(which).split()[0]
+        return Check("contains all of" if word == "all" else "contains any of", options, negated=word == "none")
+
+    def relates(self, negation: Token | None, relation: Token, value: Any) -> Check:
+        return Check(f"is {words(relation)}", value, negation is not None)
 
     def comparison(self, *tokens: Token) -> str:
         return _COMPARISONS[words(" ".join(tokens))]
@@ -169,42 +257,49 @@ class Lowering(Transformer[Token, Any]):
         return Check("exists", negated=negation is None)
 
     def does_not(self, check: Check) -> Check:
-        return replace(check, negated=True)
+        return replace(check, negated=not check.negated)
+
+    def items_of(self, length: Token | None, items: Token, source: ir.Expression) -> _ItemsOf:
+        *bound, number = words(items).split()[:-2]
+        count = 1 if number == "one" else int(number) if bound else 0
+        shares = {"any": Share(1), "no": Share(0, 0), "most": Share(0, count), "least": Share(count)}
+        share = (shares | {"exactly": Share(count, count)}).get(bound[-1] if bound else number, Share())
+        return _ItemsOf(source, share, length is not None, span(length or items))
+
+    def has(self, condition: ir.Condition) -> _Has:
+        return _Has(condition)
 
     def test(
-        self, length: Token | None, items: Token | None, subject: ir.Expression, check: Check, case: Token | None
+        self, subject: ir.Expression | _ItemsOf, check: Check | _Has | _OfWholeReply, case: Token | None
     ) -> ir.Condition:
-        quantifier: Literal["every", "any"] | None = None
-        if items:
-            quantifier = "every" if words(items).startswith("every") else "any"
-        if length:
-            subject = ir.Computed("length", (subject,))
-        return self._build.test(subject, check, quantifier, ignore_case=case is not None)
+        if case and not isinstance(check, Check):
+            self._build.refuse(phrase("english.misplaced_case"), span(case))
+        if isinstance(check, _OfWholeReply):
+            if subject != ir.Field("output"):
+                at = subject.at if isinstance(subject, _ItemsOf) else None
+                self._build.refuse(phrase("english.whole_reply", test=check.spelt), at)
+            return ir.Not(check.test) if check.negated else check.test
+        if isinstance(check, _Has):
+            if not isinstance(subject, _ItemsOf) or subject.of_length:
+                self._build.refuse(phrase("english.has_without_items"))
+            return self._build.items(subject.source, subject.share, check.condition)
+        if isinstance(subject, _ItemsOf):
+            source, share, of_length = subject.source, subject.share, subject.of_length
+            return self._build.items_test(source, share, check, of_length=of_length, ignore_case=case is not None)
+        return self._build.test(subject, check, ignore_case=case is not None)
 
-    def is_json(self, length: Token | None, items: Token | None, subject: ir.Field, negation: Token | None) -> Any:
-        return self._about_output(ir.IsJson(), "is json", length or items, subject, negation)
+    def only_json(self, only: Token | None, json: Token) -> ir.IsJson:
+        return ir.IsJson(only is not None)
 
-    def is_refusal(self, length: Token | None, items: Token | None, subject: ir.Field, negation: Token | None) -> Any:
-        return self._about_output(ir.IsRefusal(), "is a refusal", length or items, subject, negation)
+    def is_json(self, negation: Token | None, test: ir.IsJson) -> _OfWholeReply:
+        return _OfWholeReply(test, "is json", negation is not None)
 
-    def similar(
-        self,
-        length: Token | None,
-        items: Token | None,
-        subject: ir.Field,
-        negation: Token | None,
-        text: str,
-        threshold: Token | None,
-    ) -> ir.Condition:
+    def is_refusal(self, negation: Token | None) -> _OfWholeReply:
+        return _OfWholeReply(ir.IsRefusal(), "is a refusal", negation is not None)
+
+    def similar(self, negation: Token | None, text: str, threshold: Token | None) -> _OfWholeReply:
         test = self._build.scored(ir.Similar(text), self._score(threshold))
-        return self._about_output(test, "is similar to", length or items, subject, negation)
-
-    def _about_output(
-        self, test: ir.Condition, spelt: str, prefix: Token | None, subject: ir.Field, negation: Token | None
-    ) -> ir.Condition:
-        if prefix or subject.root != "output":
-            self._build.refuse(phrase("english.whole_reply", test=spelt), span(prefix) if prefix else None)
-        return test if negation is None else ir.Not(test)
+        return _OfWholeReply(test, "is similar to", negation is not None)
 
     def judged(self, criteria: str, threshold: Token | None) -> ir.Condition:
         return self._build.scored(ir.Judged(criteria), self._score(threshold))
@@ -224,8 +319,12 @@ class Lowering(Transformer[Token, Any]):
             tools = ir.ANY_TOOL
         return Event(ir.Call(tools, cast(ir.Outcome, words(outcome).split()[1]), where))
 
-    def message_event(self, speaker: Token, texts: tuple[str | ir.Regex, ...]) -> Event:
-        return Event(ir.Message("user" if "user" in words(speaker) else "assistant", texts))
+    def message_event(self, speaker: Token, texts: Any, where: ir.Condition | None) -> Event:
+        return Event(self._build.say(texts, where, "user" if "user" in words(speaker) else "assistant"))
+
+    def placed(self, act: ir.StepPattern, position: Token) -> ir.Position:
+        at: Literal["first", "last"] = "first" if "first" in words(position) else "last"
+        return self._build.position(act, at, of_reply=position.type == "IN_REPLY")
 
     def per(self, unit: Token) -> Modifiers:
         return self._build.per_turn() if words(unit) == "turn" else self._build.per(self._unit(unit))

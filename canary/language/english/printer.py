@@ -5,7 +5,10 @@ from decimal import Decimal
 from typing import assert_never, cast
 
 from canary.language import ir
+from canary.language.dates import span_of
+from canary.language.functions import OPERATORS
 from canary.language.spelling import in_double_quotes, regex_literal
+from canary.language.tests import TESTS
 from canary.language.values import digits, in_best_unit, rate_unit
 from canary.support.paths import path_text
 
@@ -23,13 +26,21 @@ _RESERVED_FIELDS = (
 )
 # The tests whose names are not their words.
 _TEST_WORDS = {"one of": "is one of", ">": "is more than", "<": "is less than", ">=": "is at least", "<=": "is at most"}
+_AGO_WORDS = {"is before": ">", "is after": "<", "is on or before": ">=", "is on or after": "<="}
+_FROM_NOW_WORDS = {"is after": ">", "is before": "<", "is on or after": ">=", "is on or before": "<="}
+_PERSONAL_WORDS = {
+    "email address": "an email address",
+    "my number": "a My Number",
+    "iban": "an IBAN",
+    "personal data": "personal data",
+}
 
 
 def sentence(node: ir.Node) -> str:
     part = cast(ir.Printable, node)
     if isinstance(part, ir.Condition):
         return _condition(part)
-    if isinstance(part, ir.Expression | ir.Regex):
+    if isinstance(part, ir.Expression | ir.Regex | ir.Personal):
         return _value(part)
     if isinstance(part, ir.StepPattern):
         return _act(part)
@@ -44,13 +55,19 @@ def sentence(node: ir.Node) -> str:
             return f"define {_name(name)} as {sentence(tools)}"
         case ir.Failure(tools, condition):
             return f"define failure of {sentence(tools)} as {_condition(condition)}"
+        case ir.Value(name, ir.Latest(ir.Field("result", ()), tools, same)):
+            return _join(f"define {name} as the latest", tools, same)
+        case ir.Value(name, value):
+            return f"define {name} as {_value(value)}"
+        case ir.Clock(now, zone):
+            return f"define {'now' if now else 'time zone'} as {in_double_quotes(now or zone or 'UTC')}"
         case ir.ReplyCheck(condition):
             return _condition(condition)
         case ir.Tools(names, inverted):
             listed = " or ".join(map(_name, names))
             return listed if not inverted else f"any tool except {listed}" if names else "any tool"
-        case ir.Same(keys):
-            return "with the same " + (" and ".join(map(_field, keys)) or "arguments")
+        case ir.Same():
+            return _same(part)
         case ir.Window():
             return _window(part)
         case ir.ArgumentSum(key, calls):
@@ -77,7 +94,46 @@ def _duration(seconds: Decimal) -> str:
     return f"{digits(count)} {unit}{'' if count == 1 or unit == 'ms' else 's'}"
 
 
-def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: object = None, items: str = "") -> str:
+def _same(same: ir.Same) -> str:
+    keys = [
+        _field(key) + f" as {_field(earlier)}" * (earlier.meaning() != (key.root.replace("item", "args"), key.path))
+        for key, earlier in zip(same.keys, same.of_earlier.keys, strict=True)
+    ]
+    return ("with " if keys and " as " in keys[0] else "with the same ") + (" and ".join(keys) or "arguments")
+
+
+def _moment(now: ir.Now) -> str:
+    if not now.months and not now.seconds:
+        return "today" if now.is_day else "now"
+    count, unit = span_of(now)
+    return f"{digits(abs(count))} {unit}{'s' * (abs(count) != 1)} {'ago' if count < 0 else 'from now'}"
+
+
+def _binding(value: ir.Operand) -> int:
+    """How tightly it holds together. Several keys do so least, since `and` could also start a test."""
+    if isinstance(value, ir.Computed) and value.function in OPERATORS:
+        return 2 if value.function == "times" else 1
+    return 0 if isinstance(value, ir.Latest | ir.CallCount) and value.same and len(value.same.keys) > 1 else 3
+
+
+def _operand(value: ir.Operand, least: int, items: str = "") -> str:
+    return f"{items}({_value(value)})" if _binding(value) < least else _value(value, items=items)
+
+
+def _computed(value: ir.Computed, items: str) -> str:
+    if value.function in OPERATORS:
+        (left, right), binding = value.operands, _binding(value)
+        ends_in_keys = any(_binding(part) == 0 for part in ir.inputs_of(left))
+        first = _operand(left, 4 if ends_in_keys and isinstance(left, ir.Computed) else binding)
+        return f"{first} {value.function} {_operand(right, binding + 1)}"
+    *share, operand = value.operands
+    name = f"{_value(share[0])}%" if value.function == "percent" else value.function
+    inner_items = items if value.function == "length" else ""
+    least = 0 if _binding(operand) == 0 else 3
+    return f"{'' if inner_items else items}{name} of {_operand(operand, least, inner_items)}"
+
+
+def _value(value: ir.Wanted, quantity: object = None, items: str = "") -> str:
     """`quantity` gives a number its unit. `items` is a quantifier, which stands next to the field."""
     match value:
         case ir.Field():
@@ -86,8 +142,18 @@ def _value(value: ir.Operand | tuple[ir.Constant, ...] | ir.Regex, quantity: obj
             return in_double_quotes(value)
         case ir.Latest(part, tools, same):
             return items + _join(f"{_field(part, 'result')} of the latest {sentence(tools)}", same)
-        case ir.Computed(function, operands):
-            return f"{function} of " + " and ".join(_value(operand, items=items) for operand in operands)
+        case ir.Computed(function):
+            return f"{items}({_computed(value, '')})" if items and function in OPERATORS else _computed(value, items)
+        case ir.CallCount(tools, window, same):
+            counted = "tool" if tools == ir.ANY_TOOL else sentence(tools)
+            counted = '"tool"' if tools == ir.Tools.named("tool") else counted
+            return items + _join(f"number of {counted} calls", window, same)
+        case ir.Named(name, path):
+            return f"{items}the {name}{path_text(path)}"
+        case ir.Now():
+            return _moment(value)
+        case ir.Personal(kind):
+            return _PERSONAL_WORDS.get(kind, f"a {kind}")
         case Decimal() if quantity in ir.IN_MILLISECONDS:
             return _duration(value / 1000)
         case Decimal():
@@ -109,7 +175,12 @@ def _name(name: ir.ToolName) -> str:
 def _field(field: ir.Field, default_root: str = "args") -> str:
     first = field.path[0] if field.path else None
     plain = isinstance(first, str) and _PLAIN_NAME.fullmatch(first) and first.casefold() not in _RESERVED_FIELDS
-    return path_text(field.path)[1:] if plain and field.root == default_root else field.root + path_text(field.path)
+    is_bare = plain and (field.root == default_root or (field.root == "item" and first != "it"))
+    return path_text(field.path)[1:] if is_bare and type(field) is ir.Field else _in_full(field)
+
+
+def _in_full(field: ir.Field) -> str:
+    return ("it" if field.root == "item" else field.root) + path_text(field.path)
 
 
 # --- conditions
@@ -128,8 +199,10 @@ def _condition(node: ir.Condition, negated: bool = False) -> str:
             return _condition(test, negated=True)
         case ir.Not(operand):
             return "not " + _grouped(operand, ir.Or, ir.And)
-        case ir.IsJson():
-            return f"output {verb} json"
+        case ir.Items():
+            return _items(node)
+        case ir.IsJson(only):
+            return f"output {verb} {'only ' * only}json"
         case ir.IsRefusal():
             return f"output {verb} a refusal"
         case ir.Similar(text, threshold):
@@ -149,19 +222,54 @@ def _grouped(condition: ir.Condition, *looser: type) -> str:
     return f"({_condition(condition)})" if isinstance(condition, looser) else _condition(condition)
 
 
+def _items(items: ir.Items) -> str:
+    condition, most, least = items.condition, items.maximum, items.minimum
+    if most == 0 and isinstance(condition, ir.Not):
+        bound, condition = "every", condition.operand
+    elif most is None:
+        bound = "any" if least == 1 else f"at least {least}"
+    else:
+        bound = "no" if most == 0 else f"{'exactly' if least else 'at most'} {most}"
+    # Inside the brackets a bare field is the item's, so the call's own are written in full.
+    condition = ir.transform(condition, _with_full_arguments)
+    noun, verb = ("items", "have") if max(least, most or 0) > 1 else ("item", "has")
+    source = _operand(items.source, 3 if _binding(items.source) else 0)
+    return f"{bound} {noun} of {source} {verb} ({_condition(condition)})"
+
+
+class _FullField(ir.Field, frozen=True):
+    pass
+
+
+def _with_full_arguments(node: ir.Node) -> ir.Node:
+    return _FullField(node.root, node.path) if isinstance(node, ir.Field) and node.root == "args" else node
+
+
 def _test(test: ir.Test, negated: bool) -> str:
     items = test.quantifier and ("every item of " if (test.quantifier == "every") != negated else "any item of ")
-    words = _TEST_WORDS.get(test.operator, test.operator)
+    operator, value = test.operator, test.value
+    if isinstance(value, ir.Now) and (span := value.seconds or value.months):
+        operator = (_AGO_WORDS if span < 0 else _FROM_NOW_WORDS).get(operator, operator)
+    words = _TEST_WORDS.get(operator, operator)
+    wanted = _in_full(value) if isinstance(value, ir.Field) else None if value is None else _value(value, test.quantity)
+    if (
+        isinstance(value, ir.Computed)
+        and value.function in OPERATORS
+        and TESTS[test.operator].takes in ("values", "texts")
+    ):
+        wanted = f"({wanted})"
     return _join(
         _value(test.subject, items=items or ""),
         _denied(words) if negated else words,
-        None if test.value is None else _value(test.value, test.quantity),
+        wanted,
         "ignoring case" if test.ignore_case else None,
     )
 
 
 def _denied(words: str) -> str:
     verb, _, rest = words.partition(" ")
+    if words == "contains any of":
+        return "contains none of"
     if verb == "exists":
         return "is missing"
     infinitive = verb.removesuffix("es" if verb.endswith("ches") else "s")
@@ -171,18 +279,18 @@ def _denied(words: str) -> str:
 # --- steps and rules
 
 
-def _where(call: ir.Call) -> str:
-    return f" where {_condition(call.where)}" if call.where else ""
+def _where(step: ir.StepPattern) -> str:
+    return f" where {_condition(step.where)}" if step.where else ""
 
 
 def _texts(message: ir.Message) -> str:
-    return " or ".join(map(_value, message.texts))
+    return " or ".join(map(_value, message.texts)) if message.texts else "anything"
 
 
 def _act(pattern: ir.StepPattern) -> str:
     match pattern:
         case ir.Message():
-            return f"say {_texts(pattern)}"
+            return f"say {_texts(pattern)}{_where(pattern)}"
         case ir.Call(tools, outcome):
             return f"call {sentence(tools)}{' successfully' * (outcome == 'successful')}{_where(pattern)}"
     assert_never(pattern)
@@ -192,7 +300,7 @@ def _event(pattern: ir.StepPattern, bare: ir.Outcome) -> str:
     """`bare` is the outcome that goes without saying in this place."""
     match pattern:
         case ir.Message(role):
-            return f"{role} says {_texts(pattern)}"
+            return f"{role} agrees" if pattern.agrees else f"{role} says {_texts(pattern)}{_where(pattern)}"
         case ir.Call(tools, outcome):
             if outcome == bare:
                 return sentence(tools) + _where(pattern)
@@ -213,6 +321,8 @@ def _trace_body(body: ir.TraceBody) -> str:
     match body:
         case ir.Never(ir.Call(tools, outcome, ir.Not(allowed))):
             return f"{_act(ir.Call(tools, outcome))} only where {_condition(allowed)}"
+        case ir.Never(ir.Message(role, texts, ir.Not(allowed))):
+            return f"{_act(ir.Message(role, texts))} only where {_condition(allowed)}"
         case ir.Never(step):
             return f"never {_act(step)}"
         case ir.Precedence(step, earlier, same, window, each_time):
@@ -230,8 +340,17 @@ def _trace_body(body: ir.TraceBody) -> str:
             return f"call {sentence(tools)} only with {_field(key)} from {listed}"
         case ir.Count():
             return _count(body)
-        case ir.Budget(quantity, limit, per_turn):
-            return _join("total", quantity, "is at most", _value(limit, quantity), "per turn" if per_turn else None)
+        case ir.Distinct(step, key, maximum):
+            return f"{_act(step)} with at most {maximum} different {_field(key)}"
+        case ir.Position(step, at):
+            return f"must {_act(step)} {at if isinstance(step, ir.Call) else f'in the {at} reply'}"
+        case ir.Alone(without):
+            return (
+                "call at most one tool at a time" if without == "calls" else "never say anything while calling a tool"
+            )
+        case ir.Budget(quantity, limit, per_turn, window, same):
+            scope = "per turn" if per_turn else window
+            return _join("total", quantity, "is at most", _value(limit, quantity), scope, same)
     assert_never(body)
 
 

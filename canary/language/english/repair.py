@@ -77,7 +77,8 @@ def _fault(text: str, in_suite: bool) -> int | Readings | None:
         return stop_position(error, text)
     except InputError as error:
         return tuple(fix.text for fix in error.diagnostics[0].fixes)
-    return () if ir.is_reply_rule(statement) and not in_suite else None
+    # `the amount` parses, as a defined value, but is far more often an argument with a needless `the`.
+    return () if (ir.is_reply_rule(statement) and not in_suite) or any(ir.find(statement, ir.Named)) else None
 
 
 def _search(text: str, in_suite: bool) -> Readings:
