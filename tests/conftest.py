@@ -1,12 +1,13 @@
 import json
 import os
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests import warm
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = str(Path(sys.executable).with_name("llm-canary"))
@@ -66,15 +67,9 @@ class Project:
         return (self.folder / name).read_text(encoding="utf-8")
 
     def run(self, *args, env=None, stdin=b""):
-        done = subprocess.run(
-            [COMMAND, *map(str, args)],
-            cwd=self.folder,
-            env=os.environ | (env or {}),
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            timeout=600,
-        )
-        result = Done(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        code, out, err = warm.run([COMMAND, *map(str, args)], self.folder, os.environ | (env or {}), data)
+        result = Done(code, out.decode(errors="replace"), err.decode(errors="replace"))
         assert "Traceback (most recent" not in result.err, result.err
         return result
 
