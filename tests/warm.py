@@ -21,8 +21,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 TIMEOUT_SECONDS = 600
-PACKAGES = ("cli", "documents", "engine", "auditing", "authoring", "running", "providers", "reports", "traces", "drift")
-LIBRARIES = ("openai.resources.chat", "openai.resources.responses", "anthropic.resources.messages", "genai_prices.data")
+LIBRARIES = ("openai.resources.chat", "openai.resources.responses", "anthropic.resources.messages", "jsonschema")
+# What only some commands need would make every fork slower.
+LEFT_COLD = ("canary.server", "canary.lsp", "canary.api", "canary.pytest_plugin", "canary.__main__")
 # These are read once, as Python starts or a library is imported.
 READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "TMP", "HF_", "HOME", "XDG_")
 
@@ -109,11 +110,13 @@ def _serve(connection):
 
 
 def _warm_up():
-    for name in PACKAGES:
-        for module in pkgutil.walk_packages(importlib.import_module(f"canary.{name}").__path__, f"canary.{name}."):
-            importlib.import_module(module.name)
-    for name in LIBRARIES:
+    import canary
+    from canary.language.english.grammar import lark_parser
+
+    ours = [module.name for module in pkgutil.walk_packages(canary.__path__, "canary.")]
+    for name in (*LIBRARIES, *(name for name in ours if not name.startswith(LEFT_COLD))):
         importlib.import_module(name)
+    lark_parser()
     gc.freeze()
 
 

@@ -1,5 +1,7 @@
 """The Lark parser, built from grammar/rules.lark on first use, and its terminals as people would name them."""
 
+import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -50,17 +52,18 @@ class _WholeWords(PostLex):
 @cache
 def lark_parser(start: str = "start") -> Lark:
     grammar = resource_path("grammar/rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start=start, parser="lalr", postlex=_WholeWords(), cache=_table_cache(start))
+    return Lark(grammar, start=start, parser="lalr", postlex=_WholeWords(), cache=_table_cache(grammar, start))
 
 
-def _table_cache(start: str) -> str | bool:
+def _table_cache(grammar: str, start: str) -> str | bool:
     # The tables are a pickle, so they must not come from the shared temporary folder, Lark's default.
     folder = cache_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:
         return False
-    return str(folder / f"grammar-{start}.tables")
+    # A file for each grammar and Python, or two installations would keep overwriting each other's.
+    return str(folder / f"grammar-{start}-{sys.implementation.cache_tag}-{zlib.crc32(grammar.encode()):08x}.tables")
 
 
 def stop_position(error: UnexpectedInput, text: str) -> int:
