@@ -49,9 +49,10 @@ runs:
       if: inputs.comment != 'false'
       continue-on-error: true
       shell: bash
-      run: exec "${ACTION_PYTHON:-python3}" "$GITHUB_ACTION_PATH/action/comment.py" running
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" comment.py running
       env:
         ACTION_PYTHON: ${{ steps.python.outputs.python-path }}
+        ACTION_TARGET: ${{ inputs.python }}
         ACTION_TOKEN: ${{ inputs.token }}
         ACTION_KEY: ${{ inputs.comment-key }}
         ACTION_MATRIX: ${{ toJSON(matrix) }}
@@ -59,7 +60,7 @@ runs:
     - id: install
       name: Install llm-canary
       shell: bash
-      run: exec "${ACTION_PYTHON:-python3}" "$GITHUB_ACTION_PATH/action/install.py"
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" install.py
       env:
         ACTION_PYTHON: ${{ steps.python.outputs.python-path }}
         ACTION_TARGET: ${{ inputs.python }}
@@ -69,7 +70,7 @@ runs:
       if: inputs.cache-models != 'false'
       continue-on-error: true
       shell: bash
-      run: exec "$ACTION_PYTHON" "$GITHUB_ACTION_PATH/action/models.py"
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" models.py
       env:
         ACTION_PYTHON: ${{ steps.install.outputs.python }}
 
@@ -85,7 +86,7 @@ runs:
     - id: run
       name: Run llm-canary
       shell: bash
-      run: exec "$ACTION_PYTHON" "$GITHUB_ACTION_PATH/action/run.py"
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" run.py
       env:
         ACTION_PYTHON: ${{ steps.install.outputs.python }}
         ACTION_COMMAND: ${{ inputs.command }}
@@ -96,9 +97,10 @@ runs:
       if: always() && inputs.comment != 'false'
       continue-on-error: true
       shell: bash
-      run: exec "${ACTION_PYTHON:-python3}" "$GITHUB_ACTION_PATH/action/comment.py" finished
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" comment.py finished
       env:
         ACTION_PYTHON: ${{ steps.python.outputs.python-path }}
+        ACTION_TARGET: ${{ inputs.python }}
         ACTION_TOKEN: ${{ inputs.token }}
         ACTION_KEY: ${{ inputs.comment-key }}
         ACTION_MATRIX: ${{ toJSON(matrix) }}
@@ -110,7 +112,7 @@ runs:
       if: ${{ !cancelled() && steps.models.outputs.path != '' }}
       continue-on-error: true
       shell: bash
-      run: exec "$ACTION_PYTHON" "$GITHUB_ACTION_PATH/action/models.py"
+      run: source "$GITHUB_ACTION_PATH/action/python.sh" models.py
       env:
         ACTION_PYTHON: ${{ steps.install.outputs.python }}
 

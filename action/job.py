@@ -1,12 +1,13 @@
 """Talking to the GitHub Actions runner.
 
-The action's scripts must work when llm-canary could not be installed, and on the runner's own Python. So they use only
-the standard library, as of Python 3.9.
+Installing and commenting must work without llm-canary, and on the runner's own Python. So those scripts use only the
+standard library, as of Python 3.9.
 """
 
 import hashlib
 import os
 import secrets
+import sys
 from pathlib import Path
 
 
@@ -29,4 +30,6 @@ def set_output(name: str, value: object) -> None:
 
 def annotate(level: str, message: str) -> None:
     escaped = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-    print(f"::{level} title=llm-canary::{escaped}", flush=True)
+    # The runner reads UTF-8, whatever the code page of a Windows machine.
+    sys.stdout.buffer.write(f"::{level} title=llm-canary::{escaped}\n".encode(errors="replace"))
+    sys.stdout.flush()

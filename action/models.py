@@ -7,7 +7,6 @@ from job import digest, set_output
 
 
 def main() -> None:
-    # This script alone runs where llm-canary is installed.
     from huggingface_hub.constants import HF_HUB_CACHE
 
     folder = Path(HF_HUB_CACHE)

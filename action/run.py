@@ -4,7 +4,6 @@ import glob
 import os
 import re
 import secrets
-import shlex
 import signal
 import subprocess
 import sys
@@ -13,13 +12,15 @@ from pathlib import Path
 
 from job import annotate, scratch, set_output
 
+from canary.support.commands import local_spelling, split_command
+
 _SHELL_OPERATOR = re.compile(r"\d?>.*|<.*|\|\|?|&&?|;")
 
 
 def arguments_of(command: str) -> list[str]:
     command = command.replace("\\\n", " ")
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError:
         raise ValueError("the input `command` has a quote that is never closed") from None
     unquoted = set(command.split())
@@ -29,7 +30,7 @@ def arguments_of(command: str) -> list[str]:
             raise ValueError(f"no shell runs the input `command`, so {word!a} cannot work; `stdout` saves the output")
         matches = sorted(glob.glob(word, recursive=True)) if word in unquoted and "*" in word else []
         # A file that is named like a flag must not become one.
-        arguments += [f"./{match}" if match.startswith("-") else match for match in matches] or [word]
+        arguments += [f"./{match}" if match.startswith("-") else match for match in matches] or [local_spelling(word)]
     if not arguments:
         raise ValueError("the input `command` is empty; write, for example, `run canary.yaml --strict`")
     return arguments

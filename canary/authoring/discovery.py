@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from canary.authoring.kinds import is_ours, kind_of_broken
+from canary.authoring.kinds import broken_text_is_ours, is_ours
 from canary.diagnostics import InputError
 from canary.documents.yaml_document import parse_document
 from canary.support.files import MAX_TEXT_BYTES, read_bytes, sniff_encoding, unreadable
 
 _NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__", "__MACOSX")
 _TEXT_NAMES = (".policy", ".policy.txt")
-_OUR_NAME = re.compile(r"(^|[._-])(canary|policy|suite|waivers)\.ya?ml$")
+_OUR_NAME = re.compile(r"(^|[._-])(canary|policy|suite|waivers)\.(ya?ml|json)$")
 _OUR_SCHEMA = re.compile(r"\$schema=\S*\b(llm-canary|suite|policy|waivers)\.schema\.json")
 # Polkit and Java have files named *.policy too.
 _FOREIGN_POLICY = re.compile(r"\A\s*<|^\s*grant\b[^\n]*\{", re.MULTILINE)
@@ -63,23 +63,26 @@ def text_is_meant_for_us(text: str, name: str) -> bool:
         return False
     if name.endswith(_TEXT_NAMES):
         return not _FOREIGN_POLICY.search(text)
-    return _json_is_ours(text) if name.endswith(".json") else _yaml_is_ours(text, name)
+    return (_json_is_ours if name.endswith(".json") else _yaml_is_ours)(text, name)
 
 
-def _json_is_ours(text: str) -> bool:
+def _json_is_ours(text: str, name: str) -> bool:
     try:
-        return is_ours(json.loads(text))
+        return is_ours(json.loads(text), named_as_ours=bool(_OUR_NAME.search(name)))
     except (ValueError, RecursionError):
+        if '"format_version"' in text[:200]:  # A result that was cut off.
+            return False
         return bool(re.search(r'"(assertions|forbidden_tools|required_tools|required_order)"\s*:\s*\[', text[:100_000]))
 
 
 def _yaml_is_ours(text: str, name: str) -> bool:
     if _OUR_SCHEMA.search(text[:1000]):
         return True
+    named = bool(_OUR_NAME.search(name))
     try:
         data = parse_document(text, name).data
     except InputError:
-        return kind_of_broken(text) is not None or name in ("canary.yaml", "canary.yml")
+        return broken_text_is_ours(text, named_as_ours=named) or name in ("canary.yaml", "canary.yml")
     if isinstance(data, str):  # As when the colon of its only key is a full-width one.
-        return kind_of_broken(text) is not None
-    return is_ours(data) if data else bool(_OUR_NAME.search(name))
+        return broken_text_is_ours(text, named_as_ours=named)
+    return is_ours(data, named_as_ours=named) if data else named

@@ -22,6 +22,13 @@ _SIGNS: tuple[tuple[Kind, tuple[str, ...]], ...] = (
 _ONLY_OURS = ("forbidden_tools", "required_tools", "required_order", "max_tool_repeats")
 _CASE_KEYS = ("prompt", "turns", "assertions")
 _TOP_KEY = re.compile(r"""^(?:\{\s*)?["']?([\w$-]+)["']?\s*[:：]""", re.MULTILINE)
+_LINE_TEXT = re.compile(r"""^[ \t\u3000-]*(?:rules?[:：][ \t]*)?["'\[]*(.+)""", re.MULTILINE)
+# As Helm and Jinja write them around YAML. A suite's own `{{ name }}` is none of these.
+_TEMPLATE_ACTION = re.compile(r"\{\{-|\{\{ *(?:\$?\.[A-Z]|(?:include|template|toYaml|range) )|^\{%", re.MULTILINE)
+# Many tools have `rules:`, so a rule that starts wrongly must at least speak of what ours do.
+_OUR_SUBJECT = re.compile(
+    r"(?i)\bcalls? (?:\S+_\S+|\S+$|\S+ (?:only|after|before|at|where|with)\b)|\btool calls\b|^output "
+)
 MAX_KEYS = 100
 
 
@@ -39,15 +46,24 @@ def kind_of_broken(text: str) -> Kind | None:
     return kind if kind and _mostly_known(keys, kind) else None
 
 
-def is_ours(data: Any) -> bool:
+def broken_text_is_ours(text: str, *, named_as_ours: bool) -> bool:
+    if _TEMPLATE_ACTION.search(text) or not (kind := kind_of_broken(text)):
+        return False
+    if kind != "policy" or named_as_ours or _spelt_like(_TOP_KEY.findall(text), POLICY_KEYS):
+        return True
+    return any(map(_reads_like_a_rule, _LINE_TEXT.findall(text)))
+
+
+def is_ours(data: Any, *, named_as_ours: bool) -> bool:
     """Whether a file that was found in a folder is a suite, a policy or waivers, however badly it is spelt."""
-    if not isinstance(data, dict) or not (kind := kind_of(data)):
+    # Results and baselines quote rules and cases, and all have a `format_version`.
+    if not isinstance(data, dict) or "format_version" in data or not (kind := kind_of(data)):
         return False
     if kind == "waivers":
         return any(_has_key(item, ("rule", "trace")) for item in _items(data.values())) or _is_bare(data, "waivers")
     if kind == "suite":
         return _is_suite(data)
-    return _has_key(data, _ONLY_OURS) or _is_policy(data)
+    return _has_key(data, _ONLY_OURS) or _is_policy(data, named_as_ours)
 
 
 def _is_suite(data: dict[str, Any]) -> bool:
@@ -63,17 +79,23 @@ def _is_suite(data: dict[str, Any]) -> bool:
     return any(_has_key(item, ("assertions",)) for item in _items(data.values()))
 
 
-def _is_policy(data: dict[str, Any]) -> bool:
-    if _kind_by_items(_values(data, ("rules",))) == "policy":
+def _is_policy(data: dict[str, Any], named_as_ours: bool) -> bool:
+    rules = _values(data, ("rules",))
+    texts = [line for item in _items(rules) for text in _texts_of(item) for line in text.split("\n")]
+    if any(map(_reads_like_a_rule, texts)):
         return True
     if not _mostly_known(data, "policy"):
         return False
-    if rules := _values(data, ("rules",)):
-        return _is_bare(data, "rules") or any(" " in text for item in _items(rules) for text in _texts_of(item))
+    if rules and not _has_key(data, POLICY_KEYS):
+        return named_as_ours and (_is_bare(data, "rules") or any(" " in text or not text.isascii() for text in texts))
     if _has_key(data, POLICY_KEYS) or _kind_by_items(data.values()):
         return True
     included = [item for item in _items(_values(data, ("include",))) if isinstance(item, str)]
     return any("policy" in name or "policies" in name for name in included)
+
+
+def _reads_like_a_rule(text: str) -> bool:
+    return syntax_of(text).starts_like_a_rule(text) or bool(_OUR_SUBJECT.search(text))
 
 
 def _is_bare(data: dict[str, Any], key: str) -> bool:
@@ -102,7 +124,7 @@ def _kind_by_items(values: Iterable[Any]) -> Kind | None:
 def _texts_of(item: Any) -> list[str]:
     """What may be the sentence of a rule. YAML makes a key of all that stands before a `: ` in one."""
     texts = [item]
-    if isinstance(item, dict):
+    if isinstance(item, dict) and "steps" not in item:  # Rasa's rules have a `rule` too.
         texts = [item.get("rule"), item.get("warn"), *(item if len(item) == 1 else ())]
     return [text for text in texts if isinstance(text, str)]
 

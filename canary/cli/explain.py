@@ -53,7 +53,7 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
             write_atomically(page_file, page)
             say(defuse(f"Wrote {visible(str(page_file))}"), err=True)
         else:
-            click.echo(defuse(page), nl=False)
+            click.echo(defuse(page).encode(errors="replace"), nl=False)
     if as_ir:
         print_json(ir_document(policy.ruleset))  # type: ignore[arg-type]
     elif not page_file:

@@ -3,16 +3,15 @@
 import atexit
 import gc
 import importlib
-import io
 import keyword
 import os
-import sys
 from typing import Any
 
 import click
 
 from canary.cli.earlier_reports import noting_stale_reports
 from canary.cli.slips import hinting_at_redirection, refuse_wide_spaces
+from canary.cli.streams import discard_output, prepare_streams, reporting_lost_output
 from canary.diagnostics import CanaryError, nearest
 from canary.version import __version__
 from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, language_named
@@ -76,8 +75,7 @@ class LazyGroup(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(130)
         except BrokenPipeError:
-            # The reader left, as `head` does. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output(1)  # The reader left, as `head` does.
             ctx.exit(141)
 
 
@@ -96,8 +94,6 @@ def main() -> None:
     # Our work makes many objects and few cycles; and at exit nothing needs collecting.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A console that cannot show Japanese must not turn a result into a crash.
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="llm-canary")
+    prepare_streams()
+    with reporting_lost_output():
+        cli(prog_name="llm-canary")

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-import shlex
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from canary.providers.process import Finished, last_words, run_process
 from canary.providers.replies import MAX_REPLY_BYTES
 from canary.providers.settings import Settings
 from canary.providers.template import REFERENCE, Template, as_text
+from canary.support.commands import local_spelling, split_command
 from canary.support.files import decode_text, read_bytes
 from canary.support.json_in_text import parse_json
 from canary.support.paths import MISSING
@@ -23,7 +24,7 @@ from canary.traces.step import TRACE_VARIABLE
 
 CONTEXT_VARIABLE = "LLM_CANARY_CONTEXT"
 
-_HIDDEN_REFERENCE = re.compile(r"\0(\d+)\0")
+_HIDDEN_REFERENCE = re.compile(r"\uffff(\d+)\uffff")
 
 
 class CommandProvider(BotProvider):
@@ -40,8 +41,15 @@ class CommandProvider(BotProvider):
         if self._cwd and not os.path.isdir(self._cwd):
             written = settings.spec.options["cwd"]
             raise settings.error("cwd", f"there is no folder {written}", "`cwd` starts from the suite's own folder")
+        if sys.platform == "win32" and self._argv[0].text().lower().endswith((".bat", ".cmd")):
+            self._refuse_slots(settings)
         self._suite_folder = settings.spec.folder
         settings.secrets.update(inherited_secrets(), secrets_in_command(argument.text() for argument in self._argv))
+
+    def _refuse_slots(self, settings: Settings) -> None:
+        if any(argument.slots for argument in self._argv):
+            problem = "Windows hands the arguments of a batch file to a shell, which would run a prompt as commands"
+            raise settings.error("cmd", problem, "read the prompt from standard input, and pass the rest in `env`")
 
     async def ask(self, slots: Slots, session: dict[str, Any]) -> BotAnswer:
         with tempfile.TemporaryDirectory(prefix="llm-canary-", ignore_cleanup_errors=True) as folder:
@@ -53,8 +61,10 @@ class CommandProvider(BotProvider):
             return BotAnswer(_reply(done), latency_ms=done.latency_ms, trace=trace, context=context)
 
     async def _run(self, slots: Slots, trace_file: Path, context_file: Path) -> Finished:
-        argv = [argument.text(slots) for argument in self._argv]
-        env = {**os.environ, **{name: value.text(slots) for name, value in self._env.items()}}
+        argv = [part.text(slots) if part.slots else local_spelling(part.text(), self._cwd) for part in self._argv]
+        # The pipes carry UTF-8, where a bot in Python would expect the system's code page.
+        env = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+        env |= {name: value.text(slots) for name, value in self._env.items()}
         env[TRACE_VARIABLE], env[CONTEXT_VARIABLE] = str(trace_file), str(context_file)
         stdin = b"" if self._prompt_in_argv else slots["prompt"].encode(errors="replace")
         try:
@@ -70,7 +80,7 @@ class CommandProvider(BotProvider):
     def _folder_hint(self) -> str | None:
         """Other paths in a suite start from its folder, so people expect these to."""
         for argument in () if self._cwd else self._argv:
-            path = argument.text().rpartition("=")[2]
+            path = local_spelling(argument.text().rpartition("=")[2], self._suite_folder)
             if os.path.isfile(self._suite_folder / path) and not os.path.exists(path):
                 return (
                     f"{excerpt(path)} is beside the suite, but the command runs in the working directory: "
@@ -93,15 +103,15 @@ def _arguments(settings: Settings) -> list[Any]:
 
 def _split(command: str) -> list[str]:
     """Splits as a shell would, keeping each `${NAME:-a default}` whole."""
-    if "\0" in command:
-        raise ValueError("it holds a null character")
+    if "\uffff" in command:
+        raise ValueError("it holds U+FFFF, which is no character")
     references: list[str] = []
 
     def hide(match: re.Match[str]) -> str:
         references.append(match[0])
-        return f"\0{len(references) - 1}\0"
+        return f"\uffff{len(references) - 1}\uffff"
 
-    words = shlex.split(REFERENCE.sub(hide, command).replace("\\\n", ""))
+    words = split_command(REFERENCE.sub(hide, command))
     return [_HIDDEN_REFERENCE.sub(lambda match: references[int(match[1])], word) for word in words]
 
 
@@ -122,7 +132,7 @@ def _reply(done: Finished) -> str:
     except InputError:
         raise UnavailableError(
             f"the command's output is not UTF-8 text: {excerpt(done.stdout.decode(errors='replace'), 80)!r}",
-            hint="have it print UTF-8; for Python, set `env: {PYTHONUTF8: '1'}`",
+            hint="have it print UTF-8",
         ) from None
 
 

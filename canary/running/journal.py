@@ -1,12 +1,12 @@
 """Finished samples, written as they come, so that a killed run can be continued.
 
-Each run appends to a file of its own, and holds a lock on it. A file that nobody holds is what a stopped run left.
+Each run appends to a file of its own, and holds a lock beside it. A file that nobody holds is what a stopped run left.
 """
 
 import os
 import time
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +16,7 @@ from msgspec import Struct
 from canary.diagnostics import InputError
 from canary.results.run import Sample
 from canary.results.stored import decode_json, encode_json
-from canary.running.state import STATE_VERSION, SuiteState, lock
+from canary.running.state import STATE_VERSION, SuiteState, take_lock
 from canary.support.files import write_atomically
 
 
@@ -34,6 +34,7 @@ class Journal:
         self._state = state
         self._path = state.folder / f"{time.time_ns()}-{os.getpid()}.jsonl"
         self._file: IO[bytes] | None = None
+        self._held = ExitStack()
         self._writable = True
 
     def read(self) -> dict[tuple[str, int], Entry]:
@@ -59,8 +60,7 @@ class Journal:
                     _prune(path, keys)
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        self._held.close()
 
     def _paths(self) -> list[Path]:
         try:
@@ -70,10 +70,9 @@ class Journal:
 
     def _create(self) -> IO[bytes]:
         with self._state.locked():
+            take_lock(self._path.with_suffix(".lock"), self._held, wait=False)
             descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-            file = os.fdopen(descriptor, "ab", buffering=0)
-            lock(file, wait=False)
-            return file
+            return self._held.enter_context(os.fdopen(descriptor, "ab", buffering=0))
 
 
 def _entries(path: Path) -> list[Entry]:
@@ -87,9 +86,10 @@ def _entries(path: Path) -> list[Entry]:
 
 
 def _prune(path: Path, keys: Collection[str]) -> None:
-    with path.open("r+b") as file:
-        if not lock(file, wait=False):
+    with ExitStack() as held:
+        if not take_lock(path.with_suffix(".lock"), held, wait=False):
             return
+    path.with_suffix(".lock").unlink(missing_ok=True)
     kept = [entry for entry in _entries(path) if entry.key in keys] if keys else []
     # It goes first, so that a rewrite which fails loses answers rather than keeps stale ones.
     path.unlink()

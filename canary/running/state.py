@@ -1,11 +1,9 @@
 """What runs of a suite leave under `.canary/` for later ones. It is a convenience, so losing it fails nothing."""
 
 import os
-import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from canary.diagnostics import InputError
 from canary.results.stored import decode_json, encode_json
@@ -25,17 +23,16 @@ def make_ignored_folder(folder: Path) -> None:
         ignore.write_text("*\n", encoding="utf-8")
 
 
-def lock(file: IO[bytes], *, wait: bool) -> bool:
-    """Locks the file until it is closed or its process dies. False if another process holds it."""
-    if sys.platform != "win32":
-        import fcntl
+def take_lock(path: Path, held: ExitStack, *, wait: bool) -> bool:
+    """Holds the lock until `held` closes or the process dies. False if another run holds it."""
+    from filelock import FileLock, Timeout
 
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            return False
-        except OSError:
-            pass  # Some network file systems have no locks.
+    try:
+        held.enter_context(FileLock(path, timeout=-1 if wait else 0, thread_local=False))
+    except Timeout:
+        return False
+    except (OSError, NotImplementedError):
+        pass  # Some network file systems have no locks.
     return True
 
 
@@ -53,8 +50,8 @@ class SuiteState:
         """Makes the folder, and keeps other runs out of it. Raises OSError."""
         make_ignored_folder(self.folder.parent)
         self.folder.mkdir(exist_ok=True)
-        with (self.folder / "lock").open("ab") as file:
-            lock(file, wait=True)
+        with ExitStack() as held:
+            take_lock(self.folder / "lock", held, wait=True)
             yield
 
     def failed_keys(self) -> set[str]:

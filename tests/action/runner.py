@@ -33,7 +33,20 @@ class Use:
 
 
 class Job:
-    def __init__(self, workspace, temp, github, *, name="canary", run_id=1, matrix=None, head="shop/bot", caches=None):
+    def __init__(
+        self,
+        workspace,
+        temp,
+        github,
+        *,
+        name="canary",
+        run_id=1,
+        matrix=None,
+        head="shop/bot",
+        caches=None,
+        python=sys.executable,
+    ):
+        self.python = str(python)
         self.workspace, self.temp, self.matrix = workspace, temp, matrix
         self.caches = {} if caches is None else caches
         # A runner starts each job with an empty folder. Keeping the installation makes the tests quick.
@@ -116,7 +129,7 @@ class Job:
     def _stand_in(self, action, given):
         name = action.partition("@")[0]
         if name == "actions/setup-python":
-            return {"python-path": sys.executable}
+            return {"python-path": self.python}
         if name == "actions/cache/save":
             assert given["key"] not in self.caches, "a cache cannot be replaced"
             self.caches[given["key"]] = shutil.copytree(given["path"], self.workspace / given["key"])

@@ -3,12 +3,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
+from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.action.runner import ACTION
+from tests.action.runner import ACTION, Job
 from tests.conftest import ROOT
 from tests.fake_apis import FakeServer, Response
 
@@ -33,6 +35,29 @@ def test_the_checkout_is_installed_apart_and_the_bot_never_sees_the_token(job, p
     )
     used = job().use(working_directory="app")
     assert used.code == 0, used.log
+
+
+def test_a_python_that_cannot_find_its_shared_library_is_helped(job, project, github, tmp_path_factory):
+    """As setup-python leaves it in a container, or on a self-hosted runner."""
+    library = sysconfig.get_config_var("INSTSONAME") or ""
+    program = Path(sys.executable).resolve().read_bytes()
+    if sys.platform != "linux" or library.encode() not in program:
+        pytest.skip("this Python is not linked to a shared library")
+    moved = library.replace("libpython", "libmovedd")
+    python = project.write("tools/bin/python", program.replace(library.encode(), moved.encode()))
+    python.chmod(0o755)
+    (project.folder / "tools/lib").mkdir()
+    (project.folder / "tools/lib" / moved).symlink_to(Path(sysconfig.get_config_var("LIBDIR"), library))
+    assert subprocess.run([python, "-c", ""], capture_output=True).returncode == 127
+    started = Job(project.folder, tmp_path_factory.mktemp("runner"), github, python=python)
+    used = started.use("run red.yaml")
+    assert used.code == 1 and "FAILED red" in used.log and "run failed" in github.body
+    assert (next(started.temp.glob("llm-canary/venv-*")) / "bin/python").resolve() == python
+
+
+def test_a_path_typed_on_windows_is_found(job, project):
+    project.write("suites/new/a.yaml", project.read("canary.yaml"))
+    assert job().use(r"run suites\new\a.yaml", comment="false").code == 0
 
 
 def test_it_installs_into_the_python_that_is_named(job, project):

@@ -13,6 +13,13 @@ OTHER_TOOLS = {
     ".gitlab-ci.yml": "include: [a.yml]\nbuild: {script: [make], rules: [{if: $CI}]}\n",
     "alerts.yml": "rules:\n  - alert: Down\n    expr: up == 0\n",
     "chart.yaml": "name: {{ .Values.name }\n",
+    "templates/policy.yaml": '{{ include "header" . }}\nrules:\n{{- toYaml .Values.rules | nindent 2 }}\n',
+    "values.yaml": "rules: []\n",
+    ".eslintrc.json": '{"rules": {}}',
+    "jobs.yml": 'rules:\n  - if: $CI_COMMIT_BRANCH == "main"\n',
+    "several.yaml": "rules:\n  - alert: Down\n---\nrules:\n  - record: up\n",
+    "proxy.yaml": "rules:\n  - MATCH, DIRECT\n",
+    "rasa.yml": "rules:\n  - rule: Say goodbye in return\n    steps: [{intent: goodbye}]\n",
     "java.policy": 'grant codeBase "file:/x" {\n};\n',
     "node_modules/x/bad.policy": "nonsense",
     ".hidden/bad.policy": "nonsense",
@@ -38,6 +45,11 @@ def test_a_folder_gives_our_files_and_no_others(project):
         ("p.yaml", "rules:\n  - warn: do not call wipe\n"),
         ("p.yaml", 'rules:\n  - never say "a: b"\n'),
         ("p.yaml", "rules：\n  - never call x\n"),
+        ("p.yaml", "rules:\n  - nevr call wipe\n"),
+        ("p.yaml", "rules:\n  - never call x\n - never call y\n"),
+        ("agent.policy.yaml", "rules:\n  - refunds need a manager\n"),
+        ("policy.yaml", "rules:\n"),
+        ("s.yaml", "cases:\n  - name: a\n    prompt: {{ question }} please\n"),
         ("p.policy", "# nothing yet\n"),
         ("s.yaml", "# yaml-language-server: $schema=llm-canary.schema.json\nx: 1\n"),
     ],
@@ -60,6 +72,19 @@ def test_a_named_file_of_another_tool_fails_unless_it_may_be_skipped(project):
     assert validate_paths([other]).exit_code == 1
     assert validate_paths([other], skip_unrelated=True).exit_code == 0
     assert validate_paths([project.folder / "missing.yaml"], skip_unrelated=True).exit_code == 2
+
+
+def test_what_we_write_ourselves_is_passed_over(project):
+    project.write("p.yaml", "rules: [never call wipe]")
+    project.write("s.yaml", SUITE)
+    project.write("t.jsonl", {"type": "tool_call", "tool": "wipe"})
+    commands = ["trace t.jsonl -p p.yaml --json", "run s.yaml --json", "explain p.yaml --ir", "schema policy"]
+    for number, command in enumerate(commands):
+        printed = project.run(*command.split()).out
+        project.write(f"{number}.json", printed)
+        project.write(f"cut-{number}.json", printed[:-9] if "--json" in command else printed)
+    assert project.run("record", "s.yaml", "--baseline", "baseline.json").code == 0
+    assert [file["file"] for file in project.run("validate", ".", "--json").json["files"]] == ["p.yaml", "s.yaml"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

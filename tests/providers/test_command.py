@@ -2,11 +2,13 @@ import asyncio
 import json
 import sys
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from canary.providers.base import Attempt
+from canary.support import commands
 from tests.providers.helpers import ask, calls, failure, provider, refusal, talk, using
 
 HOSTILE = "a; $(echo b) \"c 'd ${HOME} {messages} 日本語"
@@ -41,6 +43,29 @@ def test_a_variable_is_one_argument(monkeypatch):
     monkeypatch.setenv("V", "a 'b {prompt}")
     cmd = "printf [%s] ${V} ${UNSET:-c d} $${V} \\\n {vars.lang}"
     assert ask(provider("command", {"cmd": cmd}), variables={"lang": "ja"}).text == "[a 'b {prompt}][c d][${V}][ja]"
+
+
+@pytest.mark.parametrize(
+    ("platform", "typed", "words"),
+    [
+        ("linux", r"py bots\new.py ..\..\a 'b\ c' d\ e \\f", ["py", r"bots\new.py", r"..\..\a", r"b\ c", "d e", r"\f"]),
+        ("linux", r'echo "a \"b\" \\c" \*', ["echo", r'a "b" \c', "*"]),
+        ("win32", r".\.venv\python \\host\$a\*.py out\ x", [r".\.venv\python", r"\\host\$a\*.py", "out\\", "x"]),
+        ("win32", '"C:\\Program Files\\py.exe" \\\n "a \\"b\\""', [r"C:\Program Files\py.exe", 'a "b"']),
+    ],
+)
+def test_backslashes_in_a_command(monkeypatch, platform, typed, words):
+    monkeypatch.setattr(commands, "sys", SimpleNamespace(platform=platform))
+    assert commands.split_command(typed) == words
+
+
+def test_a_script_named_as_on_windows_runs_and_reads_utf8_on_any_code_page(project):
+    project.write("bots/new.py", "print(len(input()), 'é')")
+    case = {"name": "a", "prompt": "返品", "assertions": [{"type": "equals", "value": "2 é"}]}
+    project.write(
+        "s.yaml", {"providers": [{"name": "command", "options": {"cmd": r"python bots\new.py"}}], "cases": [case]}
+    )
+    assert project.run("run", "s.yaml", env={"PYTHONIOENCODING": "cp932"}).code == 0
 
 
 def test_a_large_prompt_needs_standard_input():

@@ -29,6 +29,37 @@ def test_json_is_one_document_on_any_console_even_in_github_actions(project, enc
     assert project.read("summary.md").startswith("earlier\n## ❌ llm-canary run failed")
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "cp1252"])
+def test_what_is_saved_from_standard_output_is_utf8_on_any_console(project, encoding):
+    project.write("p.policy", "never call 返金_é\n")
+    project.write("t.jsonl", {"type": "tool_call", "tool": "返金_é"})
+    env = {"PYTHONIOENCODING": encoding}
+    for command in ("explain p.policy --md -", "convert t.jsonl"):
+        assert "返金_é" in project.run(*command.split(), env=env).out
+    done = project.run("trace", "t.jsonl", "-p", "p.policy", env=env)
+    assert done.code == 1 and "p.policy:1" in done.out
+
+
+def test_a_ci_log_is_utf8_whatever_the_code_page(project):
+    project.write("s.yaml", FAILING)
+    legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "TF_BUILD": ""}
+    assert "こんばんは" in project.run("run", "s.yaml", env=legacy | {"CI": "true"}).out
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+@pytest.mark.parametrize("command", ["--version", "run s.yaml", "run s.yaml --json", "convert t.jsonl"])
+def test_a_full_disk_under_standard_output_is_a_message(project, command):
+    project.write("s.yaml", PASSING)
+    project.write("t.jsonl", {"type": "tool_call", "tool": "read"})
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([COMMAND, *command.split()], cwd=project.folder, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2
+    assert done.stderr.decode().splitlines() == [
+        "error: the output cannot be written: No space left on device",
+        "  hint: free some space on the disk, or send the output elsewhere",
+    ]
+
+
 def test_a_bad_file_is_annotated(project):
     project.write("s.yaml", "cases:\n  - name: a\n    promt: x\n")
     assert "\n::error file=s.yaml,line=3,col=5," in project.run("run", "s.yaml", env={"GITHUB_ACTIONS": "true"}).err
