@@ -92,9 +92,9 @@ class Event(Struct, frozen=True):
             return response, None
         if self.agent is CODEX:
             return response.get("content", response), response.get("isError") or None
-        from canary.traces.formats.gemini_cli import command_error
+        from canary.traces.formats.gemini_cli import command_error, tool_output
 
-        content = response.get("llmContent")
+        content = tool_output(self.fields["tool_name"], response.get("llmContent"))
         is_shell = self.fields["tool_name"] == "run_shell_command"
         return content, response.get("error") or (command_error(content) if is_shell else None)
 

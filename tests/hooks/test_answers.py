@@ -181,3 +181,51 @@ def test_a_crash_or_a_hang_refuses_and_still_lets_the_turn_end(project, monkeypa
     agent = Agent(project, PUSH)
     assert said in agent.runs("ls")
     assert not agent.tell("stop", stop_hook_active=True).objection
+
+
+PAID = '{"status": "paid"}'
+FENCED = f"<untrusted_context>\n{PAID}\n</untrusted_context>"
+TIMED = [{"type": "input_text", "text": text} for text in ("Wall time: 0.0028 seconds\nOutput:", PAID)]
+
+
+def codex_item(kind, call_id, **fields):
+    return {"type": "response_item", "payload": {"type": kind, "call_id": call_id, **fields}}
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "response", "records"),
+    [
+        (
+            "codex",
+            "mcp__fs__",
+            {"content": [{"type": "text", "text": PAID}], "isError": False},
+            [
+                codex_item("function_call", "1", name="look", namespace="mcp__fs", arguments="{}"),
+                codex_item("function_call_output", "1", output=TIMED),
+                codex_item("function_call", "2", name="pay", namespace="mcp__fs", arguments="{}"),
+            ],
+        ),
+        (
+            "gemini",
+            "mcp_fs_",
+            {"llmContent": [{"text": FENCED}]},
+            [
+                {"type": "gemini", "toolCalls": [{"id": "1", "name": "mcp_fs_look", "args": {}}]},
+                {
+                    "type": "user",
+                    "content": [
+                        {"functionResponse": {"id": "1", "name": "mcp_fs_look", "response": {"output": FENCED}}}
+                    ],
+                },
+                {"type": "gemini", "toolCalls": [{"id": "2", "name": "mcp_fs_pay", "args": {}}]},
+            ],
+        ),
+    ],
+)
+def test_the_hook_and_trace_read_the_fields_of_an_mcp_result(project, name, prefix, response, records):
+    agent = Agent(project, f'call {prefix}pay only after {prefix}look where result.status is "paid"', name)
+    assert agent.runs({}, f"{prefix}pay")
+    agent.tell("after", **agent.call({}, f"{prefix}look"), tool_response=response)
+    assert not agent.tell("before", **agent.call({}, f"{prefix}pay")).objection
+    agent.log(*records)
+    assert project.run("trace", agent.transcript, "-p", "agent.policy", "--strict").code == 0

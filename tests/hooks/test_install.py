@@ -82,6 +82,8 @@ def test_a_policy_is_neither_overwritten_nor_installed_broken(project, hook):
 
 
 def test_the_starter_has_no_warnings(project):
+    log = project.write("log.jsonl", {"type": "tool_call", "tool": "Bash", "args": {"command": "ls"}})
+    assert project.run("trace", log, "--strict", "-p", project.write("agent.policy", STARTER)).code == 0
     assert project.run("validate", "--strict", project.write("agent.policy", STARTER)).code == 0
 
 

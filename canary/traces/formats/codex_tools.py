@@ -32,6 +32,7 @@ HOOK_NAMES = {**dict.fromkeys(_SHELLS, "Bash"), "apply_patch": "apply_patch"}
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _PRINTED_EXIT_CODE = re.compile(r'"exit_code": ?(-?[1-9]\d*)')
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_TIMING = re.compile(r"Wall time: .*\nOutput:\n?")
 _REFUSED = re.compile(
     r"Script (?:failed|terminated)|unsupported (?:custom tool )?call|aborted\b|(?:Command|Tool call) blocked by"
     r"|\w+ (?:verification )?failed[: ]|failed (?:to parse function arguments|in sandbox)|execution error"
@@ -85,6 +86,9 @@ class Tools:
             self._running[running[1]] = step
         elif step and code and (started := self._running.pop(str(first_of(step.args, ("session_id",))), None)):
             conclude(started, started.result, result.error)
+        if step and str(step.tool).startswith("mcp__") and (timing := _TIMING.match(text)):
+            # Rules read the fields of the server's own answer.
+            result.value = text[timing.end() :]
         if step and step.id in self._from_events:
             conclude(step, result.value, result.error)
             return []

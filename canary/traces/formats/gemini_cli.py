@@ -36,6 +36,7 @@ _CUT_SHORT = re.compile(
     r"|^Signal: \w+\n(?:Background PIDs: .*\n)?Process Group PGID: ",
     re.MULTILINE,
 )
+_FENCED = re.compile(r"<untrusted_context[^<>]*>\n(.*?)\n</untrusted_context>", re.DOTALL)
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _SHELL = "run_shell_command"
 _QUICKEST_ANSWER_SECONDS = 0.5
@@ -159,7 +160,7 @@ class _Session:
             self._answered.add(step.id)
         if (agent := identifier(entry.get("agentId"))) and agent not in self._known_sessions:
             self._log.missing_subagent(entry)
-        return with_result(step, entry, output, error)
+        return with_result(step, entry, tool_output(step.tool, output), error)
 
     def _prompt(self, row: Node) -> Message:
         """`displayContent` is what was typed, where files or a hook have added to it."""
@@ -168,6 +169,7 @@ class _Session:
         events = [event for event in events if not (type(event) is Result and event.id in self._answered)]
         for given in (event for event in events if type(event) is Result):
             given.error = given.error or command_error(first_of(given.value, ("output",)))
+            given.value = tool_output(given.tool, given.value)
         for step in steps_in([events]):
             step.content = step.content and step.content.partition(_REFERENCED_FILES)[0].rstrip()
         return events
@@ -181,6 +183,15 @@ class _Session:
         hint = "Gemini CLI logs both alike; if it was typed ahead, rules about the user's words may be wrong here"
         self._log.doubt("user messages were taken for a hook's", message, row.place, hint)
         return without_user(events)
+
+
+def tool_output(tool: str | None, told: Any) -> Any:
+    """An MCP server's own answer, whose fields rules read, without the tags that Gemini CLI puts around it."""
+    if not (tool and tool.startswith("mcp_")):
+        return told
+    parts = told if type(told) is list else [told]
+    texts = [part if type(part) is str else first_of(part, ("text", "output")) for part in parts]
+    return _FENCED.sub(r"\1", "\n".join(texts)) if all(type(text) is str for text in texts) else told
 
 
 def command_error(output: Any) -> str | None:
