@@ -70,7 +70,7 @@ def test_the_commands_do_what_the_page_shows(page, project):
             done = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", command],
                 cwd=project.folder,
-                env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                env=os.environ | {"PYTHONUNBUFFERED": "1", "XDG_STATE_HOME": str(project.folder / ".state")},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
