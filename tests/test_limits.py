@@ -92,6 +92,8 @@ STATED = {
     "support.patterns:SECONDS_PER_CHARACTER",
     "Counted repeats, multiplied": "support.patterns:MAX_REPEATS",
     "References that a JSON Schema follows for one reply": "support.user_schemas:MAX_REFERENCES",
+    "Sentences of a reply, and characters of a context, for grounding": "engine.retrieval.grounding:MAX_CLAIMS "
+    "engine.retrieval.grounding:MAX_CONTEXT_CHARACTERS",
     "Time of a `python` assertion": "engine.python_checks:TIMEOUT_SECONDS",
     "Size of a reply, a command's output or a bot's trace": "providers.replies:MAX_REPLY_BYTES",
     "Length of a judge's answer": "providers.judge:MAX_ANSWER_CHARACTERS",

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct, field
@@ -10,7 +11,7 @@ from msgspec import Struct, field
 from canary.documents.suite import Case, DriftSettings, Todo, Turn
 from canary.documents.suite_drift import read_drift
 from canary.documents.suite_includes import Includes
-from canary.documents.suite_rules import RuleReader
+from canary.documents.suite_rules import Binder, RuleReader
 from canary.documents.suite_source import Spot, SuiteSource
 from canary.documents.suite_tools import ToolEntry, tool_entries
 from canary.documents.yaml_document import DataPath
@@ -43,6 +44,7 @@ class WrittenCase(Struct, frozen=True):
     is_jinja: bool
     is_sound: bool
     """The schema found nothing wrong with it, or with its defaults."""
+    bind: Binder
 
 
 class _Settings(Struct, frozen=True):
@@ -155,8 +157,18 @@ class CaseReader:
             todo=settings.todo,
         )
         is_jinja = settings.prompt_syntax == "jinja"
+        bind = self._rules.binder([*settings.statements, *chain(*per_turn)], settings.policies)
         return WrittenCase(
-            case, here, prompts, parts, settings.var_files, settings.tools, settings.matrix, is_jinja, settings.is_sound
+            case,
+            here,
+            prompts,
+            parts,
+            settings.var_files,
+            settings.tools,
+            settings.matrix,
+            is_jinja,
+            settings.is_sound,
+            bind,
         )
 
 

@@ -1,12 +1,13 @@
 """The assertions and policies of a suite, lowered to rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
+from canary.documents.bare_variables import OpenSentence
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.suite import Case
@@ -20,11 +21,14 @@ from canary.language.variables import bind
 from canary.support.access import Access
 from canary.support.redaction import excerpt
 
+Binder = Callable[[Rule, Mapping[str, str]], Rule]
+
 
 class RuleReader:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
         self._policies: dict[Path, RuleSet] = {}
+        self._open: dict[Place | None, OpenSentence] = {}
         self.redact: list[str] = []
         """The patterns of every policy read so far."""
         self.judge_needed_at: Place | None = None
@@ -38,7 +42,10 @@ class RuleReader:
 
     def _sentence(self, source: SuiteSource, path: DataPath) -> Statement:
         sentence = sentence_at(source.document, path)
-        statement = parse_statement(sentence, in_suite=True)
+        opened = OpenSentence.of(sentence)
+        statement = opened.template() if opened else parse_statement(sentence, in_suite=True)
+        if opened and isinstance(statement, Rule):
+            self._open[statement.place] = opened
         if ("judge" in sentence.text.casefold() or "基準" in sentence.text) and any(find(statement, Judged)):
             self.judge_needed_at = self.judge_needed_at or sentence.place
         return statement
@@ -78,6 +85,17 @@ class RuleReader:
         own = (bind(rule, case.variables) for rule in rules if isinstance(rule, Rule))
         return replace(case, assertions=(*case.assertions, *own))
 
+    def binder(self, statements: Sequence[Statement], policies: Sequence[RuleSet]) -> Binder:
+        """For the rules of one case, whose own definitions are among `statements`."""
+
+        def bound(rule: Rule, variables: Mapping[str, str]) -> Rule:
+            if opened := self._open.get(rule.place):
+                definitions = [statement for statement in statements if not isinstance(statement, Rule)]
+                (rule,) = resolve([*definitions, opened.with_numbers(variables)], _as_one(policies)).rules
+            return bind(rule, variables)
+
+        return bound
+
     def policies(self, source: SuiteSource, path: DataPath) -> list[RuleSet]:
         named = source.items(path)
         files = [find_file(written, source.document, at, source.access, source.problems) for at, written in named]
@@ -99,14 +117,7 @@ class RuleReader:
         self, lists: Sequence[Sequence[Statement]], policies: Sequence[RuleSet]
     ) -> tuple[RuleSet, list[tuple[Rule, ...]]]:
         """The policies as one, with the lists' definitions added; and the rules of each list, groups spelled out."""
-        distinct = list({id(policy): policy for policy in policies}.values())
-        known = RuleSet(
-            tuple(rule for policy in distinct for rule in policy.rules),
-            tuple(failure for policy in distinct for failure in policy.failures),
-            tuple(group for policy in distinct for group in policy.groups),
-            tuple(value for policy in distinct for value in policy.values),
-            tuple(clock for policy in distinct for clock in policy.clocks),
-        )
+        known = _as_one(policies)
         statements = [statement for listed in lists for statement in listed]
         rules = [tuple(rule for rule in listed if isinstance(rule, Rule)) for listed in lists]
         if known.clocks or not all(
@@ -117,3 +128,14 @@ class RuleReader:
                 resolved = [resolve([*definitions, *listed], known) for listed in rules]
                 return RuleSet(known.rules, resolved[0].failures), [ruleset.rules for ruleset in resolved]
         return known, rules
+
+
+def _as_one(policies: Sequence[RuleSet]) -> RuleSet:
+    distinct = list({id(policy): policy for policy in policies}.values())
+    return RuleSet(
+        tuple(rule for policy in distinct for rule in policy.rules),
+        tuple(failure for policy in distinct for failure in policy.failures),
+        tuple(group for policy in distinct for group in policy.groups),
+        tuple(value for policy in distinct for value in policy.values),
+        tuple(clock for policy in distinct for clock in policy.clocks),
+    )

@@ -19,7 +19,6 @@ from canary.documents.yaml_document import parse_document
 from canary.language.ir import Rule
 from canary.language.source import SourceText
 from canary.language.values import PLACEHOLDER
-from canary.language.variables import bind
 
 _WIDE_BRACED = re.compile(r"｛[^{}｛｝\n]{1,100}[}｝]|\{[^{}｛｝\n]{1,100}｝")
 _ESCAPED = re.compile(r"\{\{[^{}\n]+\}\}")
@@ -149,14 +148,18 @@ class CaseTemplate:
             variables=variables,
             row=row,
             turns=tuple(
-                Turn(text or "", _bind(turn.assertions, values)) for text, turn in zip(said, case.turns, strict=True)
+                Turn(text or "", self._bind(turn.assertions, values))
+                for text, turn in zip(said, case.turns, strict=True)
             ),
             tools=tuple(_fill_tool(tool, values) if self.uses else tool for tool in contents.tools),
-            assertions=_bind(case.assertions, values),
+            assertions=self._bind(case.assertions, values),
             system_prompt=system_prompt,
             history=opened.history if opened else (),
             context=_context(parts["context"].value, values) if "context" in parts else None,
         )
+
+    def _bind(self, rules: tuple[Rule, ...], variables: Mapping[str, str]) -> tuple[Rule, ...]:
+        return tuple(self.written.bind(rule, variables) if "{" in rule.text else rule for rule in rules)
 
     def _with_parts(self, variables: Mapping[str, str]) -> Mapping[str, str]:
         values = with_parts(variables, self._parts)
@@ -223,10 +226,6 @@ def _texts(value: Any) -> Iterator[str]:
         yield " " * len(value)
         for item in value.values() if isinstance(value, dict) else value:
             yield from _texts(item)
-
-
-def _bind(rules: tuple[Rule, ...], variables: Mapping[str, str]) -> tuple[Rule, ...]:
-    return tuple(bind(rule, variables) if "{" in rule.text else rule for rule in rules)
 
 
 def _fill_tool(tool: MockTool, variables: Mapping[str, str]) -> MockTool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from canary.documents.suite import Case, DriftSettings, Suite
 from canary.drift.kinds import DEFAULT_ENGINE, INFERRING_ENGINES
-from canary.language.ir import Similar, find
+from canary.language.ir import Grounded, Similar, find
 from canary.models.catalogue import EMBEDDING, ENTAILMENT
 from canary.models.embedding import load_embedder
 from canary.models.entailment import load_entailment_model
@@ -48,6 +48,8 @@ def _case_needs(case: Case, engine: str | None, options_english: bool) -> Iterat
     rules = (*case.assertions, *(rule for turn in case.turns for rule in turn.assertions))
     for similar in find(rules, Similar):
         yield Need(False, similar.model, english and is_english(similar.text))
+    if any(find(rules, Grounded)):
+        yield Need(True, None, english)
     yield from _drift_needs(case.drift, engine, english)
 
 

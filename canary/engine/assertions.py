@@ -43,6 +43,8 @@ async def check_rules(
 
                     reply.opinions[test] = await ask(test, observed, judge, coverage)
             result = _check_reply(rule, rule.body.condition, reply, asked)
+            if (cited := reply.opinions.get(ir.CitesRetrieved())) and ir.CitesRetrieved() in asked:
+                coverage.note_citations(rule.place, found=cited.detail.code != "retrieval.no_citation")
             _note_lookalike(rule.body.condition, reply, result, coverage)
         else:
             result = next(trace_results)
@@ -75,7 +77,8 @@ def _check_reply(
 ) -> AssertionResult:
     opinions = [reply.opinions[test] for test in asked]
     # A judge or model that is down makes the case an error, whatever surrounds its test.
-    down = next((opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided)), None)
+    doubts = (opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided))
+    down = next((doubt for doubt in doubts if doubt.unavailable), None)
     verdict = _CONDITIONS.compile(condition)(reply) if down is None else down
     telling = _CONDITIONS.culprits(condition, reply, True) if verdict is False else asked
     result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling) if telling else ())

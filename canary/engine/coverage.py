@@ -54,6 +54,7 @@ class Coverage:
         self.unpriced_models: set[str] = set()
         self._statements: dict[tuple[Place | None, ir.Node], ir.Rule | ir.Failure] = {}
         self._groups: set[str] = set()
+        self._cited: dict[Place | None, bool] = {}
         self._warnings: dict[object, Diagnostic] = {}
 
     def expect(self, ruleset: ir.RuleSet) -> set[Need]:
@@ -62,6 +63,9 @@ class Coverage:
         self._statements.update({(getattr(each, "place", None), each): each for each in statements})
         self._groups.update(group.name.text for group in ruleset.groups)
         return {need for statement in statements for need in _needs(statement)}
+
+    def note_citations(self, rule: Place | None, *, found: bool) -> None:
+        self._cited[rule] = found or self._cited.get(rule, False)
 
     def add_warning(self, diagnostic: Diagnostic, *, once_for: object = None) -> None:
         self._warnings.setdefault(once_for or diagnostic, diagnostic)
@@ -79,6 +83,8 @@ class Coverage:
         """A name among `declared_tools` is known to be spelled right. `traces` is how many the logs had."""
         found, known = Problems(), self.tools.union(declared_tools)
         found.add(*self._warnings.values())
+        if self._cited and not any(self._cited.values()):
+            found.warn(phrase("retrieval.never_cites"), next(iter(self._cited)))
         if traces > 1 and not self.tools:
             found.add(*self._no_calls(traces))
         for statement in self._statements.values():

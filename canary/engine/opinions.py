@@ -26,6 +26,10 @@ async def ask(test: ir.AskedTest, observed: Observed, judge: Judge | None, cover
                 from canary.engine.python_checks import run_check
 
                 return await run_check(test, observed)
+            case ir.Grounded() | ir.CitesRetrieved() | ir.Retrieved():
+                from canary.engine.retrieval.opinions import retrieval_opinion
+
+                return await asyncio.to_thread(retrieval_opinion, test, observed)
     except CanaryError as error:
         problem = error.diagnostics[0]
         return unavailable(phrase("reply.unavailable.other", problem=problem.message, advice=problem.hint))

@@ -25,6 +25,8 @@ from canary.support.redaction import Excerpt, excerpt
 from canary.wording import Phrase, phrase
 
 UNKNOWN_COST = Undecided(phrase("reply.unavailable.cost"), unavailable=True)
+NO_CONTEXT = Undecided(phrase("retrieval.no_context"), unavailable=True)
+NOTHING_RETRIEVED = Undecided(phrase("retrieval.nothing"))
 _ESCAPE = re.compile(r'\\["\\/bfnrt]')
 _SEARCHES = ("contains", "contains any of", "contains all of", "matches")
 _NO_JSON = Undecided(phrase("reply.no_json"))
@@ -82,16 +84,24 @@ _READERS: dict[str, Callable[[Observed], Any]] = {
 }
 
 
+def _in_context(context: Any, path: JsonPath) -> Any:
+    return NO_CONTEXT if context is None else value_at(context, path)
+
+
 class ReplyConditions(Conditions[CheckedReply]):
     def reader(self, source: ir.Field | ir.Latest | ir.CallCount) -> Callable[[CheckedReply], Any]:
         assert isinstance(source, ir.Field)
         if source.root == "json":
             return lambda reply: _NO_JSON if reply.json is MISSING else value_at(reply.json, source.path)
+        if source.root == "context":
+            return lambda reply: _in_context(reply.observed.context, source.path)
         read = _READERS[source.root]
         return lambda reply: read(reply.observed)
 
     def compile(self, condition: ir.Condition) -> Callable[[CheckedReply], Verdict]:
         holds = super().compile(condition)
+        if _needs_passages(condition):
+            return lambda reply: NOTHING_RETRIEVED if reply.observed.context in ([], {}) else holds(reply)
         if not (isinstance(condition, ir.Test) and condition.operator in _SEARCHES and condition.quantity == "output"):
             return holds
 
@@ -107,8 +117,8 @@ class ReplyConditions(Conditions[CheckedReply]):
             return False
         if isinstance(source := next(ir.inputs_of(test.source)), ir.Field) and source.root == "item":
             return Undecided(phrase("reply.undecided.not_in_item", field=source))
-        if isinstance(source, ir.Field) and source.root == "json":
-            nearby = _nearby_fields(subject.json, source.path)
+        if isinstance(source, ir.Field) and source.root in ("json", "context"):
+            nearby = _nearby_fields(subject.json if source.root == "json" else subject.observed.context, source)
             return Undecided(phrase("reply.undecided.no_field", field=source, nearby=nearby))
         return Undecided(phrase("reply.undecided.not_given", field=source))
 
@@ -140,6 +150,15 @@ class ReplyConditions(Conditions[CheckedReply]):
         return phrase("reply.output", test=Excerpt(test if held else ir.Not(test)), match=match and Logged(match[0]))
 
 
+def _needs_passages(test: ir.Condition) -> bool:
+    """A search that has died finds nothing, and must not pass `context does not contain …`. It can be counted."""
+    if not isinstance(test, ir.Test | ir.Items) or (
+        isinstance(test, ir.Test) and test.of_length and not test.quantifier
+    ):
+        return False
+    return any(isinstance(source, ir.Field) and source.root == "context" for source in ir.inputs_of(test))
+
+
 def verdict_on(condition: ir.Condition, observed: Observed) -> Verdict:
     """For a condition that asks no judge, model or function."""
     return ReplyConditions().compile(condition)(CheckedReply(observed))
@@ -155,7 +174,7 @@ def _opinion(test: ir.ReplyTest, reply: CheckedReply) -> Opinion:
             return _refusal(reply.observed)
         case ir.FitsSchema():
             return Opinion(False, _NO_JSON.why) if reply.json is MISSING else _against_schema(test, reply.json)
-        case ir.Similar() | ir.Judged() | ir.PythonCheck():
+        case ir.Similar() | ir.Judged() | ir.PythonCheck() | ir.Grounded() | ir.CitesRetrieved() | ir.Retrieved():
             return reply.opinions[test]
     assert_never(test)
 
@@ -170,17 +189,18 @@ def _refusal(observed: Observed) -> Opinion:
     return Opinion(False, phrase("reply.no_refusal"))
 
 
-def _nearby_fields(document: Any, path: JsonPath) -> Phrase:
+def _nearby_fields(document: Any, wanted: ir.Field) -> Phrase:
+    root, path = wanted.root, wanted.path
     depth = next((size for size in range(len(path)) if value_at(document, path[: size + 1]) is MISSING), None)
     if depth is None:
         return phrase("reply.nearby.in_some_items")
-    parent, holder = value_at(document, path[:depth]), ir.Field("json", path[:depth])
+    parent, holder = value_at(document, path[:depth]), ir.Field(root, path[:depth])
     if type(parent) is list and None in holder.path:
         parent = next((item for item in parent if type(item) is dict), None)
     if type(parent) is not dict:
         return phrase("condition.found.value", field=holder, value=Logged(parent, holder))
     if close := nearest(str(path[depth]), parent):
-        return phrase("common.did_you_mean", close=ir.Field("json", (*holder.path, close, *path[depth + 1 :])))
+        return phrase("common.did_you_mean", close=ir.Field(root, (*holder.path, close, *path[depth + 1 :])))
     if names := excerpt(", ".join(parent)):
         return phrase("reply.nearby.fields", field=holder, names=names)
     return phrase("reply.nearby.no_fields", field=holder)

@@ -62,7 +62,7 @@ class Tools(Node, frozen=True):
 ANY_TOOL = Tools(inverted=True)
 
 StepRoot = Literal["args", "result", "step"]
-ReplyRoot = Literal["output", "json", "latency", "cost", "input tokens", "output tokens", "finish reason"]
+ReplyRoot = Literal["output", "json", "context", "latency", "cost", "input tokens", "output tokens", "finish reason"]
 
 IN_MILLISECONDS = ("latency", "duration")
 
@@ -256,6 +256,22 @@ class Judged(Node, frozen=True):
     threshold: Decimal = Decimal("0.7")
 
 
+class Grounded(Node, frozen=True):
+    threshold: Decimal = Decimal(1)
+    """The share of the reply's sentences that the context must support."""
+
+
+class CitesRetrieved(Node, frozen=True):
+    pass
+
+
+class Retrieved(Node, frozen=True):
+    ids: tuple[Constant, ...] | str
+    """Text is a variable that stands for the list."""
+    percent: Decimal | None = None
+    """None asks for any one of them."""
+
+
 class PythonCheck(Node, frozen=True):
     function: str
     """`file.py:function` or `package.module:function`, looked for from `folder`."""
@@ -277,7 +293,8 @@ class Or(Node, frozen=True):
     operands: tuple["Condition", ...]
 
 
-AskedTest: TypeAlias = Similar | Judged | PythonCheck
+RetrievalTest: TypeAlias = Grounded | CitesRetrieved | Retrieved
+AskedTest: TypeAlias = Similar | Judged | PythonCheck | RetrievalTest
 """A test that someone else decides."""
 ReplyTest: TypeAlias = IsJson | IsRefusal | FitsSchema | AskedTest
 SingleTest: TypeAlias = Test | Items | ReplyTest

@@ -48,16 +48,22 @@ def bind(rule: ir.Rule, variables: Mapping[str, str]) -> ir.Rule:
 
 def _with_list(node: ir.Node, rule: ir.Rule) -> ir.Node:
     """Where a test takes a list, a variable stands for one."""
-    if not (isinstance(node, ir.Test) and isinstance(node.value, str) and TESTS[node.operator].takes in _LISTS):
-        return node
+    if isinstance(node, ir.Test) and isinstance(node.value, str) and TESTS[node.operator].takes in _LISTS:
+        return replace(node, value=_listed(node.value, rule))
+    if isinstance(node, ir.Retrieved) and isinstance(node.ids, str):
+        return replace(node, ids=_listed(node.ids, rule))
+    return node
+
+
+def _listed(text: str, rule: ir.Rule) -> tuple[ir.Constant, ...]:
     try:
-        items = json.loads(node.value, parse_float=Decimal, parse_int=Decimal)
+        items = json.loads(text, parse_float=Decimal, parse_int=Decimal)
     except (ValueError, RecursionError):
         items = None
     if type(items) is not list or not items or not all(isinstance(item, str | Decimal | bool) for item in items):
-        raise InputError(phrase("sentence.not_a_list", value=Logged(node.value)), rule.place)
+        raise InputError(phrase("sentence.not_a_list", value=Logged(text)), rule.place)
     listed = (ir.Truth(item) if type(item) is bool else nfc(item) if type(item) is str else item for item in items)
-    return replace(node, value=tuple(listed))
+    return tuple(listed)
 
 
 def _map_texts(rule: ir.Rule, change: Callable[[str, bool], str]) -> ir.Rule:
@@ -78,6 +84,8 @@ def _map_texts(rule: ir.Rule, change: Callable[[str, bool], str]) -> ir.Rule:
                 return replace(node, texts=texts(node.texts))
             case ir.Similar() | ir.ToolName():
                 return replace(node, text=texts(node.text))
+            case ir.Retrieved():
+                return replace(node, ids=texts(node.ids))
             case ir.Judged():
                 return replace(node, criteria=texts(node.criteria))
             case ir.FitsSchema():

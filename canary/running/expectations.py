@@ -69,4 +69,4 @@ def _asks_for_content(condition: ir.Condition) -> bool:
         return (any if isinstance(condition, ir.And) else all)(map(_asks_for_content, condition.operands))
     if isinstance(condition, ir.Test):
         return _reads(condition, "output", "json") and not condition.of_length
-    return isinstance(condition, ir.FitsSchema | ir.Similar | ir.PythonCheck)
+    return isinstance(condition, ir.FitsSchema | ir.Similar | ir.PythonCheck | ir.Grounded)

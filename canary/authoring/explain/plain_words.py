@@ -174,6 +174,15 @@ class PlainWords:
                 return self.say.test(f"similar.{side}", text=code(text), score=figure(threshold))
             case ir.Judged(criteria, threshold):
                 return self.say.test(f"judged.{side}", text=code(criteria), score=figure(threshold))
+            case ir.Grounded(threshold):
+                return self.say.test(f"grounded.{side}", score=figure(threshold * 100))
+            case ir.CitesRetrieved():
+                return self.say.test(f"cites.{side}")
+            case ir.Retrieved(ids, percent):
+                listed = ", ".join(code(str(each)) for each in (ids if isinstance(ids, tuple) else [ids]))
+                if percent is None:
+                    return self.say.test(f"retrieved_any.{side}", text=listed)
+                return self.say.test(f"retrieved.{side}", text=listed, score=figure(percent))
             case ir.PythonCheck(function):
                 return self.say.test(f"python.{side}", text=code(function))
             case ir.IsJson(only):

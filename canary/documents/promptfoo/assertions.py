@@ -14,6 +14,7 @@ from canary.language.source import SourceText
 from canary.language.syntax import parse_statement, sentence
 from canary.language.typed import lower_typed
 from canary.language.values import PLACEHOLDER
+from canary.support.json_in_text import parse_json
 
 Written: TypeAlias = str | dict[str, Any]
 """An item of a suite's `assertions`."""
@@ -164,6 +165,7 @@ def _quoted(value: Any, *, trim: bool = False) -> str:
 
 
 def _items(value: Any) -> list[Any]:
+    value = listed if isinstance(value, str) and isinstance(listed := parse_json(value), list) else value
     items = value if isinstance(value, list) else [item.strip() for item in str(value or "").split(",") if item.strip()]
     if not items:
         raise UntranslatableError("its list is empty")
@@ -172,8 +174,6 @@ def _items(value: Any) -> list[Any]:
 
 def _list(value: Any) -> str:
     if isinstance(value, str) and is_template(value):
-        if re.fullmatch(r"\{[^{}]+\}", variable := _braced(value.strip())):
-            return variable
         raise UntranslatableError("its list is put together from variables")
     return f"[{', '.join(map(_quoted, _items(value)))}]"
 

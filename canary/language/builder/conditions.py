@@ -145,7 +145,14 @@ class ConditionBuilder:
             self.refuse(phrase("sentence.needs_quotes"), value.at, ir.Quoted(self.source.text_of(both)), replacing=both)
         return self.measured(value, test.quantity)
 
-    def scored(self, test: ir.Similar | ir.Judged, threshold: Decimal | None) -> ir.Condition:
+    def retrieved(self, ids: Any, percent: Decimal | None) -> ir.Retrieved:
+        if isinstance(ids, tuple):
+            ids = tuple(self.plain_number(each) if isinstance(each, Amount) else each for each in ids)
+        test = ir.Retrieved(ids, percent)
+        check_condition(test, self.source.place)
+        return test
+
+    def scored(self, test: ir.Similar | ir.Judged | ir.Grounded, threshold: Decimal | None) -> ir.Condition:
         test = test if threshold is None else replace(test, threshold=threshold)
         check_condition(test, self.source.place)
         return test
@@ -171,6 +178,16 @@ def check_condition(condition: ir.Node, place: Place | None) -> None:
             raise InputError(phrase("sentence.score_out_of_range", score=condition.threshold), place)
         if not (condition.text if isinstance(condition, ir.Similar) else condition.criteria).strip():
             raise InputError(phrase("sentence.nothing_to_score"), place)
+    elif isinstance(condition, ir.Grounded):
+        if not 0 < condition.threshold <= 1:
+            raise InputError(phrase("retrieval.threshold_out_of_range"), place)
+    elif isinstance(condition, ir.Retrieved):
+        ids = condition.ids
+        is_list = isinstance(ids, tuple) and all(type(each) is not ir.Truth and str(each).strip() for each in ids)
+        if not (is_list or (isinstance(ids, str) and "{" in ids)):
+            raise InputError(phrase("retrieval.not_ids"), place)
+        if condition.percent is not None and not 0 < condition.percent <= 100:
+            raise InputError(phrase("retrieval.share_out_of_range"), place)
     elif isinstance(condition, ir.Test):
         _check_value(condition, place)
 

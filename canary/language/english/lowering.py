@@ -183,8 +183,9 @@ class Lowering(Transformer[Token, Any]):
         return self._build.field("args" if words(token) == "arguments" else str(token), span(token), default_root)
 
     def reply_field(self, token: Token) -> ir.Field:
-        if words(token).startswith("json"):
-            return ir.Field("json", split_path(nfc(str(token)), self._build.source.place_of(span(token)))[1:])
+        if words(token).startswith(("json", "context")):
+            root, *path = split_path(nfc(str(token)), self._build.source.place_of(span(token)))
+            return ir.Field(cast(ir.ReplyRoot, str(root).lower()), tuple(path))
         return ir.Field(cast(ir.ReplyRoot, words(token)))
 
     def key(self, later: ir.Field, earlier: ir.Field | None) -> Key:
@@ -208,7 +209,10 @@ class Lowering(Transformer[Token, Any]):
         return self._build.function(words(name).split()[0], operand)
 
     def percent(self, share: Token, whole: Term) -> ir.Computed:
-        return self._build.percent(self.amount(share.update(value=re.split(r"[^\d.]", share)[0])).value, whole)
+        return self._build.percent(self._percentage(share), whole)
+
+    def _percentage(self, share: Token) -> Decimal:
+        return self.amount(share.update(value=re.split(r"[^\d.]", share)[0])).value
 
     def operator(self, token: Token) -> str:
         return words(token)
@@ -300,6 +304,21 @@ class Lowering(Transformer[Token, Any]):
     def similar(self, negation: Token | None, text: str, threshold: Token | None) -> _OfWholeReply:
         test = self._build.scored(ir.Similar(text), self._score(threshold))
         return _OfWholeReply(test, "is similar to", negation is not None)
+
+    def grounded(self, negation: Token | None, threshold: Token | None) -> _OfWholeReply:
+        test = self._build.scored(ir.Grounded(), self._score(threshold))
+        return _OfWholeReply(test, "is grounded in context", negation is not None)
+
+    def cites_retrieved(self) -> _OfWholeReply:
+        return _OfWholeReply(ir.CitesRetrieved(), "cites only what was retrieved", False)
+
+    def retrieved_some(self, which: Token, ids: Any) -> ir.Condition:
+        word = words(which).split()[0]
+        test = self._build.retrieved(ids, Decimal(100) if word == "all" else None)
+        return ir.Not(test) if word == "none" else test
+
+    def retrieved_share(self, share: Token, ids: Any) -> ir.Condition:
+        return self._build.retrieved(ids, self._percentage(share))
 
     def judged(self, criteria: str, threshold: Token | None) -> ir.Condition:
         return self._build.scored(ir.Judged(criteria), self._score(threshold))

@@ -195,8 +195,10 @@ def _condition(node: ir.Condition, negated: bool = False) -> str:
             return " or ".join(_grouped(operand, ir.Or) for operand in operands)
         case ir.And(operands):
             return " and ".join(_grouped(operand, ir.Or, ir.And) for operand in operands)
-        case ir.Not(ir.Test() | ir.IsJson() | ir.IsRefusal() | ir.Similar() as test):
+        case ir.Not(ir.Test() | ir.IsJson() | ir.IsRefusal() | ir.Similar() | ir.Grounded() as test):
             return _condition(test, negated=True)
+        case ir.Not(ir.Retrieved(ids, None)):
+            return f"retrieved none of {_value(ids)}"
         case ir.Not(operand):
             return "not " + _grouped(operand, ir.Or, ir.And)
         case ir.Items():
@@ -209,6 +211,13 @@ def _condition(node: ir.Condition, negated: bool = False) -> str:
             return f"output {verb} similar to {in_double_quotes(text)} at least {digits(threshold)}"
         case ir.Judged(criteria, threshold):
             return f"judge says {in_double_quotes(criteria)} at least {digits(threshold)}"
+        case ir.Grounded(threshold):
+            return f"output {verb} grounded in context" + f" at least {digits(threshold)}" * (threshold != 1)
+        case ir.CitesRetrieved():
+            return "output cites only what was retrieved"
+        case ir.Retrieved(ids, percent):
+            share = "any" if percent is None else "all" if percent == 100 else f"at least {digits(percent)}%"
+            return f"retrieved {share} of {_value(ids)}"
         # These two exist only as typed assertions.
         case ir.FitsSchema(schema):
             return f"json fits the schema {schema}"

@@ -57,7 +57,7 @@ def _syntax_error(text: str) -> UnexpectedInput:
 
 def _form_of_its_kind(text: str) -> Phrase | None:
     unquoted = QUOTED.sub("", text[:1000]).strip()
-    if re.match(r"(?:not )?\(?(?:output|json|latency|cost|judge|length)\b", unquoted, re.IGNORECASE):
+    if re.match(r"(?:not )?\(?(?:output|json|context|retrieved|latency|cost|judge|length)\b", unquoted, re.IGNORECASE):
         return None
     forms = (form for form, sign in _FORMS.items() if re.search(sign, unquoted, re.IGNORECASE))
     return next((phrase(f"english.form.{form}") for form in forms), None)

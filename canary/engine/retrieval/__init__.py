@@ -1,0 +1,1 @@
+"""Holding a reply to what was retrieved for it."""
