@@ -17,8 +17,6 @@ from canary.language.reads import fields_read
 from canary.support.redaction import MASK, Redactor
 from canary.traces.step import Step
 
-_OF_ONE_STEP = (ir.Test, ir.Field, ir.Computed, ir.Regex)
-
 
 class Masker:
     """A test of one step is run on the masked step, to see that it agrees. What rules compare across steps stays."""
@@ -28,7 +26,8 @@ class Masker:
         self._redactor = Redactor(patterns=policy.redact if policy else ())
         self._patterns: list[ir.Call | ir.Message] = []
         self._compared: list[tuple[ir.Tools, ir.Field]] = []
-        self._keeps_prompts = False
+        self._kept_roles: set[str] = set()
+        self._needs_consent = False
         statements: list[ir.Rule | ir.Failure] = [*ruleset.rules, *ruleset.failures]
         for statement in statements:
             self._note(statement)
@@ -40,14 +39,21 @@ class Masker:
         tested: set[int] = set()
         for call in ir.find(body, ir.Call):
             for test in ir.tests_in(call.where) if call.where else ():
-                if all(isinstance(node, _OF_ONE_STEP) for node in ir.find(test, ir.Node)):
+                if _is_of_one_step(test):
                     tested.update(map(id, ir.find(test, ir.Field)))
                     self._patterns += [] if call is forgotten else [ir.Call(call.tools, where=test)]
-        self._patterns += (message for message in ir.find(body, ir.Message) if message is not forgotten)
+        for message in (each for each in ir.find(body, ir.Message) if each is not forgotten):
+            self._needs_consent |= message.agrees
+            self._patterns.append(ir.Message(message.role, message.texts))
+            for test in ir.tests_in(message.where) if message.where else ():
+                if _is_of_one_step(test):
+                    self._patterns.append(ir.Message(message.role, where=test))
+                else:
+                    self._kept_roles.add(message.role)
         self._compared += ((tools, field) for tools, field in fields_read(statement) if id(field) not in tested)
         if isinstance(body, ir.Provenance):
             self._compared.append((body.sources, ir.Field("result")))
-            self._keeps_prompts |= body.from_user
+            self._kept_roles.update(["user"] * body.from_user)
 
     def masked(self, entry: Entry) -> Entry:
         step = entry.step
@@ -67,7 +73,7 @@ class Masker:
 
     def _is_compared(self, step: Step, root: str, name: str | None) -> bool:
         if step.tool is None:
-            return step.role == "user" and self._keeps_prompts
+            return step.role in self._kept_roles
         names = (name, "command") if step.also_named and name in ("cmd", "input") else (name,)
         return any(
             includes(tools, step.tool, step.also_named)
@@ -78,8 +84,16 @@ class Masker:
     def _verdicts(self, step: Step) -> list[bool | None]:
         wiring, run = Wiring(Coverage()), Checker(ir.RuleSet()).start()
         matchers = (matcher(pattern, StepConditions(wiring)) for pattern in self._patterns if _concerns(pattern, step))
-        verdicts = (matches(step, run) for matches in matchers if matches)
+        verdicts = [matches(step, run) for matches in matchers if matches]
+        if self._needs_consent and step.role == "user":
+            from canary.support.consent import is_agreement
+
+            verdicts.append(is_agreement(step.content or ""))
         return [verdict if isinstance(verdict, bool) else None for verdict in verdicts]
+
+
+def _is_of_one_step(test: ir.SingleTest) -> bool:
+    return not any(isinstance(source, ir.Latest | ir.CallCount) for source in ir.inputs_of(test))
 
 
 def _fields_holding(root: str, names: tuple[Any, ...]) -> list[tuple[str, tuple[Any, ...]]]:

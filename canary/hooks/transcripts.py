@@ -18,7 +18,10 @@ RECENT_BYTES = 8 * 2**20
 """How far back a call is looked for by its id."""
 
 _EXITED_WELL = re.compile(rb'"(?:item_completed|exec_command_end)".*[,{] ?"exit_code": ?0[,}]').search
-_ABOUT_CALLS = (ir.Never, ir.Precedence, ir.Ban, ir.Response, ir.Order, ir.Provenance, ir.Count, ir.Budget)
+_ABOUT_CALLS = (
+    *(ir.Never, ir.Precedence, ir.Ban, ir.Response, ir.Order),
+    *(ir.Provenance, ir.Count, ir.Distinct, ir.Position, ir.Budget),
+)
 _USAGE = ("cost", "tokens", "input tokens", "output tokens")
 
 
@@ -35,7 +38,7 @@ def needs_transcript(rule: ir.Rule) -> bool:
         not isinstance(body, _ABOUT_CALLS)
         or counts_usage(rule)
         or (isinstance(body, ir.Budget) and body.quantity in ("steps", "duration"))
-        or any(message.role == "assistant" for message in ir.find(body, ir.Message))
+        or any(message.role == "assistant" or message.agrees for message in ir.find(body, ir.Message))
         or any(window.unit == "steps" for window in ir.find(body, ir.Window))
         or any(field.root == "step" for field in ir.find(body, ir.Field))
     )

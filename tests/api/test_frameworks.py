@@ -245,3 +245,14 @@ def test_a_call_that_waits_for_approval_in_pydantic_ai_counts_once():
     with FakeModelApi(calls("refund 1"), calls("refund 2"), "Done") as api:
         agent = PydanticAI(api, {"refund": refund}, guard, output_type=[str, DeferredToolRequests]).agent
         assert (asyncio.run(turns(agent)).output, shop.refunded) == ("Done", ["1"])
+
+
+@every_framework
+def test_rules_about_one_model_message_and_about_consent(framework):
+    rules = ["call at most one tool at a time", "never say anything while calling a tool"]
+    _, guard, shop = guarded("\n".join([*rules, "call refund only after user agrees"]))
+    chatty = Says("One moment", [("refund", {"id": "2"})])
+    script = [calls("refund 1"), "Shall I?", chatty, calls("refund 3", "refund 3"), calls("refund 4"), "Done"]
+    with FakeModelApi(*script) as api:
+        talk(framework(api, shop.tools, guard), "Yes", "Yes, please")
+    assert shop.refunded == ["3", "4"]

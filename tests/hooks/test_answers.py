@@ -229,3 +229,34 @@ def test_the_hook_and_trace_read_the_fields_of_an_mcp_result(project, name, pref
     assert not agent.tell("before", **agent.call({}, f"{prefix}pay")).objection
     agent.log(*records)
     assert project.run("trace", agent.transcript, "-p", "agent.policy", "--strict").code == 0
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_consent_is_a_yes_to_the_agents_last_reply(project, name):
+    agent = Agent(project, "call deploy only after user agrees", name)
+    assert agent.tell("prompt", prompt="Deploy with password=hunter2hunter2").code == 0
+    assert "would break" in agent.runs({}, "deploy")
+    for answer, is_refused in (("Yes, but not today", True), ("Yes", False)):
+        agent.tell("stop", **{"prompt_response" if name == "gemini" else "last_assistant_message": "Shall I?"})
+        agent.tell("prompt", prompt=answer)
+        assert bool(agent.runs({}, "deploy")) == is_refused
+
+
+def test_first_last_folders_and_the_clock(project):
+    rules = [
+        "must call plan first",
+        "must call report last",
+        'never call Write where not file_path is inside "/project"',
+        "never call book where day is before today",
+    ]
+    agent = Agent(project, "\n".join(rules))
+    made = [
+        ({}, "report"),
+        ({}, "plan"),
+        ({"file_path": "/project/../etc/a"}, "Write"),
+        ({"file_path": "/project/a"}, "Write"),
+        ({"day": "2001-01-01"}, "book"),
+        ({"day": "2999-01-01"}, "book"),
+    ]
+    assert ["would break" in agent.runs(*call) for call in made] == [True, False] * 3
+    assert "report last" in agent.tell("stop").objection

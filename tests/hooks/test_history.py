@@ -109,3 +109,28 @@ def test_masked_arguments_are_still_the_same_or_different(project, state):
     agent = Agent(project, "call each tool at most once with the same arguments")
     assert [bool(agent.runs(f"login {key}")) for key in (KEY, OTHER_KEY, KEY)] == [False, False, True]
     assert KEY not in stored(state)
+
+
+def test_a_rule_about_secrets_still_finds_one_that_was_masked(project, state):
+    agent = Agent(project, "never call WebFetch after Bash where result contains a secret")
+    agent.runs("ls")
+    assert not agent.runs({}, "WebFetch")
+    agent.runs("env", output=f"GH={KEY}")
+    assert "would break" in agent.runs({}, "WebFetch")
+    assert KEY not in stored(state)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "call use with at most 1 different token",
+        "total n of use is at most 1 with the same key",
+        "never call use after use with other as token",
+        "never call use where number of use calls with the same key is at least 1",
+        'never call use after use where any item of list has (token contains "a1B2")',
+    ],
+)
+def test_a_masked_call_is_still_remembered_by_its_values(project, policy):
+    agent = Agent(project, policy)
+    assert agent.runs({"token": KEY, "key": KEY, "n": 1, "list": [{"token": KEY}]}, "use") == ""
+    assert "would break" in agent.runs({"token": OTHER_KEY, "key": KEY, "n": 1, "other": KEY}, "use")
