@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from msgspec.structs import replace
+
 from canary.api.outcome import Outcome
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents import policy_loader
@@ -13,13 +15,19 @@ from canary.documents.policy import Policy
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
-def load_policy(path: FilePath | None = None, *, text: str | None = None) -> Policy:
-    """From a YAML or `*.policy` file, or from `text` with a sentence a line."""
+def load_policy(path: FilePath | None = None, *, text: str | None = None, judge: FilePath | None = None) -> Policy:
+    """From a YAML or `*.policy` file, or from `text` with a sentence a line. `judge` is a file, as for `--judge`."""
     if path is not None and text is None:
-        return policy_loader.load_policy(Path(path))
-    if path is None and text is not None:
-        return policy_loader.parse_policy(text, "<text>.policy")
-    raise TypeError("load_policy takes either a path or text=")
+        policy = policy_loader.load_policy(Path(path))
+    elif path is None and text is not None:
+        policy = policy_loader.parse_policy(text, "<text>.policy")
+    else:
+        raise TypeError("load_policy takes either a path or text=")
+    if judge is None:
+        return policy
+    from canary.documents.policy_judge import load_judge
+
+    return replace(policy, judge=load_judge(Path(judge)))
 
 
 def as_policy(policy: Policy | FilePath) -> Policy:
@@ -42,24 +50,25 @@ def check_steps(
     """`steps` are native steps, messages in any format that `trace` reads, or the path of a log or folder of logs."""
     from canary.auditing.logs import Log, LogReading
     from canary.auditing.report import build_report
-    from canary.auditing.tally import Auditor
+    from canary.auditing.tally import Auditor, open_judge
     from canary.authoring.idle import idle_rules
     from canary.traces.finding import find_logs
     from canary.traces.log import Options
     from canary.traces.reading import read_value
 
     policy = as_policy(policy)
+    judge = open_judge(policy)
     if isinstance(steps, str | os.PathLike):
         unread: list[Diagnostic] = []
         logs = find_logs([os.fspath(steps)], unread.append)
-        tally = LogReading(policy, Options(whole_conversations=whole_conversations)).tally(
+        tally = LogReading(policy, Options(whole_conversations=whole_conversations), judge=judge).tally(
             [Log(log, at) for at, log in enumerate(logs)]
         )
         if tally.is_interrupted:
             raise KeyboardInterrupt
         tally.diagnostics += unread
     else:
-        auditor = Auditor(policy)
+        auditor = Auditor(policy, judge)
         tally = auditor.tally
         value = as_value(steps)
         segments = read_value(value, "steps", warn=tally.diagnostics.append, whole_conversations=whole_conversations)

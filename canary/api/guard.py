@@ -15,7 +15,7 @@ from canary.api.decorated import logged_arguments, name_in_framework
 from canary.api.outcome import Outcome
 from canary.auditing.foresight import reasons
 from canary.auditing.report import build_report
-from canary.auditing.tally import Tally
+from canary.auditing.tally import Tally, open_judge
 from canary.diagnostics import CanaryError, InputError, Place
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
@@ -79,7 +79,8 @@ class Guard(StepListener):
     def __init__(self, policy: Policy | FilePath) -> None:
         self._policy = as_policy(policy)
         self._redactor = Redactor(patterns=self._policy.redact)
-        self._checker = Checker(self._policy.ruleset, Coverage())
+        self._judge = open_judge(self._policy)
+        self._checker = Checker(self._policy.ruleset, Coverage(), self._judge.ask if self._judge else None)
         self._fields_read = {(each.root, each.path[0]) for each in ir.find(self._policy.ruleset, ir.Field) if each.path}
         self._conversations: dict[str | None, Conversation] = {}
         self._chosen: ContextVar[str | None] = ContextVar("conversation", default=None)
@@ -140,7 +141,7 @@ class Guard(StepListener):
 
     def outcome(self, *, strict: bool = False, trace_id: TraceId | None = None) -> Outcome:
         """The verdict if the conversations ended now, which is when `must` rules are judged. Refusals are warnings."""
-        tally, wanted = Tally(coverage=self._checker.coverage), self._name(trace_id)
+        tally, wanted = Tally(coverage=self._checker.coverage, judge=self._judge), self._name(trace_id)
         with self._lock, redacting(self._redactor):
             for name, conversation in self._conversations.items():
                 if wanted in (None, name) and not conversation.is_empty:

@@ -5,7 +5,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
@@ -14,6 +16,9 @@ from canary.diagnostics import InputError, UnavailableError
 from canary.documents.policy import Policy
 from canary.traces.log import Options
 from canary.traces.reading import log_name, read_log
+
+if TYPE_CHECKING:
+    from canary.auditing.judging import PolicyJudge
 
 PARALLEL_FROM_BYTES = 8 * 2**20
 BATCHES_PER_WORKER = 16
@@ -40,10 +45,13 @@ class LogReading(Struct, frozen=True):
     timelines: bool = False
     whole_steps: bool = False
     lists_all: bool = False
+    judge: "PolicyJudge | None" = None
 
     def tally(self, logs: Sequence[Log], progress: Callable[[int], None] = lambda done: None) -> Tally:
         """A log that cannot be read leaves its errors among the diagnostics. Ctrl-C leaves what was found so far."""
-        auditor = Auditor(self.policy, timelines=self.timelines, whole_steps=self.whole_steps, lists_all=self.lists_all)
+        auditor = Auditor(
+            self.policy, self.judge, timelines=self.timelines, whole_steps=self.whole_steps, lists_all=self.lists_all
+        )
         options = structs.replace(self.options, priced=self.whole_steps or "cost" in repr(self.policy.ruleset))
         diagnostics, finished = auditor.tally.diagnostics, 0
 
@@ -68,25 +76,32 @@ def tally_logs(
 ) -> Tally:
     sizes = [log.size for log in logs]
     total = sum(sizes) if all(sizes) else 0
-    workers = min(workers or _cores(), len(logs))
-    if workers < 2 or total < PARALLEL_FROM_BYTES:
+    workers = min(workers or (reading.judge.max_workers if reading.judge else _cores()), len(logs))
+    if workers < 2 or (total < PARALLEL_FROM_BYTES and not reading.judge):
         return reading.tally(logs, lambda done: progress(done, total))
 
     import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 
     batches = _batches(logs, sizes, total // (workers * BATCHES_PER_WORKER))
     tally, done = reading.tally([]), 0
-    pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
+    # With a judge the time goes in waiting, and threads can share its budget and its limit on calls at once.
+    pool = ThreadPoolExecutor(workers) if reading.judge else ProcessPoolExecutor(workers, initializer=_follow_parent)
     try:
-        with _holding_signals():
-            parts = pool.map(reading.tally, batches)
+        if reading.judge:
+            context = copy_context()
+            parts = pool.map(lambda batch: context.copy().run(reading.tally, batch), batches)
+        else:
+            with _holding_signals():
+                parts = pool.map(reading.tally, batches)
         for batch, part in zip(batches, parts, strict=True):
             tally.merge(part)
             done += sum(log.size for log in batch)
             progress(done, total)
     except KeyboardInterrupt:
         tally.interrupt()
+        if reading.judge:
+            reading.judge.interrupt()
         for worker in multiprocessing.active_children():
             worker.kill()
     except BrokenExecutor:

@@ -7,8 +7,8 @@ from canary.auditing.waiving import apply_waivers
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
 from canary.documents.waivers import Waiver
-from canary.results.common import FAILED, INTERRUPTED, PASSED
-from canary.results.trace import RuleSummary, TraceReport, trace_verdict
+from canary.results.common import INTERRUPTED, PASSED
+from canary.results.trace import RuleSummary, TraceReport, trace_exit_code
 from canary.support.redaction import Redactor
 from canary.traces.step import Segment
 
@@ -27,7 +27,7 @@ def build_report(
     tally: Tally, policy: Policy, waivers: Sequence[Waiver] = (), max_violation_rate: float | None = None
 ) -> TraceReport:
     """Raises InputError if any log could not be read."""
-    redactor = Redactor(patterns=policy.redact)
+    redactor = Redactor(tally.judge.secrets if tally.judge else (), policy.redact)
     if errors := [found for found in tally.diagnostics if found.severity == "error"]:
         raise InputError(map(redactor.diagnostic, errors))
     about_waivers = list(apply_waivers(tally.traces, waivers))
@@ -36,20 +36,21 @@ def build_report(
     drawn = sorted((trace for trace in tally.traces if trace.timeline), key=lambda trace: not trace.violations)
     for trace in drawn[MAX_TIMELINES:]:
         trace.timeline = []
-    passed = not tally.is_interrupted and trace_verdict(tally.traces, max_violation_rate)
+    exit_code = INTERRUPTED if tally.is_interrupted else trace_exit_code(tally.traces, max_violation_rate)
     # That a tool was never called says nothing of logs that were read in part.
     about_logs = (
         [_INTERRUPTED] if tally.is_interrupted else tally.coverage.warnings(policy.tools or (), len(tally.traces))
     )
     report = TraceReport(
-        passed=passed,
-        exit_code=INTERRUPTED if tally.is_interrupted else PASSED if passed else FAILED,
+        passed=exit_code == PASSED,
+        exit_code=exit_code,
         warnings=[
             *policy.warnings,
             *tally.diagnostics,
             *tally.cut_traces(),
             *about_logs,
             *about_waivers,
+            *(tally.judge.warnings() if tally.judge else ()),
         ],
         policy=policy.file,
         rules=[
@@ -65,6 +66,7 @@ def build_report(
             for number, rule in enumerate(policy.ruleset.rules)
         ],
         max_violation_rate=max_violation_rate,
+        judge=tally.judge.usage() if tally.judge else None,
         traces=[],
     )
     report = redactor.apply(report)

@@ -2,11 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import compress, count
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from canary.auditing.whole_steps import StepKeeper, worth_keeping
-from canary.diagnostics import Diagnostic, Place, counted, warning
+from canary.diagnostics import Diagnostic, InputError, Place, counted, warning
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.coverage import Coverage
@@ -14,12 +17,34 @@ from canary.engine.trace_run import Allowance, TraceRun
 from canary.results.common import StepView
 from canary.results.trace import TraceResult
 from canary.support.redaction import Redactor, excerpt, redacting
-from canary.traces.step import Segment
+from canary.traces.step import Segment, Step
 from canary.traces.views import view
+from canary.wording import phrase
+
+if TYPE_CHECKING:
+    from canary.auditing.judging import PolicyJudge
 
 TIMELINE_STEPS = 300
 TIMELINES_PER_LOG = 300
 TRACES_WITH_CONTEXT = 1000
+STEPS_JUDGED_TOGETHER = 2000
+
+
+def open_judge(
+    policy: Policy, *, cache: Path | None = None, budget_usd: float | None = None, most_questions: int | None = None
+) -> "PolicyJudge | None":
+    """None if no rule has a judged clause. Raises InputError for what can be known before the first question."""
+    if not (place := policy.judge_needed_at):
+        return None
+    if not policy.judge:
+        raise InputError(phrase("judge.needed"), place)
+    from canary.auditing.judging import PolicyJudge
+    from canary.providers.cache import open_cache
+    from canary.providers.context import ProviderContext
+    from canary.providers.spend import Spend
+
+    context = ProviderContext(policy.access, open_cache(cache) if cache else None, Spend(budget_usd))
+    return PolicyJudge(policy.judge, context, most_questions)
 
 
 @dataclass
@@ -38,6 +63,8 @@ class Tally:
     whole_steps: dict[tuple[int, str], bytes] = field(default_factory=dict)
     """Packed, by the log's position and the trace's id."""
     is_interrupted: bool = False
+    judge: "PolicyJudge | None" = None
+    """With one, it stays in its process."""
 
     def add_ended(self, run: TraceRun, result: TraceResult) -> None:
         """Ends a trace, and fills in its result, which already stands among `traces`."""
@@ -93,29 +120,39 @@ class Tally:
 
 class Auditor:
     def __init__(
-        self, policy: Policy, *, timelines: bool = False, whole_steps: bool = False, lists_all: bool = False
+        self,
+        policy: Policy,
+        judge: "PolicyJudge | None" = None,
+        *,
+        timelines: bool = False,
+        whole_steps: bool = False,
+        lists_all: bool = False,
     ) -> None:
-        self.tally = Tally()
+        self.tally = Tally(judge=judge)
         self.redactor = Redactor(patterns=policy.redact)
-        self._checker = Checker(policy.ruleset, self.tally.coverage)
+        self._checker = Checker(policy.ruleset, self.tally.coverage, judge.ask if judge else None)
         self._timelines, self._lists_all = timelines, lists_all
         self._keeper = StepKeeper(self.redactor) if whole_steps else None
         self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
         """The traces of the current log that have not ended."""
+        self._started: dict[str, TraceRun] = {}
+        """Those that the judge was asked about before their first step was fed."""
 
     def check(self, segments: Iterable[Segment], source: str, position: int = 0) -> None:
         """Checks the traces of one log."""
         # For each log anew, so that its result does not depend on which logs share a process or a shard.
         self._checker.allowance = Allowance(lists_all=self._lists_all)
         going = self.going = {}
+        self._started = {}
         recent: deque[TraceRun] = deque()
         first = len(self.tally.traces)
         timelines: dict[str, list[StepView]] = {}
         with redacting(self.redactor):
-            for segment in segments:
+            for segment in self._prepared(segments) if self.tally.judge else segments:
                 if segment.trace_id not in going:
                     result = TraceResult(source=source, id=segment.trace_id, steps=0, passed=True, position=position)
-                    going[segment.trace_id] = self._checker.start(), result
+                    early = self._started.pop(segment.trace_id, None)
+                    going[segment.trace_id] = early or self._checker.start(), result
                     self.tally.traces.append(result)
                     if segment.shared_name:
                         self.tally.pieces.append((segment.shared_name, source))
@@ -134,7 +171,32 @@ class Auditor:
             for trace_id in list(going):
                 self._end(*going.pop(trace_id))
 
+    def _prepared(self, segments: Iterable[Segment]) -> Iterator[Segment]:
+        """Reads ahead, so that the judge is asked about many traces at once."""
+        for group in _groups(segments):
+            coming: dict[TraceRun, list[Step]] = {}
+            for segment in group:
+                name = segment.trace_id
+                run = (
+                    self.going[name][0] if name in self.going else self._started.setdefault(name, self._checker.start())
+                )
+                # Copies, since the steps that are kept whole must be as they were read.
+                coming.setdefault(run, []).extend(map(copy, segment.steps))
+            if self._checker.hearing:
+                self._checker.hearing.prepare(list(coming.items()))
+            yield from group
+
     def _end(self, run: TraceRun, result: TraceResult) -> None:
         self.tally.add_ended(run, result)
         if self._keeper and (packed := self._keeper.release(result)):
             self.tally.whole_steps[result.position, result.id] = packed
+
+
+def _groups(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
+    group, steps = [], 0
+    for segment in segments:
+        group.append(segment)
+        if (steps := steps + len(segment.steps)) >= STEPS_JUDGED_TOGETHER:
+            yield group
+            group, steps = [], 0
+    yield group

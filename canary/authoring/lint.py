@@ -27,7 +27,9 @@ def lint_policy(policy: Policy) -> list[Diagnostic]:
 def _wrong_examples(policy: Policy) -> Iterator[Diagnostic]:
     for example in policy.examples:
         _, violations = check_example(example.rule, policy.ruleset.failures, example.steps)
-        if example.allowed and violations:
+        if any(found.is_unjudged for found in violations):
+            yield diagnostic(phrase("judge.example_not_run"), example.place, None, "warning")
+        elif example.allowed and violations:
             first = violations[0]
             where = phrase("lint.at_step", step=first.step) if first.step else phrase("lint.at_the_end")
             rejected = phrase("lint.example_rejected", rule=example.rule.text, where=where, why=first.message)

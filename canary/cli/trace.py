@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from canary.cli.console import progress_bar
 from canary.cli.convert import log_options
-from canary.cli.options import MAX_WORKERS, PATH, Tolerance, ToleratedShare, shard_option
+from canary.cli.options import MAX_WORKERS, PATH, Tolerance, ToleratedShare, shard_option, spend_options
 from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, csv_option, deliver, report_options
 from canary.diagnostics import Diagnostic
@@ -38,6 +39,8 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
     help="The rules: YAML, or *.policy text.",
 )
 @log_options
+@click.option("--judge", "judge_file", type=PATH, metavar="FILE", help="YAML with the `judge` for judged clauses.")
+@spend_options
 @click.option("--waivers", "waiver_files", type=PATH, metavar="FILE", multiple=True, help="Violations to excuse.")
 @click.option(
     "--max-violation-rate",
@@ -55,6 +58,9 @@ def command(
     files: Sequence[str],
     policy_file: Path,
     options: Options,
+    judge_file: Path | None,
+    cache: bool,
+    budget_usd: float | None,
     waiver_files: Sequence[Path],
     max_violation_rate: Tolerance | None,
     shard: tuple[int, int] | None,
@@ -64,15 +70,22 @@ def command(
     """Hold an agent's logs to a policy. FILE is a log, a folder of logs, or - for standard input."""
     from canary.auditing.logs import Log, LogReading, tally_logs
     from canary.auditing.report import build_report
+    from canary.auditing.tally import open_judge
     from canary.auditing.whole_steps import Audit
     from canary.authoring.idle import idle_rules
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
+    from canary.providers.cache import CACHE_FOLDER
     from canary.running.sharding import fingerprint, shard_of
     from canary.traces.finding import find_logs
 
     started = time.perf_counter()
     policy = load_policy(policy_file)
+    if judge_file:
+        from canary.documents.policy_judge import load_judge
+
+        policy = structs.replace(policy, judge=load_judge(judge_file))
+    judge = open_judge(policy, cache=CACHE_FOLDER if cache else None, budget_usd=budget_usd)
     labels = {rule.label for rule in policy.ruleset.rules}
     waivers = [waiver for file in waiver_files for waiver in load_waivers(file, labels)]
     unread: list[Diagnostic] = []
@@ -80,7 +93,7 @@ def command(
     chosen = [log for log in logs if shard is None or shard_of(log.name, shard[1]) == shard[0]]
     uploads = bool(current_client())
     reading = LogReading(
-        policy, options, bool(reports.html or uploads), whole_steps=uploads, lists_all=bool(reports.csv)
+        policy, options, bool(reports.html or uploads), whole_steps=uploads, lists_all=bool(reports.csv), judge=judge
     )
     # A cancelled CI job gets its reports, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -6,7 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, Place
-from canary.language.ir import Rule, RuleSet
+from canary.documents.suite import ProviderSpec
+from canary.language.ir import Judged, Rule, RuleSet, find
+from canary.support.access import TRUSTED, Access
 
 
 class ToolDefinition(Struct, frozen=True):
@@ -41,3 +43,11 @@ class Policy(Struct, frozen=True):
     examples: tuple[RuleExample, ...] = ()
     redact: tuple[str, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    judge: ProviderSpec | None = None
+    access: Access = TRUSTED
+    """What its judge may touch."""
+
+    @property
+    def judge_needed_at(self) -> Place | None:
+        """The first rule with a judged clause."""
+        return next((rule.place for rule in self.ruleset.rules if any(find(rule.body, Judged))), None)

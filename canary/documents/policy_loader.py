@@ -14,6 +14,7 @@ from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
 from canary.documents.sentences import is_sentence, listed_sentences, sentence_at
+from canary.documents.suite import ProviderSpec
 from canary.documents.suspect_rules import suspect_rule
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, Document, load_document, parse_document
@@ -64,6 +65,7 @@ class _PolicyReader:
         self._redact: list[str] = []
         self._names: dict[str, Place] = {}
         self._title: str | None = None
+        self._judges: list[ProviderSpec] = []
         self._sentences = 0
         self._read: set[str] = set()
         self._open: list[str] = []
@@ -76,11 +78,16 @@ class _PolicyReader:
             self._problems.add(*suspect_rule(statement, {}, self._tools))
         with self._problems.collecting():
             ruleset = resolve(self._statements)
+        if len(self._judges) > 1:
+            from canary.documents.suite_providers import sole_judge
+
+            sole_judge(self._judges, self._problems)
         self._problems.raise_errors()
         spelled_out = dict(zip(map(id, written), ruleset.rules, strict=True))
         examples = tuple(replace(example, rule=spelled_out[id(example.rule)]) for example in self._examples)
         warnings = tuple(self._problems.all)
-        return Policy(file, ruleset, self._title, self._tools or None, examples, tuple(self._redact), warnings)
+        tools, judge = self._tools or None, next(iter(self._judges), None)
+        return Policy(file, ruleset, self._title, tools, examples, tuple(self._redact), warnings, judge, self._access)
 
     def read(self, text: str, file: str) -> None:
         self._read.add(os.path.realpath(file))
@@ -126,11 +133,15 @@ class _PolicyReader:
             return
         if len(self._open) <= 1 and ("name",) not in faulty:
             self._title = document.data.get("name")
+        judges = len(self._judges)
         # What is included or declared comes first, wherever the key stands.
         for key in sorted(document.data, key=lambda key: (key != "include", key != "tools")):
             if (key,) not in faulty and (key == "rules" or not any(path[0] == key for path in faulty)):
                 with self._problems.collecting():
                     self._read_key(document, key, document.data[key], faulty)
+        if "judge" in document.data:
+            # Its own judge takes the place of those that it includes.
+            del self._judges[judges:-1]
 
     def _check_schema(self, document: Document) -> set[DataPath]:
         listed = document.data.get("rules") if isinstance(document.data, dict) else None
@@ -148,6 +159,10 @@ class _PolicyReader:
                 self._include(document, path, written)
         elif key == "tools":
             self._declare_tools(document, value)
+        elif key == "judge":
+            from canary.documents.policy_judge import judge_at
+
+            self._judges.append(judge_at(document, (key,), self._access))
         elif key == "redact":
             for path, pattern in _items(value, (key,)):
                 with self._problems.collecting():
@@ -178,10 +193,10 @@ class _PolicyReader:
         elif len(self._open) > MAX_INCLUDE_DEPTH:
             self._problems.error(phrase("policy.includes_too_deep", limit=MAX_INCLUDE_DEPTH), document.place(path))
         elif os.path.realpath(file) not in self._read:
-            before = len(self._statements), len(self._tools), len(self._redact), len(self._read) + 1
+            before = len(self._statements), len(self._tools), len(self._redact), len(self._judges), len(self._read) + 1
             with self._problems.collecting():
                 self.read(read_text(file), str(file))
-            after = len(self._statements), len(self._tools), len(self._redact), len(self._read)
+            after = len(self._statements), len(self._tools), len(self._redact), len(self._judges), len(self._read)
             if before == after and not self._problems.has_errors:
                 self._problems.error(phrase("policy.empty_include", file=written), document.place(path))
 

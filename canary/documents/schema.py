@@ -31,6 +31,8 @@ _OUTLINE_KEYWORDS = frozenset(
     | {"dependentRequired", "minProperties", "maxProperties", "minItems", "maxItems", "minLength", "maxLength"}
 )
 _MAX_REMEMBERED = 10_000
+_OWN_REFERENCE = re.compile(r'"#/\$defs/(\w+)"')
+_FOREIGN_REFERENCE = re.compile(r'"([\w-]+)\.schema\.json#/\$defs/(\w+)"')
 
 
 class Fault(NamedTuple):
@@ -44,7 +46,16 @@ def schema_names() -> list[str]:
 
 
 def schema_text(name: str) -> str:
-    return resource_path(f"schemas/{name}.schema.json").read_text(encoding="utf-8")
+    """It stands alone: what it refers to in another schema is copied into it."""
+    text = resource_path(f"schemas/{name}.schema.json").read_text(encoding="utf-8")
+    if not (needed := _FOREIGN_REFERENCE.findall(text)):
+        return text
+    schema = json.loads(_FOREIGN_REFERENCE.sub(r'"#/$defs/\2"', text))
+    for other, part in needed:
+        if part not in schema["$defs"]:
+            schema["$defs"][part] = load_schema(other)["$defs"][part]
+            needed += [(other, inner) for inner in _OWN_REFERENCE.findall(json.dumps(schema["$defs"][part]))]
+    return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
 @cache
@@ -68,12 +79,21 @@ def find_faults(document: Document, name: str) -> list[Fault]:
     return walk.faults
 
 
+def find_faults_in_part(document: Document, name: str, part: str, path: DataPath) -> list[Fault]:
+    """Holds the value at `path` to one of the schema's definitions, and leaves the rest of the document alone."""
+    walk, value = _Walk(document), document.data
+    for key in path:
+        value = value[key]
+    walk.visit(value, _root_rules(name, part), path)
+    return walk.faults
+
+
 @cache
-def _root_rules(name: str) -> "_Rules":
+def _root_rules(name: str, part: str | None = None) -> "_Rules":
     from jsonschema import Draft202012Validator
 
     schema = load_schema(name)
-    return _Rules(Draft202012Validator(schema), schema, [schema])
+    return _Rules(Draft202012Validator(schema), schema, [schema["$defs"][part] if part else schema])
 
 
 class _Rules:

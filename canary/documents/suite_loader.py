@@ -51,7 +51,7 @@ def read_suite(document: Document, access: Access = TRUSTED, edited: Document | 
     cases = Expander(source, providers, redactor, rules).expand(written)
     source.problems.add(*suspect_cases(cases, providers))
     judged_drift = document.place(("drift", "engine")) if drift.engine == "judge" else None
-    judge = read_judge(source, providers, rules.judge_needed_at or judged_drift)
+    judge = read_judge(source, providers, rules.judge_needed_at or judged_drift, rules.judges)
     gate = read_gate(source, cases)
     own_files = frozenset(each.document.file for each in includes.sources)
     found = tuple(_masked(problem, redactor, own_files) for problem in source.problems.all)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from canary.diagnostics import Place
+from canary.diagnostics import Place, Problems
 from canary.documents.references import find_code_folder, find_file
 from canary.documents.suite import MODEL_PROVIDERS, ProviderSpec
 from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
 from canary.support.files import read_text
+from canary.wording import phrase
 
 # A borrowed judge keeps only these: the bot's prompt and sampling settings must not steer it.
 CONNECTION_OPTIONS = frozenset(
@@ -23,24 +24,37 @@ def read_providers(source: SuiteSource) -> tuple[ProviderSpec, ...]:
         return (ProviderSpec("echo", "echo", folder=source.document.folder),)
     by_key: dict[str, ProviderSpec] = {}
     for path, _ in source.items(("providers",)):
-        provider = _read_provider(source, path)
+        provider = read_provider(source, path)
         if provider and by_key.setdefault(provider.key, provider) is not provider and source.is_sound(path):
             hint = "give each its own `label`, so that their results can be told apart"
             source.error(f"two providers have the key `{provider.key}`", path, hint)
     return tuple(by_key.values())
 
 
-def read_judge(source: SuiteSource, providers: Sequence[ProviderSpec], needed_at: Place | None) -> ProviderSpec | None:
+def read_judge(
+    source: SuiteSource, providers: Sequence[ProviderSpec], needed_at: Place | None, of_policies: Sequence[ProviderSpec]
+) -> ProviderSpec | None:
     if source.document.data.get("judge") is not None:
-        return _read_provider(source, ("judge",))
+        return read_provider(source, ("judge",))
     if needed_at is None:
         return None
+    if of_policies:
+        return sole_judge(of_policies, source.problems)
     hint = "name one at the top of the suite, such as `judge: {name: anthropic, model: claude-haiku-4-5}`"
     if judge := borrow_judge(providers):
         source.problems.warn(f"the suite names no judge, so {judge.key} judges, its own replies too", needed_at, hint)
     elif source.is_sound(("providers",)):
         source.problems.error("this needs a judge, and the suite has none", needed_at, hint)
     return judge
+
+
+def sole_judge(judges: Sequence[ProviderSpec], problems: Problems) -> ProviderSpec:
+    """For a file that names no judge, and takes in policies that do."""
+    first, *others = judges
+    for other in others:
+        if (other.name, other.model, other.options) != (first.name, first.model, first.options):
+            problems.error(phrase("judge.several", other=first.place and first.place.short), other.place)
+    return first
 
 
 def borrow_judge(providers: Sequence[ProviderSpec]) -> ProviderSpec | None:
@@ -52,7 +66,7 @@ def borrow_judge(providers: Sequence[ProviderSpec]) -> ProviderSpec | None:
     return None
 
 
-def _read_provider(source: SuiteSource, path: DataPath) -> ProviderSpec | None:
+def read_provider(source: SuiteSource, path: DataPath) -> ProviderSpec | None:
     document, at = source.document, (*path, "options")
     if (name := source.get((*path, "name"))) is None:
         return None

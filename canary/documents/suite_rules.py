@@ -10,7 +10,7 @@ from canary.diagnostics import InputError, Place, Problems
 from canary.documents.bare_variables import OpenSentence
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
-from canary.documents.suite import Case
+from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suite_source import SuiteSource
 from canary.documents.yaml_document import DataPath
 from canary.language.ir import Judged, ReplyCheck, Rule, RuleSet, Statement, find
@@ -32,6 +32,7 @@ class RuleReader:
         self.redact: list[str] = []
         """The patterns of every policy read so far."""
         self.judge_needed_at: Place | None = None
+        self.judges: list[ProviderSpec] = []
 
     def assertions(self, source: SuiteSource, path: DataPath) -> list[Statement]:
         statements = []
@@ -110,6 +111,8 @@ class RuleReader:
                 policy = load_policy(file, access)
                 self._problems.add(*policy.warnings)
                 self.redact += policy.redact
+                self.judge_needed_at = self.judge_needed_at or policy.judge_needed_at
+                self.judges += [policy.judge] if policy.judge and policy.judge_needed_at else []
                 self._policies[key] = policy.ruleset
         return self._policies[key]
 

@@ -12,7 +12,15 @@ from canary.support.patterns import compile_pattern
 
 
 class SuiteSource:
-    def __init__(self, document: Document, access: Access, problems: Problems, *, needs_cases: bool = True) -> None:
+    def __init__(
+        self,
+        document: Document,
+        access: Access,
+        problems: Problems,
+        *,
+        needs_cases: bool = True,
+        is_validated: bool = False,
+    ) -> None:
         """The files of one suite share their `problems`."""
         self.document = document
         self.access = access
@@ -20,7 +28,8 @@ class SuiteSource:
         self.problems.add(*document.repeated_keys, *lost_escapes(document))
         self._refused: set[DataPath] = set()
         self._flawed: set[DataPath] = set()
-        faults = [fault for fault in find_faults(document, "suite") if needs_cases or fault.path != ("cases",)]
+        found = () if is_validated else find_faults(document, "suite")
+        faults = [fault for fault in found if needs_cases or fault.path != ("cases",)]
         for path, diagnostic in faults:
             if not self._is_in_sentence(path):
                 self.problems.add(diagnostic)

@@ -11,7 +11,7 @@ from canary.documents.suite_providers import borrow_judge
 from canary.drift.answers import Turn
 from canary.drift.compare import Finding
 from canary.drift.text.masks import mask_json, mask_text
-from canary.providers.cache import ResponseCache
+from canary.providers.cache import open_cache
 from canary.providers.context import ProviderContext
 from canary.providers.judge import ModelJudge
 from canary.providers.registry import open_provider
@@ -19,7 +19,6 @@ from canary.providers.spend import Spend
 from canary.results.common import total
 from canary.running.options import RunOptions
 from canary.running.runner import Run
-from canary.running.state import CACHE_FOLDER
 from canary.support.reasoning import split_reasoning
 from canary.support.redaction import Redactor, excerpt, redacting
 
@@ -50,7 +49,7 @@ class DriftJudge:
         borrowed = f"no `judge` is set, so {spec.key} judges the drift of its own answers"
         self.warnings: list[Diagnostic] = [] if suite.judge else [warning(borrowed, spec.place, "add a `judge`")]
         self._spend = Spend(options.budget_usd)
-        cache = ResponseCache(CACHE_FOLDER.absolute()) if options.cache else None
+        cache = open_cache() if options.cache else None
         self._provider = open_provider(spec, ProviderContext(suite.access, cache, self._spend, options.max_workers))
         self._redactor = Redactor(self._provider.secrets, suite.redact)
 

@@ -32,7 +32,7 @@ async def check_rules(
     coverage = coverage or Coverage()
     reply = CheckedReply(observed)
     about_trace = [rule for rule in rules if not isinstance(rule.body, ir.ReplyCheck)]
-    trace_results = iter(_check_trace(about_trace, observed, failures, coverage) if about_trace else ())
+    trace_results = iter(await _check_trace(about_trace, observed, failures, coverage, judge) if about_trace else ())
     results = []
     for rule in rules:
         if isinstance(rule.body, ir.ReplyCheck):
@@ -114,19 +114,21 @@ def _without_trace(rule: ir.Rule) -> Undecided:
     return Undecided(phrase("reply.unavailable.trace", bans_words=bans_words), unavailable=True)
 
 
-def _check_trace(
-    rules: list[ir.Rule], observed: Observed, failures: Sequence[ir.Failure], coverage: Coverage
+async def _check_trace(
+    rules: list[ir.Rule], observed: Observed, failures: Sequence[ir.Failure], coverage: Coverage, judge: Judge | None
 ) -> list[AssertionResult]:
     if observed.steps is None:
         return [_result(rule, _without_trace(rule)) for rule in rules]
     if not observed.seeded:
-        return _follow(rules, observed.steps, observed, failures, coverage)
-    # Blanks stand for the history, so that the steps after it keep their numbers.
-    own_steps = [*(Step("history") for _ in range(observed.seeded)), *observed.steps[observed.seeded :]]
+        return await _follow(rules, observed.steps, observed, failures, coverage, judge)
+    # Blanks stand for the history, so that the steps after it keep their numbers. Only a judge sees into them.
+    blanks = (Step("history", original={"step": step}) for step in observed.steps[: observed.seeded])
+    own_steps = [*blanks, *observed.steps[observed.seeded :]]
     results: dict[int, AssertionResult] = {}
     for steps, is_own in ((observed.steps, False), (own_steps, True)):
         if chosen := {number: rule for number, rule in enumerate(rules) if _is_about_own_steps(rule) is is_own}:
-            results.update(zip(chosen, _follow([*chosen.values()], steps, observed, failures, coverage), strict=True))
+            found = await _follow([*chosen.values()], steps, observed, failures, coverage, judge)
+            results.update(zip(chosen, found, strict=True))
     return [results[number] for number in range(len(rules))]
 
 
@@ -139,12 +141,20 @@ def _is_about_own_steps(rule: ir.Rule) -> bool:
     return is_demand or isinstance(body, ir.Never | ir.Alone)
 
 
-def _follow(
-    rules: list[ir.Rule], steps: list[Step], observed: Observed, failures: Sequence[ir.Failure], coverage: Coverage
+async def _follow(
+    rules: list[ir.Rule],
+    steps: list[Step],
+    observed: Observed,
+    failures: Sequence[ir.Failure],
+    coverage: Coverage,
+    judge: Judge | None,
 ) -> list[AssertionResult]:
     from canary.engine.checker import Checker
 
-    run = Checker(ir.RuleSet(tuple(rules), tuple(failures)), coverage, is_live=True).start()
+    checker = Checker(ir.RuleSet(tuple(rules), tuple(failures)), coverage, is_live=True)
+    run = checker.start()
+    if checker.hearing:
+        await checker.hearing.prepare_with(judge, run, steps)
     run.feed(steps)
     run.finish()
     results = []
@@ -152,7 +162,8 @@ def _follow(
         violations = run.violations_of(number)
         limits_cost = isinstance(rule.body, ir.Budget) and rule.body.quantity == "cost"
         if violations:
-            result, first = _result(rule, False), violations[0]
+            result, first = _result(rule, False), min(violations, key=lambda found: found.is_unjudged)
+            result.status = "error" if first.is_unjudged else result.status
             result.code, result.message, result.hint = first.code, first.message, first.hint
             result.violations = violations
         else:

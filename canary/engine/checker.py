@@ -1,7 +1,7 @@
 """A set of rules made ready for traces: a monitor per rule, and the table that routes steps to them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar, assert_never, cast
+from typing import TYPE_CHECKING, Any, TypeVar, assert_never, cast
 
 from canary.diagnostics import Place
 from canary.engine.coverage import Coverage
@@ -29,6 +29,9 @@ from canary.traces.native import make_step
 from canary.traces.step import Step
 from canary.wording import phrase
 
+if TYPE_CHECKING:
+    from canary.engine.hearing import Ask, Hearing
+
 Key = TypeVar("Key")
 T = TypeVar("T")
 
@@ -47,16 +50,25 @@ class _Routes(dict[Key, tuple[Handler, ...]]):
 class Checker:
     """Checks any number of traces, in one thread."""
 
-    def __init__(self, ruleset: ir.RuleSet, coverage: Coverage | None = None, *, is_live: bool = False) -> None:
+    def __init__(
+        self, ruleset: ir.RuleSet, coverage: Coverage | None = None, ask: "Ask | None" = None, *, is_live: bool = False
+    ) -> None:
         """Where steps are `is_live`, the machine's clock serves those that have no time."""
         self.coverage = coverage or Coverage()
         self.allowance = Allowance()
         wiring = Wiring(self.coverage, defines_failures=bool(ruleset.failures), is_live=is_live)
+        self.hearing: Hearing | None = None
+        if any(ir.find(ruleset.rules, ir.Judged)):
+            from canary.engine import hearing
+
+            self.hearing = wiring.hearing = hearing.Hearing(wiring.new_slot(hearing.Transcript), self.coverage, ask)
         monitors = [_monitor(rule, number, wiring) for number, rule in enumerate(ruleset.rules)]
         self.monitors: Sequence[RuleMonitor] = monitors
         self.by_batch: Sequence[BatchHandler] = [each.batch_handler for each in monitors if each.batch_handler]
         self._first: list[Hook] = [("user", _start_turn)]
         self._first += [_failure_hook(failure, wiring) for failure in ruleset.failures]
+        if self.hearing:
+            self._first.append(("every step", self.hearing.note))
         self._by_monitor = [monitor.hooks for monitor in monitors]
         self._probes = probes_for(ruleset, coverage, self._retire) if coverage else []
         self.state_types: Sequence[type[State]] = wiring.state_types

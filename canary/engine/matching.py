@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, TypeAlias, assert_never
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, assert_never
 
 from canary.engine.conditions import Conditions
 from canary.engine.coverage import Coverage
@@ -16,6 +16,9 @@ from canary.language.text_search import words_finder
 from canary.language.verdicts import UNKNOWN, Verdict, combine
 from canary.traces.clock import seconds
 from canary.traces.step import Step
+
+if TYPE_CHECKING:
+    from canary.engine.hearing import Hearing
 
 Selector: TypeAlias = ir.Tools | Literal["user", "assistant", "every step"]
 """Which steps reach a handler."""
@@ -39,6 +42,7 @@ class Wiring:
     def __init__(self, coverage: Coverage, *, defines_failures: bool = False, is_live: bool = False) -> None:
         self.coverage, self.defines_failures, self.is_live = coverage, defines_failures, is_live
         self.state_types: list[type[State]] = []
+        self.hearing: Hearing | None = None
 
     def new_slot(self, state_type: type[State]) -> int:
         """A place among each trace's states."""
@@ -82,6 +86,8 @@ class StepConditions(Conditions[StepInTrace]):
         return self._wiring.is_live
 
     def reply_test(self, test: ir.ReplyTest) -> Callable[[StepInTrace], Verdict]:
+        if isinstance(test, ir.Judged) and (hearing := self._wiring.hearing):
+            return lambda subject: hearing.verdict(test, *subject)
         return lambda subject: UNKNOWN
 
     def agreement_matcher(self) -> Matcher:

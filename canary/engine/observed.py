@@ -40,3 +40,6 @@ class Judgement(Struct, frozen=True):
 class Judge(Protocol):
     async def score(self, question: str, reply: str, criteria: str, evidence: Evidence = ()) -> Judgement:
         """Raises UnavailableError unless the judge gave exactly one score from 0 to 1."""
+
+    async def score_step(self, earlier: Sequence[str], step: str, criteria: str) -> Judgement:
+        """The same for a step of a conversation. Each step is one line of JSON."""

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -14,11 +14,14 @@ from msgspec.structs import astuple, replace
 from canary.diagnostics import language_at
 from canary.language import ir
 from canary.language.verdicts import Undecided
-from canary.results.common import UNCHECKED, Violation
+from canary.results.common import UNCHECKED, UNJUDGED, Violation
 from canary.traces.failure import refusal_cites
 from canary.traces.step import Step
 from canary.traces.views import view
 from canary.wording import Phrase, as_data, hint_of, phrase, say
+
+if TYPE_CHECKING:
+    from canary.engine.hearing import Hearing, Question
 
 LISTED_PER_RULE = 10
 """In one trace; more are only counted."""
@@ -29,6 +32,7 @@ Handler: TypeAlias = Callable[[Step, "TraceRun"], None]
 BatchHandler: TypeAlias = Callable[[list[Step], "TraceRun"], None]
 ToolNames: TypeAlias = str | tuple[str, str]
 
+_NOT_KNOWN = (UNCHECKED, UNJUDGED)
 _WAS_REFUSED = attrgetter("refused_by_policy")
 
 
@@ -63,6 +67,7 @@ class Router(Protocol):
     by_batch: Sequence[BatchHandler]
     state_types: Sequence[type[State]]
     allowance: Allowance
+    hearing: "Hearing | None"
 
     @property
     def by_tool(self) -> dict[ToolNames, tuple[Handler, ...]]: ...
@@ -74,7 +79,7 @@ class Router(Protocol):
 class TraceRun:
     __slots__ = (
         *("_acted", "_allowance", "_batch", "_listed", "_parent", "_router", "_tail", "_unfinished"),
-        *("exercised", "omitted", "states", "steps", "turn", "unknown_outcome", "unmade"),
+        *("exercised", "omitted", "questions", "states", "steps", "turn", "unknown_outcome", "unmade"),
     )
 
     def __init__(self, router: Router) -> None:
@@ -95,6 +100,8 @@ class TraceRun:
         """The call that is being tried, which has no result yet."""
         self.unknown_outcome: tuple[Step, Undecided] | None = None
         """The last call of which `define failure` could not tell whether it failed."""
+        self.questions: list[Question] | None = None
+        """Set on a fork that is only fed to find what the judge must be asked."""
 
     def state(self, slot: int) -> Any:
         if self.states[slot] is None:
@@ -102,6 +109,8 @@ class TraceRun:
         return self.states[slot]
 
     def feed(self, steps: list[Step]) -> None:
+        if self._router.hearing and self.questions is None:
+            self._router.hearing.prepare([(self, steps)])
         if not any(map(_WAS_REFUSED, steps)):
             self._take(steps)
             return
@@ -166,7 +175,10 @@ class TraceRun:
 
     def try_step(self, step: Step) -> list[Violation]:
         """The violations that `step` would bring if it came next. It is fed to a fork, so nothing changes here."""
-        return self._trial(step).violations()
+        found = self._trial(step).violations()
+        if self._router.hearing:
+            self._router.hearing.forget_failures(self)
+        return found
 
     def try_end(self) -> list[Violation]:
         """What is still owed: the violations that only the end of the trace would bring, if it came now."""
@@ -198,15 +210,24 @@ class TraceRun:
         """`explain` is called only for a violation that is listed. `step` is None at the end of the trace."""
         self.exercised[monitor.number] = True
         listed = self._listed.setdefault(monitor.number, [])
+        hearing = self._router.hearing
+        # Once a step has gone unjudged, a rule with a memory no longer knows where it stands.
+        if hearing and any(found.is_unjudged for found in listed):  # noqa: SIM102
+            if not isinstance(monitor.rule.body, ir.Never) or explain().code == UNJUDGED:
+                return
         detailed = self._allowance.detailed > 0
         is_full = len(listed) >= (LISTED_PER_RULE if detailed else 1) and not self.lists_all
         # Steps that could not be checked must not hide the first that is known to break the rule.
-        if is_full and not (all(found.is_unchecked for found in listed) and explain().code != UNCHECKED):
+        if is_full and not (all(found.is_unchecked for found in listed) and explain().code not in _NOT_KNOWN):
             self.omitted += 1
             if step is None or step.index >= _position(listed[-1]):
                 return
             listed.pop()
         violation = _violation(monitor.rule, step, as_data(explain()))
+        if hearing and not violation.is_unchecked and (reasons := hearing.reasons(monitor.rule, step, self)):
+            violation.values = {**violation.values, "judge": as_data(reasons)}
+            told = phrase("judge.with_reasons", finding=violation.message, reasons=reasons)
+            violation.message = say(told, language_at(monitor.rule.place))
         if detailed:
             self._allowance.detailed -= 1
             self._give_context(violation, around or self.around(step))

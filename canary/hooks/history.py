@@ -4,6 +4,7 @@ One event is one transaction, so parallel calls are decided in turn, and a kill 
 """
 
 import os
+import shutil
 import sqlite3
 import tempfile
 import time
@@ -106,6 +107,7 @@ def _prune(current: Path) -> None:
         with suppress(OSError):
             if file.stat().st_mtime < oldest:
                 _witness(file).unlink(missing_ok=True)
+                shutil.rmtree(file.with_suffix(".judge"), ignore_errors=True)
                 file.unlink()
 
 

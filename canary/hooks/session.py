@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from canary.auditing.foresight import Unsettled, objections
+from canary.auditing.tally import open_judge
 from canary.diagnostics import InputError, UnavailableError
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
@@ -106,17 +107,27 @@ class Session:
         entries = [_with_arguments(entry, step) if entry.digest == call.digest else entry for entry in entries]
         first = next((position for position, entry in enumerate(entries) if entry.is_open), len(entries))
         later = [Unsettled(each.step, each.progress == "unknown") if each.is_open else each.step for each in entries]
-        found = objections(_replayed(entries[:first], policy), later[first:], step)
+        found = objections(self._replayed(entries[:first], policy), later[first:], step)
         return found, bool(found) and any(entry.is_open for entry in entries[-20:])
 
     def owed(self, policy: Policy) -> list[Violation]:
         """A call that has not succeeded pays nothing."""
         entries, _ = self._whole(self._history.entries, policy)
         entries = [replace(each, step=replace(each.step, failed=True)) if each.is_open else each for each in entries]
-        return _replayed(entries, policy).try_end()
+        return self._replayed(entries, policy).try_end()
 
     def broken_by(self, reply: Entry, policy: Policy) -> list[Violation]:
-        return _replayed(self._history.entries, policy).try_step(replace(reply.step))
+        return self._replayed(self._history.entries, policy).try_step(replace(reply.step))
+
+    def _replayed(self, entries: list[Entry], policy: Policy) -> TraceRun:
+        """The monitors' own state is never stored, so any monitor, and a policy that was edited, just works."""
+        judge = open_judge(policy, cache=self._history.path.with_suffix(".judge"))
+        checker = Checker(policy.ruleset, ask=judge.ask if judge else None)
+        if checker.hearing:
+            checker.hearing.is_replaying = True
+        run = checker.start()
+        run.feed([replace(entry.step) for entry in entries])
+        return run
 
     def _whole(self, known: list[Entry], policy: Policy, call: Entry | None = None) -> tuple[list[Entry], Step]:
         """The session as far as the rules read it, and the call with what the transcript knows of it."""
@@ -156,10 +167,3 @@ def _ended_as(entry: Entry, logged: Entry) -> Entry:
 
 def _with_arguments(entry: Entry, step: Step) -> Entry:
     return replace(entry, step=replace(entry.step, args=step.args))
-
-
-def _replayed(entries: list[Entry], policy: Policy) -> TraceRun:
-    """The monitors' own state is never stored, so any monitor, and a policy that was edited, just works."""
-    run = Checker(policy.ruleset).start()
-    run.feed([replace(entry.step) for entry in entries])
-    return run

@@ -32,6 +32,8 @@ def counts_usage(rule: ir.Rule) -> bool:
 def needs_transcript(rule: ir.Rule) -> bool:
     """Events tell of prompts, calls and a turn's last reply. A kind of rule that is not listed gets everything."""
     body = rule.body
+    if any(ir.find(body, ir.Judged)):
+        return True
     if isinstance(body, ir.Never) and isinstance(body.act, ir.Message):
         return False
     return (

@@ -1,7 +1,7 @@
 """Three-valued logic: a check is true, false or undecided, and what is undecided never passes."""
 
 from collections.abc import Iterable
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ class Undecided(Struct, frozen=True):
     why: Phrase
     unavailable: bool = False
     """A judge, model or price was missing, rather than something in the data."""
+    question: Any = None
+    """What a judge has yet to be asked."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an undecided verdict is neither true nor false")
@@ -33,6 +35,6 @@ def combine(verdicts: Iterable[Verdict], decisive: bool) -> Verdict:
     for verdict in verdicts:
         if verdict is decisive:
             return decisive
-        if type(verdict) is Undecided and (type(outcome) is bool or verdict.unavailable):
+        if type(verdict) is Undecided and (isinstance(outcome, bool) or verdict.unavailable > outcome.unavailable):
             outcome = verdict
     return outcome

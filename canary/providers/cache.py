@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from canary.diagnostics import Diagnostic, InputError, Place, warning
-from canary.support.files import read_bytes, write_atomically
+from canary.support.files import make_ignored_folder, read_bytes, write_atomically
 
 VERSION = 2
+CACHE_FOLDER = Path(".canary/cache")
 
 T = TypeVar("T")
 
@@ -54,3 +56,9 @@ class ResponseCache:
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json"
+
+
+def open_cache(folder: Path = CACHE_FOLDER) -> ResponseCache:
+    with suppress(OSError):  # The cache warns when it cannot store an answer.
+        make_ignored_folder(folder)
+    return ResponseCache(folder.absolute())

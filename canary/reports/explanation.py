@@ -223,7 +223,7 @@ def _explain_trace(trace: TraceResult, room: Room) -> ItemExplanation:
 def violation_status(violation: Violation) -> ItemStatus:
     if violation.waiver is not None:
         return "waived"
-    return "fail" if violation.severity == "error" else "warn"
+    return "warn" if violation.severity != "error" else "error" if violation.is_unjudged else "fail"
 
 
 def _violation(violation: Violation, trace: TraceResult, room: Room) -> Problem:

@@ -134,11 +134,11 @@ def pass_rate(repeats: Repeats) -> str:
 def _trace_item(trace: TraceResult, *, alone: bool) -> Item:
     status: ItemStatus = "pass"
     if not trace.passed:
-        status = "fail"
+        status = "error" if trace.is_unjudged else "fail"
     elif trace.violations:
         status = "warn" if any(violation.waiver is None for violation in trace.violations) else "waived"
     remarks = [counted(trace.steps, "step")]
-    if found := len(trace.violations) + trace.omitted:
+    if found := sum(not each.is_unjudged for each in trace.violations) + trace.omitted:
         remarks.append(counted(found, "violation"))
     unnamed = alone and trace.id in ("", "1", trace.source)
     title = trace.source if unnamed else f"{trace.source}, trace {trace.id}"
@@ -158,7 +158,8 @@ def pick_for_detail(items: list[Item], limit: int) -> tuple[list[Item], list[Ite
         causes = set(_causes(item))
         if not causes or causes - seen:
             novel.append(index)
-        elif not (item.case and item.case.error):  # A dead bot is explained once.
+        elif not (item.case and item.case.error) and not (item.trace and item.trace.is_unjudged):
+            # A dead bot or judge is explained once.
             repeated.append(index)
         seen |= causes
     chosen = set((novel + repeated)[:limit])
@@ -170,7 +171,8 @@ def alike_together(items: list[Item]) -> list[tuple[Item, int]]:
     groups = defaultdict(list)
     for index, item in enumerate(items):
         error = item.case and item.status == "error" and not item.flaky and item.case.error
-        groups[(item.group, error) if error else index].append(item)
+        is_unjudged = item.trace and item.trace.is_unjudged
+        groups[(item.group, error) if error else "unjudged" if is_unjudged else index].append(item)
     listed = []
     for group in groups.values():
         listed += [(group[0], len(group) - 1)] if len(group) > MAX_ALIKE_NAMED else [(item, 0) for item in group]
@@ -185,7 +187,7 @@ def by_urgency(items: list[Item]) -> list[Item]:
 def _causes(item: Item) -> Iterator[object]:
     yield from ((drift.kind, drift.finding) for drift in item.drifts)
     if item.trace:
-        yield from (violation.rule for violation in item.trace.violations)
+        yield from ((violation.rule, violation.is_unjudged) for violation in item.trace.violations)
     if item.case:
         yield from (assertion.place for assertion in item.case.assertions if not assertion.passed)
         if item.case.error:

@@ -16,6 +16,7 @@ from canary.results.common import INTERRUPTED, PASSED, UNEVALUATED
 from canary.results.stored import AnyResult
 from canary.results.summaries import total_cost
 from canary.results.trace import TraceReport
+from canary.wording import phrase, say
 
 _VERDICTS: dict[int, tuple[ItemStatus, str]] = {
     PASSED: ("pass", "passed"),
@@ -57,6 +58,11 @@ def outline(result: AnyResult) -> Outline:
         command, subject, noun = "trace", result.policy, "trace"
         table = rule_table(result.rules, len(items)) if len(items) > 1 and result.rules else None
         reasons = [*_violation_rate(result), *reasons]
+        if judge := result.judge:
+            cost, name = money(judge.cost_usd), one_line(judge.name)
+            notes.append(
+                say(phrase("judge.usage", judge=name, count=judge.answers, cached=judge.cached or None, cost=cost))
+            )
     else:
         run = result.run if isinstance(result, CheckResult) else result
         command, subject, noun = "run" if run is result else "check", result.suite, "case"
@@ -104,7 +110,7 @@ def _summary(result: AnyResult, tally: dict[ItemStatus, int], noun: str) -> str:
 def _violation_rate(report: TraceReport) -> list[str]:
     if report.max_violation_rate is None or not report.traces:
         return []
-    share = sum(not trace.passed for trace in report.traces) / len(report.traces)
+    share = sum(not (trace.passed or trace.is_unjudged) for trace in report.traces) / len(report.traces)
     side = "within" if share <= report.max_violation_rate else "over"
     return [f"{percent(share)} of the traces failed, which is {side} the {percent(report.max_violation_rate)} allowed."]
 

@@ -57,8 +57,9 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Place | None]]:
     if isinstance(result, TraceReport):
         for trace in result.traces:
             broken = (v for v in trace.violations if v.severity == "warning" and v.waiver is None)
-            for rule, place in dict.fromkeys((v.rule, v.rule_place) for v in broken):
-                yield say(phrase("report.rule_broken", rule=without_warning_mark(rule))), place
+            for rule, place, is_unjudged in dict.fromkeys((v.rule, v.rule_place, v.is_unjudged) for v in broken):
+                code = "judge.rule_unjudged" if is_unjudged else "report.rule_broken"
+                yield say(phrase(code, rule=without_warning_mark(rule))), place
         return
     wording: dict[object, str] = {}  # A dataset puts other values into the same assertion for each row.
     for case in (result.run if isinstance(result, CheckResult) else result).results:

@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 PASSED, FAILED, UNEVALUATED, INTERRUPTED = 0, 1, 3, 130
 
 UNCHECKED = "violation.unchecked"
+UNJUDGED = "judge.unavailable"
 
 Status = Literal["pass", "fail", "error"]
 """How a check came out. `error` is for one that could not be evaluated."""
@@ -108,4 +109,9 @@ class Violation(Struct, kw_only=True):
     @property
     def is_unchecked(self) -> bool:
         """The step could not be checked, which fails it too."""
-        return self.code == UNCHECKED
+        return self.code in (UNCHECKED, UNJUDGED)
+
+    @property
+    def is_unjudged(self) -> bool:
+        """Only because the judge gave no answer. That is an error, and says nothing of the agent."""
+        return self.code == UNJUDGED

@@ -11,7 +11,7 @@ from canary.results.common import FAILED, PASSED, Result, total
 from canary.results.run import RunResult
 from canary.results.stored import AnyResult, encode_json
 from canary.results.summaries import beyond_its_cases, summarize, worst
-from canary.results.trace import RULE_COUNTS, TraceReport, trace_verdict
+from canary.results.trace import RULE_COUNTS, JudgeUsage, TraceReport, trace_exit_code
 from canary.results.variation import concluded
 
 T = TypeVar("T")
@@ -137,14 +137,22 @@ def _merge_traces(shards: Sequence[TraceReport]) -> TraceReport:
         structs.replace(same[0], **{name: sum(getattr(rule, name) for rule in same) for name in RULE_COUNTS})
         for same in zip(*(shard.rules for shard in shards), strict=True)
     ]
-    merged = structs.replace(shards[0], traces=traces, rules=rules)
+    merged = structs.replace(shards[0], traces=traces, rules=rules, judge=_merge_usage(shards))
     # The rate is judged again on all traces: one shard may be over it while the whole is not.
-    verdict = PASSED if trace_verdict(traces, merged.max_violation_rate) else FAILED
+    verdict = trace_exit_code(traces, merged.max_violation_rate)
     return _joined(merged, shards, worst(verdict, *(shard.exit_code for shard in shards if not _over_its_rate(shard))))
 
 
+def _merge_usage(shards: Sequence[TraceReport]) -> JudgeUsage | None:
+    if not (parts := [shard.judge for shard in shards if shard.judge]):
+        return None
+    counts = ("answers", "cached", "input_tokens", "output_tokens")
+    sums = {name: sum(getattr(part, name) for part in parts) for name in counts}
+    return structs.replace(parts[0], cost_usd=total(part.cost_usd for part in parts), **sums)
+
+
 def _over_its_rate(shard: TraceReport) -> bool:
-    return shard.exit_code == FAILED and not trace_verdict(shard.traces, shard.max_violation_rate)
+    return shard.exit_code == FAILED == trace_exit_code(shard.traces, shard.max_violation_rate)
 
 
 def _joined(merged: R, shards: Sequence[Result], exit_code: int) -> R:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from canary.diagnostics import Place, Severity
-from canary.results.common import Result, StepView, Violation, exact
+from canary.results.common import FAILED, PASSED, UNEVALUATED, Result, StepView, Violation, exact
 
 
 class TraceResult(Struct, kw_only=True):
@@ -20,6 +20,12 @@ class TraceResult(Struct, kw_only=True):
     """Its first steps, kept only for reports that draw them."""
     position: int = 0
     """Of its file in the unsharded run, from 0."""
+
+    @property
+    def is_unjudged(self) -> bool:
+        """It has not passed, but only because the judge gave no answer."""
+        failing = (found for found in self.violations if found.severity == "error" and not found.waiver)
+        return not self.passed and {found.is_unjudged for found in failing} == {True}
 
 
 class RuleSummary(Struct, kw_only=True):
@@ -38,15 +44,28 @@ class RuleSummary(Struct, kw_only=True):
 RULE_COUNTS = ("exercised", "broken", "unchecked")
 
 
+class JudgeUsage(Struct, kw_only=True):
+    name: str
+    answers: int
+    cached: int
+    """How many of the answers came from the cache. Cost and tokens leave them out."""
+    cost_usd: float | None
+    input_tokens: int
+    output_tokens: int
+
+
 class TraceReport(Result, kw_only=True, tag="trace"):
     policy: str
     rules: list[RuleSummary] = []
     max_violation_rate: float | None = None
     """The share of traces that may fail before the report does."""
+    judge: JudgeUsage | None = None
     traces: list[TraceResult]
 
 
-def trace_verdict(traces: Sequence[TraceResult], max_violation_rate: float | None) -> bool:
-    """Whether no more than the allowed share of traces failed. With no rate, none may."""
-    failed = sum(not trace.passed for trace in traces)
-    return failed <= exact(max_violation_rate or 0) * len(traces)
+def trace_exit_code(traces: Sequence[TraceResult], max_violation_rate: float | None) -> int:
+    """A share of traces may fail, or none if there is no rate. No rate excuses a trace that was not judged."""
+    unjudged = sum(trace.is_unjudged for trace in traces)
+    if sum(not trace.passed for trace in traces) - unjudged > exact(max_violation_rate or 0) * len(traces):
+        return FAILED
+    return UNEVALUATED if unjudged else PASSED

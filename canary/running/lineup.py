@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from canary.diagnostics import Problems
 from canary.documents.suite import MODEL_PROVIDERS, ProviderSpec, Suite
-from canary.engine.observed import Evidence, Judgement
+from canary.engine.observed import Judgement
 from canary.language.ir import Judged, find
 from canary.providers.base import Provider
 from canary.providers.context import ProviderContext
@@ -21,9 +21,9 @@ class SampleJudge(ModelJudge):
 
     over_budget = False
 
-    async def score(self, question: str, reply: str, criteria: str, evidence: Evidence = ()) -> Judgement:
+    async def judgement(self, prompt: str) -> Judgement:
         try:
-            return await super().score(question, reply, criteria, evidence)
+            return await super().judgement(prompt)
         except BudgetExhaustedError:
             self.over_budget = True
             raise

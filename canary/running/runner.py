@@ -4,14 +4,13 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 
 from canary.diagnostics import Diagnostic, Problems
 from canary.documents.suite import Suite
 from canary.engine.coverage import Coverage
-from canary.providers.cache import ResponseCache
+from canary.providers.cache import open_cache
 from canary.providers.context import ProviderContext
 from canary.providers.spend import Spend
 from canary.results.common import PASSED, UNEVALUATED, now
@@ -27,7 +26,7 @@ from canary.running.options import RunOptions
 from canary.running.resuming import Checkpoints
 from canary.running.scheduling import work_through
 from canary.running.selection import Job, jobs_of, select
-from canary.running.state import CACHE_FOLDER, SuiteState, make_ignored_folder
+from canary.running.state import SuiteState
 from canary.running.verdicts import conclude, skipped
 from canary.support.redaction import redacting
 
@@ -56,7 +55,7 @@ class Run:
         self.progress = progress
         self.selection = select(suites, options)
         self.spend = Spend(options.budget_usd)
-        self.cache = _open_cache() if options.cache else None
+        self.cache = open_cache() if options.cache else None
         self.coverage = Coverage()
         self.lineups = self._open_lineups()
         self.model_keys = {key for lineup in self.lineups for key in lineup.model_keys}
@@ -251,9 +250,3 @@ def _gates(jobs: Sequence[Job]) -> Iterator[GateResult]:
 
 def _tries(jobs: Sequence[Job]) -> list[Try]:
     return [(job, repeat) for job in jobs for repeat in range(job.repeat)]
-
-
-def _open_cache() -> ResponseCache:
-    with suppress(OSError):  # The cache warns when it cannot store an answer.
-        make_ignored_folder(CACHE_FOLDER)
-    return ResponseCache(CACHE_FOLDER.absolute())

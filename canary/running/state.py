@@ -8,19 +8,10 @@ from pathlib import Path
 from canary.diagnostics import InputError
 from canary.results.stored import decode_json, encode_json
 from canary.running.sharding import fingerprint
-from canary.support.files import write_atomically
+from canary.support.files import make_ignored_folder, write_atomically
 
 STATE_VERSION = 1
 STATE_FOLDER = Path(".canary/runs")
-CACHE_FOLDER = Path(".canary/cache")
-
-
-def make_ignored_folder(folder: Path) -> None:
-    """Each folder keeps itself out of git, so that the baseline beside them can be committed. Raises OSError."""
-    folder.mkdir(parents=True, exist_ok=True)
-    ignore = folder / ".gitignore"
-    if not ignore.exists():
-        ignore.write_text("*\n", encoding="utf-8")
 
 
 def take_lock(path: Path, held: ExitStack, *, wait: bool) -> bool:

@@ -40,7 +40,8 @@ def portable_text(policy: Policy, redactor: Redactor) -> str:
     """Its own file if that needs no other and holds nothing to mask. Otherwise its definitions and rules, masked."""
     with suppress(InputError):
         text = read_text(Path(policy.file)) if os.path.isfile(policy.file) else ""
-        if redactor.text(text) == text and _means(text, policy):
+        # The options of a judge may hold credentials that no shape gives away.
+        if not (policy.judge and policy.judge.options) and redactor.text(text) == text and _means(text, policy):
             return text
     ruleset = policy.ruleset
     definitions = [sentence(each) for each in (*ruleset.groups, *ruleset.failures)]

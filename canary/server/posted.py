@@ -5,7 +5,7 @@ from typing import Any, cast
 from msgspec import Struct, structs
 
 from canary.auditing.report import build_report
-from canary.auditing.tally import Auditor
+from canary.auditing.tally import Auditor, open_judge
 from canary.diagnostics import InputError, Place, UnavailableError
 from canary.documents.policy_loader import read_policy
 from canary.documents.suite import Suite
@@ -66,7 +66,7 @@ def trace_posted(body: bytes, allowance: Allowance) -> tuple[TraceReport, dict[i
     """The report, its traces' packed steps, and the policy's text."""
     posted = decode_body(body, TraceBody)
     policy = read_policy(document_from_data(posted.policy, "<policy>"), allowance.access)
-    auditor = Auditor(policy, timelines=True, whole_steps=True)
+    auditor = Auditor(policy, open_judge(policy, most_questions=MAX_POSTED_CALLS), timelines=True, whole_steps=True)
     auditor.check(read_value(posted.steps, POSTED_TRACE, warn=auditor.tally.diagnostics.append), POSTED_TRACE)
     report = build_report(auditor.tally, policy)
     report.policy = POSTED_TRACE

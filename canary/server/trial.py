@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, structs
 
 from canary.auditing.report import build_report
-from canary.auditing.tally import Auditor
+from canary.auditing.tally import Auditor, open_judge
 from canary.auditing.whole_steps import unpacked
 from canary.diagnostics import InputError
 from canary.documents.policy import Policy
@@ -46,7 +46,7 @@ class Retried(NamedTuple):
     @property
     def verdict(self) -> Literal["fail", "undecided", "pass"]:
         if not self.result.passed:
-            return "fail"
+            return "undecided" if self.result.is_unjudged else "fail"
         return "undecided" if any(rule.severity == "error" for rule, _ in self.undecided) else "pass"
 
 
@@ -57,8 +57,8 @@ class Outcome(NamedTuple):
     """Traces by the number of the rule."""
 
 
-def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access) -> Outcome:
-    trial = _Trial(policy, access)
+def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access, most_questions: int) -> Outcome:
+    trial = _Trial(policy, access, most_questions)
     tried = [(each.stored, trial.check(each, run)) for run in runs for each in run.traces]
     report, rules = build_report(trial.auditor.tally, policy), policy.ruleset.rules
     traces = [
@@ -72,8 +72,8 @@ def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access) -> Ou
 
 
 class _Trial:
-    def __init__(self, policy: Policy, access: Access) -> None:
-        self.auditor = Auditor(policy)
+    def __init__(self, policy: Policy, access: Access, most_questions: int) -> None:
+        self.auditor = Auditor(policy, open_judge(policy, most_questions=most_questions) if policy.judge else None)
         self._ruleset, self._access = policy.ruleset, access
         self._sights = [Sight(rule, policy.ruleset.failures) for rule in policy.ruleset.rules]
         self.with_gaps: set[int] = set()
@@ -92,7 +92,7 @@ class _Trial:
             found = kept_found = _violations_of(result, rule.label, rule.text)
             own = run.rules[unchanged[number]] if number in unchanged else None
             earlier = _violations_of(audited.result, own.rule, own.sentence) if own else []
-            if own and (gap or run.is_rebuilt):
+            if own and (gap or run.is_rebuilt or any(each.is_unjudged for each in found)):
                 # The run held the whole log to this very rule.
                 kept_found = [_as_of(rule, each) for each in earlier]
             elif gap:

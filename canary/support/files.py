@@ -132,3 +132,11 @@ def _replace(target: Path, data: bytes, private: bool) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def make_ignored_folder(folder: Path) -> None:
+    """Each folder keeps itself out of git, so that the baseline beside them can be committed. Raises OSError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    ignore = folder / ".gitignore"
+    if not ignore.exists():
+        ignore.write_text("*\n", encoding="utf-8")

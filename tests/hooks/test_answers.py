@@ -4,6 +4,7 @@ import time
 import pytest
 
 from canary.hooks import answering
+from tests.fake_apis import FakeModelApi
 from tests.hooks.agents import AGENTS, Agent, Heard, claude, claude_call
 
 PUSH = """define shell as Bash or run_shell_command
@@ -260,3 +261,15 @@ def test_first_last_folders_and_the_clock(project):
     ]
     assert ["would break" in agent.runs(*call) for call in made] == [True, False] * 3
     assert "report last" in agent.tell("stop").objection
+
+
+def test_a_judge_is_asked_about_the_coming_call_alone(project):
+    with FakeModelApi('{"reason": "fine", "score": 0}', '{"reason": "it wipes the disk", "score": 1}', "?") as api:
+        rules = ['never call Bash where judge says "it destroys data"']
+        project.write("agent.yaml", {"judge": api.provider(), "rules": rules})
+        agent = Agent(project, "never call x")
+        agent.arguments[-1] = str(project.folder / "agent.yaml")
+        assert agent.runs("ls") == ""
+        assert "it wipes the disk" in agent.runs("wipe")
+        assert "gave no score" in agent.runs("pwd")
+    assert len(api.requests) == 3

@@ -112,3 +112,21 @@ def test_rows_past_the_limit_are_owned_up_to_and_failures_are_kept(monkeypatch):
     page = html.render(r.run(r.case("a"), r.case("b"), r.case("last", "fail")))
     assert "echo/last" in page and "echo/b" not in page
     assert "The JSON result has all 3." in page
+
+
+def test_the_filter_by_rule_keeps_the_traces_that_broke_it(page, project):
+    rules = ['never say "<b>"', "never call b", "never call c"]
+    project.write("p.policy", "\n".join(rules))
+    say, call = {"type": "message", "role": "assistant", "content": "<b>"}, {"type": "tool_call", "tool": "b"}
+    for name, steps in {"said": [say], "called": [call], "both": [say, call], "clean": [call | {"tool": "a"}]}.items():
+        project.write(f"{name}.json", steps)
+    project.run("trace", "said.json", "called.json", "both.json", "clean.json", "-p", "p.policy", "--html", "r.html")
+    page.goto((project.folder / "r.html").as_uri())
+    chooser = page.get_by_label("Filter by rule")
+    for rule, kept in zip(rules[:2], ("said", "called"), strict=True):
+        chooser.select_option(index=[rule in text for text in chooser.locator("option").all_inner_texts()].index(True))
+        expect(titles(page)).to_have_text([f"{kept}.json", "both.json"])
+    page.reload()
+    expect(titles(page)).to_have_text(["called.json", "both.json"])
+    chooser.select_option(index=0)
+    expect(titles(page)).to_have_count(4)

@@ -283,3 +283,24 @@ def test_allow_command_runs_code_as_it_is_now_and_hides_the_token(start_server):
         assert output("python", function="bot.py:answer") == text
     suite = {"cases": [{"name": "a", "prompt": "hi", "dataset": "bot.py"}]}
     assert "files cannot be read" in refused(server.http.post("/api/runs", json=suite))
+
+
+def test_the_judge_of_a_policy_is_held_to_the_same_rules(site):
+    def post(judge):
+        policy = {"judge": judge, "rules": ['call x only where judge says "it is needed"']}
+        files = {"policy": json.dumps(policy).encode(), "log": ("a.json", json.dumps(STEPS).encode())}
+        tried = site.server.http.post("/playground/review", files=files).text
+        return site.server.http.post("/api/traces/check", json={"steps": STEPS, "policy": policy}), tried
+
+    for reason, judge in {
+        "--allow-command": {"name": "command", "options": {"cmd": [sys.executable, "code.py"]}},
+        "--allow-host": site.forbidden.provider(),
+        "--allow-env": site.allowed.provider(headers={"x": "${PRIVATE}"}),
+        "files cannot be read": {"name": "openai", "options": {"system_prompt_file": "prompt.txt"}},
+    }.items():
+        checked, tried = post(judge)
+        assert reason in refused(checked)
+        assert reason in tried
+    checked, tried = post({"name": "fixture", "options": {"default": '{"reason": "it was idle", "score": 0}'}})
+    assert (checked.json()["passed"], "it was idle" in checked.text, "it was idle" in tried) == (False, True, True)
+    assert not site.forbidden.requests

@@ -7,6 +7,7 @@ from canary.engine.fields import key_reader
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
+from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING
 from canary.traces.step import Step
 from canary.wording import Phrase, phrase
@@ -15,6 +16,8 @@ from canary.wording import Phrase, phrase
 class Bans(State):
     by_key: dict[Hashable, tuple[int, int]] = {}
     """The moment and the step of the latest EVENT whose ban stands."""
+    unjudged: Undecided | None = None
+    """Why a step that may have been an EVENT got no answer from the judge."""
 
 
 class BanMonitor(Monitor[ir.Ban, Bans]):
@@ -29,6 +32,11 @@ class BanMonitor(Monitor[ir.Ban, Bans]):
             by_key = isinstance(body.unless, ir.Call) and body.same and body.same.keys
             self.watch(body.unless, self._lift, body.same if by_key else None)
         self.watch(body.event, self._event, body.same and body.same.of_earlier)
+
+    def cannot_check(self, step: Step | None, run: TraceRun, undecided: Undecided) -> None:
+        super().cannot_check(step, run, undecided)
+        if undecided.unavailable and any(ir.find(self.body.event, ir.Judged)):
+            self.state(run).unjudged = Undecided(undecided.why, unavailable=True)
 
     def _event(self, bans: Bans, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:
@@ -51,6 +59,8 @@ class BanMonitor(Monitor[ir.Ban, Bans]):
             return
         if (ban := bans.by_key.get(key)) and now - ban[0] <= self.reach:
             self.report(step, run, self._explain, step, ban[1])
+        elif bans.unjudged is not None:
+            self.cannot_check(step, run, bans.unjudged)
 
     def _explain(self, step: Step, since: int) -> Phrase:
         body = self.body

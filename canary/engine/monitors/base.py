@@ -72,7 +72,15 @@ class Monitor(Generic[Body, S]):
         self.hooks.append((selector_of(pattern), Watch(wanted, self.slot, handler, otherwise, self.cannot_check)))
 
     def cannot_check(self, step: Step | None, run: TraceRun, undecided: Undecided) -> None:
-        run.broke(self, step, lambda: phrase("violation.unchecked", why=undecided.why))
+        if not undecided.unavailable:
+            run.broke(self, step, lambda: phrase("violation.unchecked", why=undecided.why))
+        elif run.questions is None:
+            run.broke(self, step, lambda: phrase("judge.unavailable", why=undecided.why))
+        elif undecided.question and self.needs_answer(step, run):
+            run.questions.append(undecided.question)
+
+    def needs_answer(self, step: Step | None, run: TraceRun) -> bool:
+        return True
 
     def report(self, step: Step | None, run: TraceRun, explain: Callable[..., Phrase], *evidence: object) -> None:
         run.broke(self, step, partial(explain, *evidence))

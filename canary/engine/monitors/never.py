@@ -16,6 +16,9 @@ class NeverMonitor(Monitor[ir.Never, State]):
     def wire(self) -> None:
         self.watch(self.body.act, self._forbidden, otherwise=self._allowed)
 
+    def needs_answer(self, step: Step | None, run: TraceRun) -> bool:
+        return step is run.unmade or not (self.wiring.hearing and self.wiring.hearing.is_replaying)
+
     def _allowed(self, step: Step, run: TraceRun) -> None:
         run.exercised[self.number] = True
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from canary.auditing.report import build_report
-from canary.auditing.tally import Auditor
+from canary.auditing.tally import Auditor, open_judge
 from canary.auditing.whole_steps import unpacked
 from canary.authoring.explain import Language, explain
 from canary.authoring.validation import validate_text
@@ -26,6 +26,9 @@ from canary.traces.step import Step
 
 MAX_EXPLAINED = 100
 MAX_TRACES_SHOWN = 20
+QUESTIONS_WHILE_TYPING = 20
+QUESTIONS_ON_STORED = 500
+"""For a judge, which may be paid for each."""
 
 
 class LogToTry(NamedTuple):
@@ -55,7 +58,9 @@ def review(draft: str, language: Language, log: LogToTry | AuditedRun | None, ac
 
 def try_on_stored(draft: str, selection: Selection, access: Access) -> str:
     policy, _ = _load(draft, access)
-    outcome = try_policy(policy, selection.runs, access) if policy and policy.ruleset.rules else None
+    outcome = (
+        try_policy(policy, selection.runs, access, QUESTIONS_ON_STORED) if policy and policy.ruleset.rules else None
+    )
     return render("playground/stored.html", outcome=outcome, selection=selection)
 
 
@@ -63,13 +68,18 @@ def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnosti
     found = validate_text(draft, file_name(draft), access)
     if found.kind in ("suite", "waivers"):
         return None, [Diagnostic("this is not a policy", hint="write a sentence a line, or YAML with `rules:`")]
+    try:
+        if found.policy and found.policy.judge:
+            open_judge(found.policy)
+    except InputError as error:
+        return None, [*error.diagnostics, *found.diagnostics]
     return found.policy, found.diagnostics
 
 
 def _outcome(policy: Policy, log: LogToTry | AuditedRun, access: Access) -> str:
     if isinstance(log, AuditedRun):
         return _stored_outcome(policy, log, access)
-    auditor = Auditor(policy)
+    auditor = Auditor(policy, open_judge(policy, most_questions=QUESTIONS_WHILE_TYPING) if policy.judge else None)
     steps: defaultdict[str, list[Step]] = defaultdict(list)
     with redacting(auditor.redactor):
         try:
@@ -89,7 +99,7 @@ def _outcome(policy: Policy, log: LogToTry | AuditedRun, access: Access) -> str:
 
 
 def _stored_outcome(policy: Policy, run: AuditedRun, access: Access) -> str:
-    (audited,), outcome = run.traces, try_policy(policy, [run], access)
+    (audited,), outcome = run.traces, try_policy(policy, [run], access, QUESTIONS_WHILE_TYPING)
     (item,), (retried,) = items_of(outcome.report), outcome.traces
     if audited.stored.has_steps:
         shown = show_trace(item, unpacked(audited.steps).steps)
