@@ -60,7 +60,7 @@ def _checked(policy: Policy, sample: Sample) -> tuple[Coverage, Counter[int]]:
         # `define failure` marks the steps, and the next draft may not have it.
         run.feed(list(map(copy, trace)) if policy.ruleset.failures else trace)
         run.finish()
-        broken.update(run.broken_rules())
+        broken.update(rule for rule in run.broken_rules() if not run.violations_of(rule)[0].is_unjudged)
     return coverage, broken
 
 

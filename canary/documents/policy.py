@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, Place
 from canary.documents.suite import ProviderSpec
-from canary.language.ir import Judged, Rule, RuleSet, find
+from canary.language.ir import Judged, Node, Personal, Rule, RuleSet, find
 from canary.support.access import TRUSTED, Access
+from canary.support.redaction import PersonalKind, ToMask
 
 
 class ToolDefinition(Struct, frozen=True):
@@ -41,7 +42,7 @@ class Policy(Struct, frozen=True):
     tools: Mapping[str, ToolDefinition] | None = None
     """None where the policy declares none."""
     examples: tuple[RuleExample, ...] = ()
-    redact: tuple[str, ...] = ()
+    redact: tuple[ToMask, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
     judge: ProviderSpec | None = None
     access: Access = TRUSTED
@@ -51,3 +52,8 @@ class Policy(Struct, frozen=True):
     def judge_needed_at(self) -> Place | None:
         """The first rule with a judged clause."""
         return next((rule.place for rule in self.ruleset.rules if any(find(rule.body, Judged))), None)
+
+
+def sought_kinds(rules: Node) -> list[PersonalKind]:
+    """Personal data that a rule looks for is masked, lest the report be one more leak."""
+    return list(dict.fromkeys(PersonalKind(found.kind) for found in find(rules, Personal)))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
 from canary.documents.marks import lost_escapes
-from canary.documents.policy import Policy, RuleExample, ToolDefinition
+from canary.documents.policy import Policy, RuleExample, ToolDefinition, sought_kinds
 from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
@@ -27,6 +27,7 @@ from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.support.access import TRUSTED, Access
 from canary.support.files import read_text
 from canary.support.patterns import compile_pattern
+from canary.support.redaction import ToMask
 from canary.wording import phrase
 
 MAX_RULES = 5000
@@ -86,8 +87,9 @@ class _PolicyReader:
         spelled_out = dict(zip(map(id, written), ruleset.rules, strict=True))
         examples = tuple(replace(example, rule=spelled_out[id(example.rule)]) for example in self._examples)
         warnings = tuple(self._problems.all)
+        redact: tuple[ToMask, ...] = (*self._redact, *sought_kinds(ruleset))
         tools, judge = self._tools or None, next(iter(self._judges), None)
-        return Policy(file, ruleset, self._title, tools, examples, tuple(self._redact), warnings, judge, self._access)
+        return Policy(file, ruleset, self._title, tools, examples, redact, warnings, judge, self._access)
 
     def read(self, text: str, file: str) -> None:
         self._read.add(os.path.realpath(file))

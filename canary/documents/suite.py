@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from canary.diagnostics import Diagnostic, Place
 from canary.language.ir import Failure, Gate, Rule
 from canary.support.access import TRUSTED, Access
+from canary.support.redaction import ToMask
 from canary.traces.step import Step
 
 MODEL_PROVIDERS = ("openai", "anthropic")
@@ -112,7 +113,7 @@ class Suite(Struct, frozen=True):
     judge: ProviderSpec | None = None
     """The suite's own, else its first model provider if any assertion needs a judge."""
     drift: DriftSettings = DriftSettings()
-    redact: tuple[str, ...] = ()
+    redact: tuple[ToMask, ...] = ()
     """Regexes, those of the cases' policies included."""
     warnings: tuple[Diagnostic, ...] = ()
     access: Access = TRUSTED

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
 from canary.documents.bare_variables import OpenSentence
+from canary.documents.policy import sought_kinds
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.suite import Case, ProviderSpec
@@ -19,7 +20,7 @@ from canary.language.syntax import parse_statement
 from canary.language.typed import lower_typed
 from canary.language.variables import bind
 from canary.support.access import Access
-from canary.support.redaction import excerpt
+from canary.support.redaction import ToMask, excerpt
 
 Binder = Callable[[Rule, Mapping[str, str]], Rule]
 
@@ -29,8 +30,9 @@ class RuleReader:
         self._problems = problems
         self._policies: dict[Path, RuleSet] = {}
         self._open: dict[Place | None, OpenSentence] = {}
-        self.redact: list[str] = []
-        """The patterns of every policy read so far."""
+        self._read: set[str] = set()
+        self.redact: list[ToMask] = []
+        """What the policies and sentences read so far have masked."""
         self.judge_needed_at: Place | None = None
         self.judges: list[ProviderSpec] = []
 
@@ -47,8 +49,11 @@ class RuleReader:
         statement = opened.template() if opened else parse_statement(sentence, in_suite=True)
         if opened and isinstance(statement, Rule):
             self._open[statement.place] = opened
-        if ("judge" in sentence.text.casefold() or "基準" in sentence.text) and any(find(statement, Judged)):
-            self.judge_needed_at = self.judge_needed_at or sentence.place
+        if sentence.text not in self._read:
+            self._read.add(sentence.text)
+            self.redact += sought_kinds(statement)
+            if any(find(statement, Judged)):
+                self.judge_needed_at = self.judge_needed_at or sentence.place
         return statement
 
     def _typed(self, source: SuiteSource, path: DataPath, assertion: dict[str, Any]) -> Rule:

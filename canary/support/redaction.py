@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 from urllib.parse import quote, quote_plus
 
 from msgspec import Struct, structs
@@ -32,18 +32,34 @@ _UNMASKED_FIELDS = frozenset(
 T = TypeVar("T")
 
 
+class PersonalKind(Struct, frozen=True):
+    name: str
+    """One of `personal_data.KINDS`."""
+
+
+ToMask: TypeAlias = str | PersonalKind
+"""A regex, or a kind of personal data that some rule looks for."""
+
+
 class Redactor:
     """Masks the given secrets, what the patterns match, and whatever is plainly a credential."""
 
-    def __init__(self, secrets: Iterable[str] = (), patterns: Iterable[str] = ()) -> None:
+    def __init__(self, secrets: Iterable[str] = (), patterns: Collection[ToMask] = ()) -> None:
         spellings = {form for secret in secrets if len(secret) >= MIN_SECRET_LENGTH for form in _spellings(secret)}
         self._secrets = sorted(spellings, key=len, reverse=True)
-        self._patterns = [compile_pattern(source) for source in patterns]
+        self._patterns = [compile_pattern(source) for source in patterns if isinstance(source, str)]
+        self._kinds = [kind.name for kind in patterns if isinstance(kind, PersonalKind)]
 
     def text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        return self._without_matches(_without_credentials(text))
+        return self._without_matches(_without(text, [*secret_spans(text), *self._personal_spans(text)]))
+
+    def _personal_spans(self, text: str) -> Iterator[Span]:
+        for kind in self._kinds:
+            from canary.support.personal_data import personal_spans
+
+            yield from personal_spans(kind, text)
 
     def diagnostic(self, found: Diagnostic) -> Diagnostic:
         """Its message, hint and fixes may repeat a credential from its line, without the name that gives it away."""
@@ -71,7 +87,7 @@ class Redactor:
     def _place(self, place: Place) -> Place:
         """A star for each character, so that columns still fit both the line and the file."""
         line = place.source_line
-        for start, end in _merged(source_spans(line)):
+        for start, end in _merged([*source_spans(line), *self._personal_spans(line)]):
             line = line[:start] + "*" * (end - start) + line[end:]
         for secret in self._secrets:
             line = line.replace(secret, "*" * len(secret))
@@ -103,7 +119,7 @@ class Redactor:
 
     def _is_clean(self, value: Any) -> bool:
         """One look at all its texts together costs a fraction of rebuilding it."""
-        if self._patterns:
+        if self._patterns or self._kinds:
             return False
         texts = "\n".join(_texts(value))
         return not (may_hold_secret(texts) or any(secret in texts for secret in self._secrets))
@@ -114,7 +130,7 @@ class Redactor:
         if isinstance(value, list | tuple):
             return type(value)(map(self._walk, value))
         if isinstance(value, dict):
-            return {self._walk(key): self._walk(_named(key, item)) for key, item in value.items()}
+            return {self._walk(key): self._walk(self._labelled(key, _named(key, item))) for key, item in value.items()}
         if isinstance(value, Place):
             return self._place(value)
         if isinstance(value, Diagnostic):
@@ -123,6 +139,15 @@ class Redactor:
             names = (name for name in value.__struct_fields__ if name not in _UNMASKED_FIELDS)
             return structs.replace(value, **{name: self._field(name, getattr(value, name)) for name in names})
         return value
+
+    def _labelled(self, name: Any, value: Any) -> Any:
+        """Ten digits are a phone number only under a name that says so, and a card number may come as a number."""
+        if not self._kinds or type(value) not in (str, int):
+            return value
+        label, text = f"{name}: ", str(value)
+        found = self._personal_spans(label + text)
+        spans = [(start - len(label), end - len(label)) for start, end in found if start >= len(label)]
+        return _without(text, spans) if spans else value
 
     def _field(self, name: str, value: Any) -> Any:
         # The names of a phrase's values are ours too.
@@ -169,10 +194,10 @@ def masked_field(names: Sequence[str], value: Any, room: int) -> Any:
     return value
 
 
-def _without_credentials(text: str) -> str:
+def _without(text: str, spans: Iterable[Span]) -> str:
     pieces: list[str] = []
     position = 0
-    for start, end in _merged(secret_spans(text)):
+    for start, end in _merged(spans):
         # A number in JSON becomes text, so that the document can still be read.
         is_number = text[start:end].isdigit() and text[max(start - 4, 0) : start].rstrip().endswith('":')
         pieces += text[position:start], f'"{MASK}"' if is_number else MASK

@@ -69,7 +69,10 @@ def test_the_judge_sees_the_conversation_up_to_the_step_as_data(api):
     assert (code, step) == (1, 3)
     assert message.endswith('the judge scored 0 against 0.7 for "the tools cannot help": because')
     [prompt] = (request.last_user_text for request in api.requests)
-    assert json.dumps({"user says": forged}) + '\n{"assistant calls": "look", "args": {}, "result": 7}\n</earlier-' in prompt
+    assert (
+        json.dumps({"user says": forged}) + '\n{"assistant calls": "look", "args": {}, "result": 7}\n</earlier-'
+        in prompt
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,6 +99,7 @@ def test_it_is_asked_only_where_the_answer_is_open(api, condition, asked):
         ('never call post after read where not judge says "a"', "cat", "scored step 1 0 against"),
         ('must call read where judge says "a"', "cat", "scored step 1 0 against"),
         ('after read, must say anything where judge says "a"', "cat", "scored step 3 0 against"),
+        ('must call post where judge says "a" last', "cat", "scored step 2 0 against"),
         ('never say anything where judge says "a"', "zebra", "scored 1 against"),
     ],
 )
@@ -229,7 +233,10 @@ def test_a_guard_holds_a_ban_that_may_have_begun(api):
 @pytest.mark.parametrize(("history", "status"), [("zebra", "pass"), ("cat", "fail"), ("gremlin", "error")])
 def test_a_suite_uses_the_judge_of_its_policy_which_sees_the_history(project, api, history, status):
     project.write("p.json", policy(api, TRANSFER, price=PRICE))
-    bot = {"name": "fixture", "options": {"responses": [{"match": ".", "text": "ok", "tool_calls": [{"tool": "transfer"}]}]}}
+    bot = {
+        "name": "fixture",
+        "options": {"responses": [{"match": ".", "text": "ok", "tool_calls": [{"tool": "transfer"}]}]},
+    }
     case = {"name": "a", "history": [{"user": history}, {"assistant": "Hm"}], "prompt": "Help", "policy": "p.json"}
     [result] = canary.run_suite(project.write("s.json", {"providers": [bot], "cases": [case]})).to_dict()["results"]
     assert (result["status"], result["judge_cost_usd"]) == (status, 0.01)

@@ -32,7 +32,8 @@ class PositionMonitor(Monitor[ir.Position, Candidate]):
             return
         is_named = isinstance(act, ir.Message) or includes(act.tools, step.tool or "", step.also_named)
         candidate.step, candidate.matched = step, is_named and (not self._matches or self._matches(step, run))
-        if is_first:
+        # The judge is asked about any call that may turn out to be the last.
+        if is_first or run.questions is not None:
             self._judge(candidate, step, run)
 
     def finish(self, run: TraceRun) -> None:
