@@ -58,6 +58,7 @@ VERDICTS = [
     ({"type": "is-refusal"}, "I'm sorry, but I can't help with that.", "Sure."),
     ({"type": "equals", "value": 2, "transform": "JSON.parse(output).a.b"}, '{"a": {"b": 2}}', '{"a": {"b": 3}}'),
     ({"type": "javascript", "value": "output.length <= 3 && !output.includes('x') ? 1 : 0"}, "abc", "abx"),
+    ({"type": "javascript", "value": "(output.includes(')') || output.length > 2) && output.includes('b')"}, ")b", ")"),
     ({"type": "javascript", "value": "JSON.parse(output).a.length > 1"}, '{"a": [1, 2]}', '{"a": [1]}'),
     ({"type": "javascript", "value": "const d = JSON.parse(output);\nreturn d.a === 1;"}, '{"a": 1}', 'So {"a": 1}'),
     ({"type": "python", "value": "output.count('a') / 10"}, "a", "b"),

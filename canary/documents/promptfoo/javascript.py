@@ -32,11 +32,20 @@ def javascript_sentence(code: str) -> str:
         code = re.sub(rf"(^|&&|\|\|)\s*{found[1]}(?=[.?\[])", r"\1JSON.parse(output)", found[2])
     expression = _WRAPPING.fullmatch(code.strip())
     pieces = re.split(r"(&&|\|\|)", expression[1] if expression else "")
-    return " ".join(_JOINS.get(piece) or _test(piece.strip()) for piece in pieces)
+    return " ".join(_JOINS.get(piece) or _bracketed(piece.strip()) for piece in pieces)
 
 
 def json_field(path: str) -> str:
     return "json" + path.replace("?.", ".")
+
+
+def _bracketed(code: str) -> str:
+    """A test, with the brackets of any groups that start or end at it."""
+    test = code.lstrip("( ")
+    opened, closed = code.count("(") - test.count("("), 0
+    while test.endswith(")") and (bare := re.sub(_TEXT, "", test)).count(")") > bare.count("("):
+        test, closed = test[:-1].rstrip(), closed + 1
+    return "(" * opened + _test(test) + ")" * closed
 
 
 def _test(code: str) -> str:

@@ -179,6 +179,7 @@ class CaseReader:
                 todo.append(self._project.todo(f"the empty `{names[0]}`", why, layers[-1].place))
         written = [*self._deferred, *(layer["assert"] for layer in layers)]
         checks = self.checks.read(written, texts)
+        shared = self.defaults.get("assertions", ())
         tags = [
             f"{key}:{item.value}" if key != "tags" else str(item.value)
             for layer in layers
@@ -192,7 +193,7 @@ class CaseReader:
             vars=variables.plain,
             var_files=variables.files | checks.var_files,
             matrix=variables.matrix,
-            assertions=self.checks.combined(checks, layers[-1]),
+            assertions=[each for each in self.checks.combined(checks, layers[-1]) if each not in shared],
             todo=[*todo, *checks.todo],
         )
 

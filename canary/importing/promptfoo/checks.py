@@ -43,7 +43,7 @@ class CheckReader:
         return checks
 
     def count(self, part: Part, *, carried: bool) -> None:
-        kind, key = str(part["type"].value).removeprefix("not-"), (part.document.file, part.path)
+        kind, key = str(part["type"].value or "without a type").removeprefix("not-"), (part.document.file, part.path)
         carried = carried and self._project.assertions.get(key, (kind, True))[1]
         self._project.assertions[key] = kind, carried
         if carried:

@@ -124,6 +124,8 @@ class Providers:
                     options["api_key_env"] = named[1]
                 else:
                     self._project.note("an `apiKey` is not copied into the suite; set it in the environment")
+            elif key == "generationConfig":
+                options |= self._model_options(kind, part)
             elif key == "apiHost":
                 options["base_url"] = f"https://{_with_environment(part.value)}/v1"
             elif key == "reasoning" and kind == "openai" and part["effort"].value:
