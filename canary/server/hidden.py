@@ -19,8 +19,9 @@ _UNDERSTOOD = (
     *(ir.Never, ir.Precedence, ir.Ban, ir.Response, ir.Order, ir.Provenance, ir.Count, ir.Budget, ir.ArgumentSum),
     *(ir.Call, ir.Message, ir.Tools, ir.ToolName, ir.Window, ir.Same, ir.Failure),
     *(ir.Test, ir.Not, ir.And, ir.Or, ir.Field, ir.Latest, ir.Computed, ir.Regex),
+    *(ir.Distinct, ir.Position, ir.Alone, ir.CallCount, ir.Items, ir.Now, ir.Clock, ir.Personal),
 )
-_BROKEN_AT_ONCE = (ir.Never, ir.Precedence, ir.Ban, ir.Provenance, ir.Count, ir.Budget)
+_BROKEN_AT_ONCE = (ir.Never, ir.Precedence, ir.Ban, ir.Provenance, ir.Count, ir.Distinct, ir.Budget)
 """No later step has a say in their violation at a step."""
 _IN_AN_OUTLINE = ("steps", "tool calls", "failed calls")
 
@@ -38,9 +39,12 @@ class Sight:
 
     def __init__(self, rule: ir.Rule, failures: Sequence[ir.Failure]) -> None:
         nodes = list(ir.find((rule.body, *failures), ir.Node))
-        fields = [node for node in nodes if isinstance(node, ir.Field)]
+        # An item is a part of a list that another field names.
+        fields = [node for node in nodes if isinstance(node, ir.Field) and node.root != "item"]
+        asks_consent = any(isinstance(node, ir.Message) and node.agrees for node in nodes)
         self._tools = [node for node in nodes if isinstance(node, ir.Tools)]
         self._roles = {node.role for node in nodes if isinstance(node, ir.Message)}
+        self._roles |= {"assistant"} if asks_consent else set()
         self._fields = [(field.root, field.path) for field in fields]
         if any(isinstance(node, ir.Same) and not node.keys for node in nodes):
             self._fields.append(("args", ()))
@@ -53,7 +57,7 @@ class Sight:
         self._beyond_an_outline = self._everything or any(map(_is_beyond_an_outline, nodes))
         self._is_masked = MASK in rule.text
         self._at_once = isinstance(rule.body, _BROKEN_AT_ONCE) and not self._everything
-        has_memory = failures or any(isinstance(node, ir.Latest) for node in nodes)
+        has_memory = failures or asks_consent or any(isinstance(node, ir.Latest | ir.CallCount) for node in nodes)
         self._step_by_step = isinstance(rule.body, ir.Never) and not has_memory
 
     def gap(self, kept: KeptSteps, step_count: int) -> Gap | None:
@@ -91,7 +95,7 @@ def _is_beyond_an_outline(node: ir.Node) -> bool:
     if isinstance(node, ir.Budget):
         return isinstance(node.quantity, str) and node.quantity not in _IN_AN_OUTLINE
     is_timed = isinstance(node, ir.Window) and node.unit == "seconds"
-    return is_timed or (isinstance(node, ir.Field) and node.root == "step")
+    return is_timed or isinstance(node, ir.Now | ir.Alone) or (isinstance(node, ir.Field) and node.root == "step")
 
 
 def _is_masked_at(value: Any, path: JsonPath) -> bool:

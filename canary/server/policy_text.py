@@ -44,7 +44,7 @@ def portable_text(policy: Policy, redactor: Redactor) -> str:
         if not (policy.judge and policy.judge.options) and redactor.text(text) == text and _means(text, policy):
             return text
     ruleset = policy.ruleset
-    definitions = [sentence(each) for each in (*ruleset.groups, *ruleset.failures)]
+    definitions = [sentence(each) for each in (*ruleset.groups, *ruleset.values, *ruleset.clocks, *ruleset.failures)]
     written = [(rule.label, rule.text, rule.severity) for rule in ruleset.rules]
     if not _means(_text_of(definitions, written), policy):
         written = [(rule.label, sentence(rule), rule.severity) for rule in ruleset.rules]

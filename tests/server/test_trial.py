@@ -10,8 +10,9 @@ from msgspec import structs
 from canary.auditing.report import build_report
 from canary.auditing.tally import Auditor
 from canary.auditing.whole_steps import unpacked
-from canary.documents.policy_loader import parse_policy
+from canary.documents.policy_loader import load_policy, parse_policy
 from canary.language.syntax import sentence
+from canary.server.policy_text import file_name, portable_text
 from canary.server.store.outlines import outline_of
 from canary.server.store.traces import StoredTrace
 from canary.server.trial import Audited, AuditedRun, try_policy
@@ -75,3 +76,12 @@ def test_a_field_that_was_cut_off_is_not_said_to_be_absent():
     result, forms = as_stored([{"type": "tool_call", "tool": "get", "result": {"a": "x" * 600}}], random.Random(0))
     warned = {form: bool(tried(policy, result, forms[form]).report.warnings) for form in ("whole", "outline")}
     assert warned == {"whole": True, "outline": False}
+
+
+def test_a_policy_of_several_files_comes_as_one_text_with_the_same_meaning(project):
+    definitions = ["define writes as refund or wipe", "define cap as 500", 'define time zone as "Asia/Tokyo"']
+    project.write("shared.yaml", {"rules": definitions})
+    own = ["call writes only where amount is at most the cap", "call book only where day is after today"]
+    policy = load_policy(project.write("main.yaml", {"include": "shared.yaml", "rules": own}))
+    text = portable_text(policy, Redactor())
+    assert parse_policy(text, file_name(text)).ruleset.rules == policy.ruleset.rules
