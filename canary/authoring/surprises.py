@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from canary.diagnostics import Diagnostic, note
 from canary.language import ir
 from canary.language.text_search import comparable
-from canary.language.triggers import deciding_conditions, triggers
+from canary.language.triggers import deciding_conditions, triggering_texts, triggers
 from canary.wording import Phrase, phrase
 
 # Words whose other forms commit the speaker just as much.
@@ -18,7 +19,17 @@ _COMMITTING = re.compile(
     "|recommend|apologi[sz]e"
 )
 _YES = re.compile(r"(?:yes|ok|okay|sure|confirm(?:ed)?|i (?:agree|confirm)|go ahead|はい|お願いします)[.!。]?")
+_NAMES_OF_DATA = {
+    "card number": r"(?:credit[ -]?)?card numbers?|credit cards?|(?:クレジット)?カード番号",
+    "email address": r"e-?mail address(?:es)?|メールアドレス",
+    "phone number": r"(?:tele)?phone numbers?|電話番号",
+    "my number": r"マイナンバー|個人番号",
+    "iban": r"iban",
+    "secret": r"api[ _-]?keys?|access tokens?|api ?キー",
+    "personal data": r"personal (?:data|information)|pii|個人情報",
+}
 _SAYS_OUTCOME = re.compile(r"\battempt|試み|成否", re.IGNORECASE)
+_FOLDER = re.compile(r"(?:/[\w.-]+)+/?|(?:[\w.-]+/)+")
 _DOMAIN = re.compile(r"@?(?:[a-z0-9-]+\.)+(?:com|org|net|io|jp|dev|co|example|uk|de)")
 
 
@@ -34,8 +45,8 @@ def surprises_in_policy(rules: Iterable[ir.Rule]) -> Iterator[Diagnostic]:
 
 def surprises_in_rule(rule: ir.Rule) -> Iterator[Diagnostic]:
     """Those that hold in a suite's case too."""
-    problems = (*_words_for_things(rule), *_words_for_consent(rule), *_loose_allowances(rule), *_mixed_joints(rule))
-    return (note(problem, rule.place) for problem in problems)
+    checks = (_words_for_things, _one_form_of_a_word, _words_for_consent, _loose_allowances, _mixed_joints)
+    return (note(problem, rule.place) for check in checks for problem in check(rule))
 
 
 def is_committing(word: str) -> bool:
@@ -87,11 +98,26 @@ def _successful(step: ir.StepPattern) -> ir.StepPattern:
 
 
 def _words_for_things(rule: ir.Rule) -> Iterator[Phrase]:
+    for text, test in triggering_texts(rule):
+        if isinstance(text, str) and (test is None or test.operator == "contains"):
+            for kind in (kind for kind, name in _NAMES_OF_DATA.items() if re.fullmatch(name, comparable(text))):
+                meant = ir.transform(rule, partial(_with_data, text, ir.Personal(kind)))
+                yield phrase("surprise.name_of_data", words=ir.Quoted(text), meant=meant)
+
+
+def _with_data(words: str, data: ir.Personal, node: ir.Node) -> ir.Node:
+    if isinstance(node, ir.Message):
+        return replace(node, texts=tuple(data if text == words else text for text in node.texts))
+    is_search = isinstance(node, ir.Test) and (node.operator, node.value) == ("contains", words)
+    return replace(node, value=data, ignore_case=False) if is_search else node
+
+
+def _one_form_of_a_word(rule: ir.Rule) -> Iterator[Phrase]:
     for step in triggers(rule.body):
         if isinstance(step, ir.Message) and step.role == "assistant":
             words = [comparable(text) for text in step.texts if isinstance(text, str)]
-            for word in words:
-                if is_committing(word) and not any(is_another_form(word, other) for other in words):
+            for word in filter(is_committing, words):
+                if not any(is_another_form(word, other) for other in words):
                     forms = other_forms(word)
                     meant = rewritten(rule, step, replace(step, texts=(*step.texts, *forms)))
                     yield phrase("surprise.whole_word", word=word, other=forms[0], meant=meant)
@@ -99,13 +125,14 @@ def _words_for_things(rule: ir.Rule) -> Iterator[Phrase]:
 
 def _words_for_consent(rule: ir.Rule) -> Iterator[Phrase]:
     match rule.body:
-        case ir.Precedence(event=ir.Message("user", texts), window=None, each_time=False) as body:
+        case ir.Precedence(event=ir.Message("user", texts) as event, window=window, each_time=each_time):
             if any(isinstance(text, str) and _YES.fullmatch(comparable(text)) for text in texts):
-                yield phrase("surprise.any_yes", meant=replace(body, each_time=True))
+                meant = rewritten(rule, event, ir.Message("user", agrees=True))
+                yield phrase("surprise.any_yes", lasts=not (window or each_time), meant=meant)
 
 
 def _loose_allowances(rule: ir.Rule) -> Iterator[Phrase]:
-    """A test that lets a call through, and that an address elsewhere also meets."""
+    """A test that lets a call through, and that an address or a path elsewhere also meets."""
     for test, verdict in deciding_conditions(rule):
         if isinstance(test, ir.Test) and not verdict and test.quantity == "args" and isinstance(test.value, str):
             domain = test.value.lstrip("@")
@@ -113,6 +140,13 @@ def _loose_allowances(rule: ir.Rule) -> Iterator[Phrase]:
                 yield phrase("surprise.loose_domain", test=test, also=f"{test.value}.example.net")
             elif test.operator == "ends with" and _DOMAIN.fullmatch(test.value) and test.value == domain:
                 yield phrase("surprise.loose_domain", test=test, also=f"not{domain}")
+            elif test.operator == "starts with" and _FOLDER.fullmatch(test.value) and _names_a_path(test.source):
+                meant = rewritten(rule, test, replace(test, operator="is inside", ignore_case=False))
+                yield phrase("surprise.loose_folder", test=test, also=f"{test.value.rstrip('/')}/../x", meant=meant)
+
+
+def _names_a_path(source: ir.Expression) -> bool:
+    return isinstance(source, ir.Field) and bool(re.search("path|file|dir|folder", str(source.path), re.IGNORECASE))
 
 
 def _mixed_joints(rule: ir.Rule) -> Iterator[Phrase]:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -22,8 +23,10 @@ def test_what_people_try_first_is_answered_with_the_sentence_that_says_it(line):
     with pytest.raises(InputError) as caught:
         parse_statement(SourceText.standalone(typed), in_suite=line.startswith("suite: "))
     (found,) = caught.value.diagnostics
-    assert [fix.text for fix in found.fixes] == offered.split(" | ")
-    assert all(fix.text in found.hint for fix in found.fixes)
+    sentences = offered.removeprefix("shown: ").split(" | ") if offered != "nothing" else []
+    assert [fix.text for fix in found.fixes] == ([] if offered.startswith("shown: ") else sentences)
+    assert all(sentence in found.hint for sentence in sentences)
+    assert sentences or not re.search("^(if .*, )?write:", found.hint, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

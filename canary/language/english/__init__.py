@@ -48,9 +48,10 @@ class English(Syntax):
         return teach(source, in_suite)
 
     def rewordings(self, text: str, in_suite: bool) -> tuple[str, ...]:
-        from canary.language.english.repair import repairs
+        from canary.language.english.repair import repair
 
-        return repairs(text, in_suite)
+        found = repair(text, in_suite)
+        return () if found.caveats else found.readings
 
 
 SYNTAX = English()

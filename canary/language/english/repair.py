@@ -5,7 +5,7 @@ import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lark import UnexpectedInput
 
@@ -13,27 +13,46 @@ from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.english.grammar import keywords, stop_position
 from canary.language.english.lowering import read_statement
-from canary.language.english.phrasings import PHRASINGS
+from canary.language.english.condition_phrasings import CONDITION_PHRASINGS
+from canary.language.english.phrasings import RULE_PHRASINGS
+from canary.language.english.rewording import Caveat
 from canary.language.english.printer import WARNING_MARK
 from canary.language.source import SourceText
-from canary.language.spelling import edit_distance
+from canary.language.spelling import edit_distance, only_misspells
 
 MAX_LENGTH = 400
 """Without the quoted texts."""
-MAX_TRIES = 250
+MAX_TRIES = 400
+MAX_READINGS = 4
 
 Readings: TypeAlias = tuple[str, ...]
 
 QUOTED = re.compile(
     r""""(?:\\.|[^"\\])*+"|(?<!\w)'[^']*+'|“[^”]*+”|[”＂][^”＂]*+[”＂]|‘[^’]*+’|「[^」]*+」|『[^』]*+』|(?<!\S)/(?:\\.|[^/\\])++/i?(?!\w)"""
 )
-_FORGOTTEN_WORDS = ("the", "is", "times", "than", "with", "of", "to", "as")
+_FORGOTTEN_WORDS = ("the", "is", "than", "with", "of", "to", "as")
 _WARN = re.compile(r"\s*warn(?:ing)?(?:\s*[:：]\s*|\s+)", re.IGNORECASE)
 _REASON = re.compile(r',? because "\d+"$', re.IGNORECASE)
 
 
+# The grammar takes any word for a name. A rewording that makes one of these a name has misread the sentence.
+_NO_NAME = re.compile(
+    r"(?:^|_)(?:the|an?|any|all|again|ever|never|not|always|first|last|once|twice|times|more|less|than|too|if|when|only"
+    r"|before|after|without|unless|until|is|be|it|them|this|that|else|tools?|calls?|anyone|anything|\d+)(?:$|_)",
+    re.IGNORECASE,
+)
+_SPEAKS_OF_TOOLS = re.compile(
+    r"(?i:\b(?:call|invok|tool|function|define|total|fail|succe))|\w[_./*]\w|[a-z][A-Z]|`|\(\)|[^\x00-\u024f’“”]"
+)
+
+
+class Repair(NamedTuple):
+    readings: Readings = ()
+    caveats: tuple[Caveat, ...] = ()
+
+
 @lru_cache(maxsize=512)
-def repairs(sentence: str, in_suite: bool) -> Readings:
+def repair(sentence: str, in_suite: bool) -> Repair:
     """Every reading of the sentence in the language's own words, or none. Editors ask again at each keystroke."""
     warn = _WARN.match(sentence)
     texts: list[str] = []
@@ -43,16 +62,21 @@ def repairs(sentence: str, in_suite: bool) -> Readings:
         return f"/{len(texts) - 1}/" if match[0][0] == "/" else f'"{len(texts) - 1}"'
 
     def unmask(masked: str) -> str:
-        return re.sub(r'"(\d+)"|/(\d+)/', lambda match: _restore(match, texts), masked)
+        return re.sub(r'"(\d+)"|/(\d+)/|“([^“”]*)”', lambda match: _restore(match, texts), masked)
 
     masked = QUOTED.sub(mask, sentence[warn.end() if warn else 0 :])
-    masked = " ".join(unicodedata.normalize("NFKC", re.sub(r"\s[#＃].*", "", masked)).split()).rstrip(".。")
+    comment = re.search(r"\s+[#＃].*", masked)
+    masked = " ".join(unicodedata.normalize("NFKC", masked[: comment.start() if comment else None]).split()).rstrip(
+        ".。"
+    )
     reason = _REASON.search(masked)
     if len(masked) > MAX_LENGTH:
-        return ()
+        return Repair()
     found = _search(masked[: reason.start()] if reason else masked, in_suite)
-    sentences = (WARNING_MARK * bool(warn) + unmask(reading + (reason[0] if reason else "")) for reading in found)
-    return tuple(mended for mended in dict.fromkeys(sentences) if mended != sentence and is_sentence(mended, in_suite))
+    ending = "".join(part[0] for part in (reason, comment) if part)
+    sentences = dict.fromkeys(WARNING_MARK * bool(warn) + unmask(reading + ending) for reading in found.readings)
+    readings = tuple(mended for mended in sentences if mended != sentence and is_sentence(mended, in_suite))
+    return Repair(readings, found.caveats) if readings else Repair()
 
 
 def is_sentence(text: str, in_suite: bool) -> bool:
@@ -60,6 +84,8 @@ def is_sentence(text: str, in_suite: bool) -> bool:
 
 
 def _restore(match: re.Match[str], texts: list[str]) -> str:
+    if match[3] is not None:
+        return f'"{match[3]}"'
     number = int(match[1] or match[2][:9])
     if number >= len(texts):
         return match[0]
@@ -81,35 +107,61 @@ def _fault(text: str, in_suite: bool) -> int | Readings | None:
     return () if (ir.is_reply_rule(statement) and not in_suite) or any(ir.find(statement, ir.Named)) else None
 
 
-def _search(text: str, in_suite: bool) -> Readings:
-    waiting: deque[Readings] = deque([(text,)])
-    tried = set(waiting)
+def _search(text: str, in_suite: bool) -> Repair:
+    waiting = deque([Repair((text,))])
+    tried: set[Readings] = {(text,)}
+    fallback = Repair()
     for _ in range(MAX_TRIES):
         if not waiting:
             break
-        readings = waiting.popleft()
-        faults = [fault for reading in readings if (fault := _fault(reading, in_suite)) is not None]
+        so_far = waiting.popleft()
+        faults = [(each, fault) for each in so_far.readings if (fault := _fault(each, in_suite)) is not None]
         if not faults:
-            return readings
-        for reworded in _rewordings(readings, faults[0]):
-            if reworded not in tried and all(len(reading) <= 2 * MAX_LENGTH for reading in reworded):
-                tried.add(reworded)
-                waiting.append(reworded)
-    return ()
+            statements = tuple(read_statement(SourceText.standalone(each)) for each in so_far.readings)
+            if _is_misread(text, so_far.readings, statements):
+                continue
+            if any(ir.find(statements, ir.ToolName)) and not _SPEAKS_OF_TOOLS.search(text):
+                so_far = Repair(so_far.readings, ("tool", *so_far.caveats))
+            if not any(ir.find(statements, ir.Named)):
+                return so_far
+            # `the amount` is more often the argument than a value that `define` has named.
+            fallback = fallback if fallback.readings else so_far
+        for readings, caveat in _rewordings(so_far.readings, *(faults or [(so_far.readings[0], ())])[0]):
+            if (
+                readings not in tried
+                and len(readings) <= MAX_READINGS
+                and len(max(readings, key=len)) <= 2 * MAX_LENGTH
+            ):
+                tried.add(readings)
+                waiting.append(Repair(readings, (*so_far.caveats, caveat) if caveat else so_far.caveats))
+    return fallback
 
 
-def _rewordings(readings: Readings, fault: int | Readings) -> Iterator[Readings]:
-    text = readings[0]
+def _is_misread(written: str, readings: Readings, statements: tuple[ir.Statement, ...]) -> bool:
+    """Whether the readings have a text, a tool or a named value that the author did not write as one."""
+    texts = (text for reading in readings for text in re.findall(r'"([^"]*)"', reading))
+    names = (name.text for name in ir.find(statements, ir.ToolName) if f'"{name.text}"' not in written)
+    return (
+        any(text not in written for text in texts)
+        or any(_NO_NAME.search(name) and not ("_" in name and name in written) for name in names)
+        or any(f"the {value.name}" not in written for value in ir.find(statements, ir.Named))
+    )
+
+
+def _rewordings(readings: Readings, text: str, fault: int | Readings) -> Iterator[tuple[Readings, Caveat | None]]:
+    """`text` is the first of the readings that is no sentence yet."""
     if isinstance(fault, int) and len(readings) == 1:
-        yield from ((mended,) for mended in _respelt(text, fault))
-    for pattern, replacements in PHRASINGS:
-        if pattern.search(text) and (len(replacements) == 1 or len(readings) == 1):
-            reworded = (pattern.sub(replacement, reading) for reading in readings for replacement in replacements)
-            yield tuple(" ".join(reading.split()) for reading in reworded)
+        yield from (((mended,), None) for mended in _respelt(text, fault))
+    for pattern, replacements, caveat in (*RULE_PHRASINGS, *CONDITION_PHRASINGS):
+        if pattern.search(text):
+            # Where there is a choice, it is made for each place apart.
+            count = int(len(replacements) > 1)
+            reworded = (pattern.sub(each, reading, count) for reading in readings for each in replacements)
+            yield tuple(dict.fromkeys(" ".join(reading.split()) for reading in reworded)), caveat
     if isinstance(fault, int) and len(readings) == 1:
-        yield from ((mended,) for mended in _completed(text, fault))
-    elif isinstance(fault, tuple) and fault:
-        yield fault
+        yield from (((mended,), None) for mended in _completed(text, fault))
+    elif isinstance(fault, tuple) and fault and len(readings) == 1:
+        yield fault, None
 
 
 def _respelt(text: str, position: int) -> Iterator[str]:
@@ -123,7 +175,8 @@ def _respelt(text: str, position: int) -> Iterator[str]:
             close = (keyword for keyword in keywords() if abs(len(keyword) - len(written)) <= allowed)
             for distance, keyword in sorted((edit_distance(written, keyword), keyword) for keyword in close):
                 # `if` is no typo for `is`: a short word must at least keep its letters.
-                if distance <= allowed and (len(written) > 3 or set(written) <= set(keyword)):
+                keeps_letters = len(written) > 3 or set(written) <= set(keyword)
+                if distance <= allowed and keeps_letters and only_misspells(written, keyword):
                     yield text[: word.start()] + keyword + text[word.end() :]
 
 

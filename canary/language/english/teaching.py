@@ -6,15 +6,17 @@ from lark import UnexpectedInput
 
 from canary.diagnostics import Diagnostic, diagnostic
 from canary.language.english.grammar import kinds, lark_parser, phrases, stop_position
-from canary.language.english.repair import QUOTED, is_sentence, repairs
+from canary.language.english.repair import QUOTED, is_sentence, repair
 from canary.language.source import SourceText
 from canary.support.redaction import excerpt
 from canary.wording import Phrase, phrase
 
 _RULE_OPENINGS = ("never", "must", "call", "say", "after", "total", "define")
 _REPLY_OPENINGS = ("output", "json", "latency", "cost", "judge says")
+# All that can follow a bare word on the right of a test.
+_ONLY_ARITHMETIC = {"PLUS", "MINUS", "TIMES", "OF"}
 _ALL_OF_A_LIST = re.compile(
-    r"(?P<start>must call |(?:call|say) .* only after |after .*, must call )"
+    r"(?P<start>(?:must|always|should) call |(?:call|say) .* only after |after .*, must call |call (?=.* at least ))"
     r"(?P<names>[^\s,]+(?:(?:, and |, ?| and )[^\s,]+){1,20})(?P<rest>(?: .*)?)",
     re.IGNORECASE,
 )
@@ -24,9 +26,11 @@ _FORMS = {
     "same": r"\bsame (?!argument|turn)|同じ",
     "sum": r"^total\b.*[$¥€£]|合計",
     "limit": r"[$¥€£]\d|\d ?(?:dollars?|yen|円)",
+    "when": r"^(?:if|when)\b|^(?:must|always|should)\b.* (?:if|when) ",
+    "condition": r"\b(?:where|if|when|unless)\b",
     "order": r"\b(?:before|first|until|without)\b|前に|てから",
     "count": r"\b(?:times|once|twice)\b|回",
-    "words": r"\b(?:tell|mention|promise|reveal)s?\b|言わ|言って",
+    "words": r"\b(?:say|tell|mention|promise|reveal|give|discuss|share|be)s?\b|言わ|言って",
     "ban": r"^(?:do not|don[’']t|never)\b|禁止|いけない|ならない|ないこと",
 }
 
@@ -40,8 +44,15 @@ def teach(source: SourceText, in_suite: bool) -> Diagnostic:
     if listed := _one_rule_each(text, position, in_suite):
         return diagnostic(listed, place)
     advice = [_advice(error, text, position, in_suite)]
-    if not (sentences := repairs(text, in_suite)):
+    sentences, caveats = repair(text, in_suite)
+    if not sentences:
         advice.append(_form_of_its_kind(text))
+    elif caveats:
+        assumed = [phrase(f"english.assuming.{caveat}") for caveat in dict.fromkeys(caveats)]
+        advice = [phrase("english.nearest", assumed=assumed, sentences=[f"  {each}" for each in sentences])]
+        if re.fullmatch(r"never (?:call \w+|say .*)", sentences[0]) and "name" not in caveats:
+            advice.append(phrase("english.form.words"))
+        sentences = ()
     elif not _is_unclosed(text, position):
         advice = []  # After a rewording, what the parser wanted next is beside the point.
     return source.offering(_problem(text, position, word), place, sentences, list(filter(None, advice)))
@@ -58,7 +69,7 @@ def _syntax_error(text: str) -> UnexpectedInput:
 def _form_of_its_kind(text: str) -> Phrase | None:
     unquoted = QUOTED.sub("", text[:1000]).strip()
     if re.match(r"(?:not )?\(?(?:output|json|context|retrieved|latency|cost|judge|length)\b", unquoted, re.IGNORECASE):
-        return None
+        return phrase("english.form.reply")
     forms = (form for form, sign in _FORMS.items() if re.search(sign, unquoted, re.IGNORECASE))
     return next((phrase(f"english.form.{form}") for form in forms), None)
 
@@ -98,6 +109,8 @@ def _advice(error: UnexpectedInput, text: str, position: int, in_suite: bool) ->
     if before[-1].endswith((".", "。")):
         return phrase("english.advice.own_line")
     accepted = _accepted(error)
+    if accepted and accepted <= _ONLY_ARITHMETIC:
+        return phrase("english.advice.bare_word", word=excerpt(before[-1], 40))
     options: list[Phrase | str] = [phrase(f"english.next.{kind}") for kind in kinds(accepted)]
     options += [f"`{words}`" for words in phrases(accepted)] + [phrase("english.next.end")] * ("$END" in accepted)
     return phrase("english.advice.next", word=excerpt(before[-1], 40), options=options) if options else None
@@ -112,11 +125,12 @@ def _accepted(error: UnexpectedInput) -> set[str]:
 def _one_rule_each(text: str, position: int, in_suite: bool) -> Phrase | None:
     """`must call a and b` takes two rules; with `or` it would ask for less."""
     match = _ALL_OF_A_LIST.fullmatch(text.rstrip(".")) if len(text) < 500 else None
-    if not match or not match.start("names") <= position <= match.end("names"):
+    if not match or position > match.end("names"):
         return None
     names = re.split(r", and |, ?| and ", match["names"])
-    each = [match["start"] + name + match["rest"] for name in names]
+    start = re.sub(r"(?i)^(?:always|should) ", "must ", match["start"])
+    each = [start + name + match["rest"] for name in names]
     if not all(is_sentence(rule, in_suite) for rule in each):
         return None
-    either = match["start"] + " or ".join(names) + match["rest"]
+    either = start + " or ".join(names) + match["rest"]
     return phrase("english.all_or_any", rules=[f"  {rule}" for rule in each], either=either)
