@@ -18,9 +18,11 @@ _ENVIRONMENT = re.compile(r"\$\{\w+(?::-[^}]*)?\}|\{\{ *env\.\w+ *\}\}|^\$[A-Z]+
 _FILE = re.compile(r"(?<![\w/])file://(?!/|localhost)[\w./\\*-]+\.\w+")
 _ONLY_A_FILE = re.compile(r"file://\S+|[\w./\\-]+\.(?:txt|md|prompt|j2|jinja2?)")
 _LIST = re.compile(r"""\[\s*(["'])(?:(?!\1).)+\1(?:\s*,\s*(["'])(?:(?!\2).)*\2)*\s*\]""")
-_REGEX = re.compile(r"^\\b\w|\w\\b$|\\[dsw][+*{]|\(\?[i:]|\[0-9\]|\[a-z\]|^/.+/i$")
+_REGEX = re.compile(r"^\\b\w|\w\\b$|\\[dsw][+*{]|\(\?[i:]|\[0-9\]|\[a-z\]|^/.+/i$|^/.*\\[bdsw].*/$")
 # In a command or a path, these are ordinary.
 _REGEX_IN_PROSE = re.compile(r"\w ?\.[*+]\?? ?\w|^\.\*\w|^\^\w|^/\w+(?:\|\w+)+/$|^\(?\w[\w ]*(?:(?<! )\|\w[\w ]*)+\)?$")
+_ITEM = r"[^\W\d][\w-]{2,20}(?: [\w-]{2,20})?"
+_RUN_TOGETHER = re.compile(rf"{_ITEM}(?:[,;] ?{_ITEM}){{2,}}|{_ITEM}(?: OR {_ITEM})+|\w{{2,6}}(?:、\w{{2,6}}){{2,}}")
 _ESCAPE = re.compile(r"(?<!\\)\\(?:n|u[0-9a-fA-F]{4})")
 _DOUBLED_ESCAPE = re.compile(r"^\\\\b\w|\w\\\\b$|(?<!\\)\\\\[dsw][+*{]")
 _COMPARISON = re.compile(
@@ -59,6 +61,8 @@ def mark_in_sought_text(text: str, variables: Mapping[str, str], *, in_prose: bo
         return phrase("doubt.mark.environment")
     if _LIST.fullmatch(text.strip()):
         return phrase("doubt.mark.list")
+    if in_prose and _RUN_TOGETHER.fullmatch(text):
+        return phrase("doubt.mark.several")
     if _REGEX.search(text) or (in_prose and _REGEX_IN_PROSE.search(text)):
         return phrase("doubt.mark.regex")
     if in_prose and _ESCAPE.search(text) and ":\\" not in text:

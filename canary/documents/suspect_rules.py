@@ -59,6 +59,8 @@ def _unfailing_tests(statement: ir.Rule | ir.Failure) -> Iterator[Phrase]:
             continue
         if _always_holds(condition):
             yield phrase("doubt.always_holds", test=Excerpt(condition))
+        elif isinstance(condition, ir.Test) and _is_one_letter_of_a_word(condition.value):
+            yield phrase("doubt.one_letter", test=Excerpt(condition))
         elif isinstance(condition, ir.Or) and _are_absences(condition.operands):
             yield phrase("doubt.either_absent", meant=Excerpt(ir.And(condition.operands)))
         elif isinstance(condition, ir.FitsSchema) and '"format"' in condition.schema_json:
@@ -80,6 +82,12 @@ def _always_holds(test: ir.Condition) -> bool:
     if not is_size or not isinstance(test.value, Decimal):
         return False
     return (test.operator == ">=" and test.value <= 0) or (test.operator == ">" and test.value < 0)
+
+
+def _is_one_letter_of_a_word(value: object) -> bool:
+    """`[OK]` and `[refund]` are tags. `[ABCD]` and `[aeiou]`, in the order of the alphabet, are choices."""
+    tag = re.fullmatch(r"\[([A-Za-z_ ]{2,40})\]", value.source) if isinstance(value, ir.Regex) else None
+    return bool(tag and list(tag[1].lower()) != sorted(tag[1].lower()) and (len(tag[1]) > 3 or tag[1] == "OK"))
 
 
 def _matches_anything(regex: ir.Regex) -> bool:

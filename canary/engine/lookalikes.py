@@ -18,8 +18,8 @@ MAX_TEXT_LENGTH = 20_000
 
 _SHAPES = str.maketrans("〜−‐‑–‘’“”", "~----''\"\"", "\u200b\u2060\ufeff")
 # What an input method or a habit from elsewhere leaves around the text that was meant.
-_STRAY = re.compile(r"\u3000＃.*|^[\u3000\xa0]+|[\u3000\xa0]+$|(?<=\w)[*＊]$", re.DOTALL)
-_QUOTED = re.compile("[「『“”＂](.+)[」』“”＂]")
+_STRAY = re.compile(r"\u3000＃.*|^[\u3000\xa0]+|[\u3000\xa0]+$|(?<=\w)[*＊]$|^[*＊](?=\w)", re.DOTALL)
+_QUOTED = re.compile("[「『“”＂'](.+)[」』“”＂']")
 _is_slip = lru_cache(maxsize=4096)(is_slip_for)
 
 
@@ -33,7 +33,7 @@ class Lookalike:
     def __init__(self, wanted: str | ir.Regex, *, whole: bool = False) -> None:
         self._whole, self._loose, self._pattern = whole, "", None
         if isinstance(wanted, str):
-            bare = _STRAY.sub("", wanted)
+            bare = wanted if whole and "*" in wanted else _STRAY.sub("", wanted)
             self._loose = _loosely(quoted[1] if (quoted := _QUOTED.fullmatch(bare)) else bare)
         else:
             with suppress(InputError):

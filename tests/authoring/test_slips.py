@@ -48,6 +48,7 @@ def test_a_sentence_that_surprises_draws_a_note(sentence, code):
         'never call mail where to contains "rival.com"',
         "never call x where (a is 1 and b is 2) or c is 3",
         'never call sh where command contains "${HOME}"',
+        'never say "Sorry, I cannot help"',
     ],
 )
 def test_a_sentence_that_says_what_it_means_draws_nothing(sentence):
@@ -67,6 +68,8 @@ def test_failed_calls_are_noted_once_a_policy():
         ("prompt: hi, assertions: ['never call pay where amount is \"over 500\"']", "marked_text"),
         ('prompt: hi, assertions: [\'output does not contain "a" or output does not contain "b"\']', "either_absent"),
         ("prompt: hi, assertions: ['output matches /x*/']", "always_holds"),
+        ("prompt: hi, assertions: ['output matches /[refund]/']", "one_letter"),
+        ("prompt: hi, assertions: [{type: not_contains, value: 'password, secret, api key'}]", "marked_text"),
         ("prompt: 'file://p.txt', assertions: [output exists]", "prompt.file"),
     ],
 )
