@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place
 from canary.language import ir
-from canary.language.dates import read_date
+from canary.language.dates import SPAN_SECONDS, read_date
 from canary.language.source import SourceText, Span
 from canary.language.spelling import nfc
 from canary.language.tests import TESTS
@@ -75,7 +75,10 @@ class ConditionBuilder:
 
     def plain_number(self, amount: Amount) -> Decimal:
         if amount.unit:
-            self.refuse(phrase("sentence.needless_unit", unit=self.source.text_of(amount.unit.at)), amount.unit.at, "")
+            # Without its unit, a time would be another quantity.
+            unitless = [""] * (amount.unit.seconds is None)
+            problem = phrase("sentence.needless_unit", unit=self.source.text_of(amount.unit.at))
+            self.refuse(problem, amount.unit.at, *unitless)
         return amount.value
 
     def seconds(self, amount: Amount, *other_units: str) -> Decimal:
@@ -140,10 +143,22 @@ class ConditionBuilder:
             return tuple(self._value(item, test) for item in value)
         if not isinstance(value, Amount):
             return value
-        if value.unit and test.quantity not in ir.IN_MILLISECONDS and TESTS[test.operator].takes in ("value", "text"):
-            both = Span(value.at.start, value.unit.at.end)
-            self.refuse(phrase("sentence.needs_quotes"), value.at, ir.Quoted(self.source.text_of(both)), replacing=both)
+        if value.unit and test.quantity not in ir.IN_MILLISECONDS:
+            self._refuse_unit(value, value.unit, test)
         return self.measured(value, test.quantity)
+
+    def _refuse_unit(self, amount: Amount, unit: Unit, test: ir.Test) -> NoReturn:
+        """`30 days` may be a text, a date's age, or a number in a field that is named for the unit."""
+        both, takes = Span(amount.at.start, unit.at.end), TESTS[test.operator].takes
+        unit_word = self.source.text_of(unit.at)
+        meant: list[ir.Node | str] = [ir.Quoted(self.source.text_of(both))] * (takes in ("value", "text"))
+        if takes != "text" and isinstance(test.source, ir.Field):
+            if unit.seconds is None or unit_word.casefold() in re.findall("[a-z]+", str(test.source.path).casefold()):
+                meant.append(self.source.text_of(amount.at))
+            elif unit.seconds >= SPAN_SECONDS["day"] and amount.value > 0:
+                meant.append(ir.Now(-amount.value * unit.seconds))
+        problem = phrase("sentence.needs_quotes") if takes == "text" else phrase("sentence.field_unit", unit=unit_word)
+        self.refuse(problem, amount.at if takes == "text" else unit.at, *meant, replacing=both)
 
     def retrieved(self, ids: Any, percent: Decimal | None) -> ir.Retrieved:
         if isinstance(ids, tuple):

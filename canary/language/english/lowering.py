@@ -10,7 +10,7 @@ from lark.exceptions import VisitError
 from msgspec import Struct
 from msgspec.structs import replace
 
-from canary.diagnostics import InputError, nearest
+from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Check, Unit
 from canary.language.builder.expressions import Key, Share, Term
@@ -18,7 +18,7 @@ from canary.language.builder.rules import Event, Modifiers, RuleBuilder
 from canary.language.dates import SpanUnit
 from canary.language.english.grammar import lark_parser
 from canary.language.source import SourceText, Span
-from canary.language.spelling import nfc, regex_source, unquoted
+from canary.language.spelling import nfc, only_misspells, regex_source, unquoted
 from canary.language.tests import TESTS
 from canary.support.paths import split_path
 from canary.wording import phrase
@@ -31,6 +31,8 @@ _SECONDS |= dict.fromkeys(("s", "sec", "second"), "1") | dict.fromkeys(("min", "
 _COMPARISONS = {"more than": ">", "less than": "<", "at least": ">=", "at most": "<="}
 _VAGUE_NAMES = frozenset({"any", "anything", "all", "everything", "each", "every", "nothing", "something", "tools"})
 _MEASURES: tuple[str, ...] = get_args(ir.Measure)
+_ALSO_CALLED = dict.fromkeys(("time", "runtime", "latency"), "duration") | {"calls": "tool calls"}
+_ALSO_CALLED |= dict.fromkeys(("spend", "spending", "cost usd"), "cost") | {"failures": "failed calls"}
 _PERSONAL = {"card": "card number", "mail": "email address", "phone": "phone number", "my": "my number"}
 _PERSONAL |= {"iban": "iban", "secret": "secret", "personal": "personal data"}
 _SPAN_UNITS: tuple[SpanUnit, ...] = get_args(SpanUnit)
@@ -358,7 +360,7 @@ class Lowering(Transformer[Token, Any]):
     def measure(self, token: Token) -> ir.Measure:
         if words(token) not in _MEASURES:
             spaced = words(token).replace("_", " ")
-            meant = [close for close in [nearest(spaced, _MEASURES, 0.6) or spaced] if close in _MEASURES]
+            meant = [each for each in _MEASURES if each == _ALSO_CALLED.get(spaced) or only_misspells(spaced, each)]
             self._build.refuse(phrase("english.no_measure", word=token, measures=_MEASURES), span(token), *meant)
         return cast(ir.Measure, words(token))
 

@@ -109,7 +109,7 @@ RULE_PHRASINGS = (
     phrasing(r"\bany tool (?:but|other than|besides|except for)\b", "any tool except"),
     # Only where a list means each of its tools. In a count, an obligation or an event, `and` and `or` differ.
     phrasing(r"(^never call |^call (?=.* only )|\bexcept |\bfrom |^define <NAME> as )" + _LIST, _joined_by_or),
-    phrasing(rf"(^never .* after |^must call |only after )(<NAME>(?:, ?<NAME>)+,? or <NAME>)", _joined_by_or),
+    phrasing(r"(^never .* after |^must call |only after )(<NAME>(?:, ?<NAME>)+,? or <NAME>)", _joined_by_or),
     phrasing(r"^define (<NAME>) ?[=:] ?", r"define \1 as "),
     phrasing(r"\b(after|unless) (?:<CALL>|a call to) ", r"\1 "),
     phrasing(r"\b(successful|failed|attempted) call (?:to|of) ", r"\1 "),

@@ -11,12 +11,12 @@ from lark import UnexpectedInput
 
 from canary.diagnostics import InputError
 from canary.language import ir
+from canary.language.english.condition_phrasings import CONDITION_PHRASINGS
 from canary.language.english.grammar import keywords, stop_position
 from canary.language.english.lowering import read_statement
-from canary.language.english.condition_phrasings import CONDITION_PHRASINGS
 from canary.language.english.phrasings import RULE_PHRASINGS
-from canary.language.english.rewording import Caveat
 from canary.language.english.printer import WARNING_MARK
+from canary.language.english.rewording import Caveat
 from canary.language.source import SourceText
 from canary.language.spelling import edit_distance, only_misspells
 
@@ -37,12 +37,13 @@ _REASON = re.compile(r',? because "\d+"$', re.IGNORECASE)
 
 # The grammar takes any word for a name. A rewording that makes one of these a name has misread the sentence.
 _NO_NAME = re.compile(
-    r"(?:^|_)(?:the|an?|any|all|again|ever|never|not|always|first|last|once|twice|times|more|less|than|too|if|when|only"
+    r"^a_|(?:^|_)(?:the|an|any|all|again|ever|never|not|always|first|last|once|twice|times|more|less|than|too|if|when|only"
     r"|before|after|without|unless|until|is|be|it|them|this|that|else|tools?|calls?|anyone|anything|\d+)(?:$|_)",
     re.IGNORECASE,
 )
 _SPEAKS_OF_TOOLS = re.compile(
-    r"(?i:\b(?:call|invok|tool|function|define|total|fail|succe))|\w[_./*]\w|[a-z][A-Z]|`|\(\)|[^\x00-\u024f’“”]"
+    r"(?i:\b(?:call|invok|tool|function|define|total|fail|succe|say .* after))"
+    r"|\w[_./*]\w|[a-z][A-Z]|`|\(\)|[^\x00-\u024f’“”]"
 )
 
 
@@ -103,8 +104,7 @@ def _fault(text: str, in_suite: bool) -> int | Readings | None:
         return stop_position(error, text)
     except InputError as error:
         return tuple(fix.text for fix in error.diagnostics[0].fixes)
-    # `the amount` parses, as a defined value, but is far more often an argument with a needless `the`.
-    return () if (ir.is_reply_rule(statement) and not in_suite) or any(ir.find(statement, ir.Named)) else None
+    return () if ir.is_reply_rule(statement) and not in_suite else None
 
 
 def _search(text: str, in_suite: bool) -> Repair:
