@@ -46,7 +46,7 @@ def as_stored(trace, chance):
 
 def tried(policy, result, kept):
     stored = StoredTrace(1, 1, 0, "", "log", "t", result.steps, 3, True, b"")
-    return try_policy(policy, [AuditedRun(UNRELATED, False, [], [Audited(stored, result, kept.packed())])], Access())
+    return try_policy(policy, [AuditedRun(UNRELATED, False, [], [Audited(stored, result, kept.packed())])], Access(), 0)
 
 
 def test_a_trial_never_contradicts_the_log():
