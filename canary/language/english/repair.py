@@ -22,7 +22,8 @@ from canary.language.spelling import edit_distance, only_misspells
 
 MAX_LENGTH = 400
 """Without the quoted texts."""
-MAX_TRIES = 400
+MAX_EFFORT = 16_000
+"""The characters that one search may parse. A long sentence of prose is given up early."""
 MAX_READINGS = 4
 
 Readings: TypeAlias = tuple[str, ...]
@@ -111,7 +112,7 @@ def _search(text: str, in_suite: bool) -> Repair:
     waiting = deque([Repair((text,))])
     tried: set[Readings] = {(text,)}
     fallback = Repair()
-    for _ in range(MAX_TRIES):
+    for _ in range(MAX_EFFORT // max(len(text), 40)):
         if not waiting:
             break
         so_far = waiting.popleft()
