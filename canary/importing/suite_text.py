@@ -19,7 +19,9 @@ class Reference:
     suffix: str = ""
 
     def seen_from(self, folder: Path) -> str:
-        return Path(os.path.relpath(self.path, folder)).as_posix() + self.suffix
+        # `..` leaves the real folder, and not the link through which that was reached.
+        path = self.path.parent.resolve() / self.path.name
+        return Path(os.path.relpath(path, folder.resolve())).as_posix() + self.suffix
 
 
 class _Dumper(yaml.SafeDumper):

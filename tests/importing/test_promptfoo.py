@@ -206,3 +206,20 @@ def test_nunjucks_loops_over_a_mapping_and_knows_a_length(imported):
     prompt = "{% for k, v in m %}{{k}}={{v}}{% endfor %}{% if s.length > 1 %} long{% endif %}"
     imported(ECHO | {"prompts": [prompt], "tests": [{"vars": {"m": {"a": 1}, "s": "xy"}}]})
     assert prompts() == ["a=1 long"]
+
+
+def test_the_variable_context_is_what_faithfulness_is_held_to(project, imported):
+    context = {"context": "Returns take 30 days."}
+    cases = {"pass": {"text": "Returns take 30 days."} | context, "fail": {"text": "Returns take 9 days."} | context}
+    cases["none"] = {"text": "Returns take 30 days."}
+    tests = [{"description": name, "vars": values} for name, values in cases.items()]
+    imported(ECHO | {"tests": tests, "defaultTest": {"assert": [{"type": "context-faithfulness", "threshold": 0.9}]}})
+    assert statuses(project) == {"pass": "pass", "fail": "fail", "none": "fail"}
+
+
+def test_paths_hold_where_the_suites_folder_is_a_link(project, imported):
+    project.write("t.csv", "text,__Expected\nParis,Paris\n")
+    (project.folder / "deep/down").mkdir(parents=True)
+    (project.folder / "link").symlink_to("deep/down")
+    imported(ECHO | {"tests": "t.csv"}, "link/s.yaml")
+    assert [rule.text for rule in load_suite(Path("link/s.yaml")).cases[0].assertions] == ['output is "Paris"']

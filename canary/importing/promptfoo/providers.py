@@ -79,7 +79,9 @@ class Providers:
                 self._leave(f"`{key}` of the provider {name}", "every case gets every provider's own reply", part[key])
         if isinstance(delay := part["delay"].value, int | float) and delay > 0:
             provider["options"] = provider.get("options", {}) | {"requests_per_minute": round(60_000 / delay, 3)}
-        return given(name=provider["name"], model=provider.get("model"), label=part["label"].value) | provider
+        return (
+            given(name=provider["name"], model=provider.get("model"), label=str(part["label"].value or "")) | provider
+        )
 
     def _leave(self, what: str, why: str | UntranslatableError, part: Part) -> None:
         self.todo.append(self._project.todo(what, why, part.place))

@@ -71,6 +71,8 @@ def _defaults(reader: CaseReader, prompt: dict[str, Any], providers: Providers, 
         project.note(f"as in promptfoo, these are empty where a test gives none: {', '.join(sorted(reader.lacking))}")
     if "context" in reader.defined and any(kind.startswith("context-") for kind in reader.checks.kinds):
         defaults["context"] = "{context}"
+        if "context" not in {*defaults.get("var_files", ()), *defaults.get("matrix", ())}:
+            defaults["vars"] = {"context": ""} | defaults.get("vars", {})
     repeat = project.config["evaluateOptions"]["repeat"].value
     defaults |= given(tools=providers.tools, stop_at_tool_call=bool(providers.tools), repeat=repeat != 1 and repeat)
     return {key: defaults[key] for key in _DEFAULTS_ORDER if key in defaults} | defaults
@@ -80,7 +82,9 @@ def _judge(reader: CaseReader, providers: Providers, tested: list[dict[str, Any]
     graders = [grader["text"] if grader["text"].value else grader for grader in reader.checks.graders]
     if len({repr(grader.value) for grader in graders}) > 1:
         project.note("a suite has one judge, so the first grading provider that is named judges all")
-    if graders and (named := providers.one(next(project.listed(graders[0])))):
+    if (first := next((each for grader in graders for each in project.listed(grader)), None)) and (
+        named := providers.one(first)
+    ):
         return named
     model: dict[str, Any] = next(
         (provider for provider in tested if provider["name"] in MODEL_PROVIDERS), {"name": "openai"}

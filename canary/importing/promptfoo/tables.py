@@ -23,7 +23,7 @@ def read_table(file: Path, sheet: str | None, wanted: set[str]) -> Dataset:
 
 
 def expected_columns(table: Dataset) -> list[str]:
-    return [column for column in table.columns if column.startswith(_EXPECTED)]
+    return [column for column in table.columns if column.lower().startswith(_EXPECTED)]
 
 
 def is_self_contained(table: Dataset) -> bool:
@@ -31,7 +31,7 @@ def is_self_contained(table: Dataset) -> bool:
         for column, cell in row.cells.items():
             if not cell.strip() or column.startswith(_LABELS):
                 continue
-            if column.startswith(_EXPECTED):
+            if column.lower().startswith(_EXPECTED):
                 try:
                     translate(from_cell(cell))
                 except UntranslatableError:
@@ -46,7 +46,7 @@ def row_tests(table: Dataset, document: Document) -> Iterator[Part]:
         special = {column[2:]: cell for column, cell in row.cells.items() if column.startswith("__") and cell.strip()}
         test: dict[str, Any] = {
             "vars": {column: cell for column, cell in row.cells.items() if not column.startswith("__")},
-            "assert": [from_cell(special[name]) for name in special if name.startswith(_EXPECTED[2:])],
+            "assert": [from_cell(special[name]) for name in special if name.lower().startswith(_EXPECTED[2:])],
             "options": {
                 name: cell for name, cell in special.items() if name.startswith(("prefix", "suffix", "config"))
             },
