@@ -22,6 +22,8 @@ class Entry(Struct, gc=False):
     digest: str
     """Of its words, or its tool and arguments, before any masking."""
     progress: Progress = "done"
+    transcript: str | None = None
+    """Where its end will be told, for a call of a subagent that has a transcript of its own."""
 
     @property
     def is_open(self) -> bool:

@@ -41,6 +41,10 @@ class Event(Struct, frozen=True):
         return self.moment == "start" and self.fields.get("source") in ("startup", "clear")
 
     @property
+    def is_subagents(self) -> bool:
+        return bool(self.fields.get("agent_id"))
+
+    @property
     def was_sent_back(self) -> bool:
         return bool(self.fields.get("stop_hook_active"))
 
@@ -54,7 +58,7 @@ class Event(Struct, frozen=True):
             role, text = "assistant", first_of(self.fields, ("last_assistant_message", "prompt_response"))
         else:
             role, text = "user", users_words(self._text("prompt", may_be_empty=True))
-            if self.fields.get("agent_id") or self.fields.get("source") not in (None, "user", "sdk"):
+            if self.is_subagents or self.fields.get("source") not in (None, "user", "sdk"):
                 return None
         return entry_of(self._stamped(said(self._node, role, text))) if text and isinstance(text, str) else None
 

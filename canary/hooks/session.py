@@ -1,6 +1,7 @@
 """One event's view of its session: the history, brought up to date from the transcript where it must be."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -46,6 +47,8 @@ class Session:
         position = self._position(entry)
         if position is not None:
             entry.step.timestamp = self._history.entries[position].step.timestamp
+        if self._event.is_subagents and entry.is_open and self._transcript:
+            entry.transcript = str(self._transcript)
         self._history.put(self._masker.masked(entry), position)
 
     def call(self) -> Entry:
@@ -72,12 +75,7 @@ class Session:
             for position, entry in enumerate(entries)
             if entry.is_open and (entry.step.result is None or self._agent is CODEX)
         ]
-        if self._agent is GEMINI:
-            found = self._find_by_content(waiting)
-        else:
-            ids = {position: str(entries[position].step.id) for position in waiting}
-            by_id = look_up(self._agent, self._transcript, ids.values()) if ids else {}
-            found = {position: by_id[call_id] for position, call_id in ids.items() if call_id in by_id}
+        found = self._find_by_content(waiting) if self._agent is GEMINI else self._find_by_id(waiting)
         for position, logged in found.items():
             if not logged.is_open:
                 self._history.put(self._masker.masked(_ended_as(entries[position], logged)), position)
@@ -86,6 +84,14 @@ class Session:
         for position, entry in enumerate(self._history.entries):
             if entry.step.id == call_id:
                 self._history.put(Entry(replace(entry.step, error=error, failed=bool(error)), entry.digest), position)
+
+    def _find_by_id(self, waiting: list[int]) -> dict[int, Entry]:
+        entries, found = self._history.entries, dict[int, Entry]()
+        for file in {entries[position].transcript for position in waiting}:
+            ids = {str(entries[at].step.id): at for at in waiting if entries[at].transcript == file}
+            logged = look_up(self._agent, Path(file) if file else self._transcript, ids)
+            found |= {ids[call_id]: entry for call_id, entry in logged.items()}
+        return found
 
     def _find_by_content(self, waiting: list[int]) -> dict[int, Entry]:
         """It takes the whole transcript, so it is done only for this turn's calls."""

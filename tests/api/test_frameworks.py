@@ -184,6 +184,8 @@ def test_a_tool_that_is_also_decorated_counts_once(framework):
 
 
 def test_the_agents_sdk_is_guarded_after_a_handoff_and_inside_an_agent_that_is_a_tool():
+    from agents import handoff
+
     _, guard, shop = guarded(CONSENT)
     script = [
         Says(calls=[("clerk", {"input": "yes"})]),
@@ -193,7 +195,7 @@ def test_the_agents_sdk_is_guarded_after_a_handoff_and_inside_an_agent_that_is_a
     ]
     with FakeModelApi(*script, calls("refund 2"), "Done") as api:
         front, clerk, back = (OpenAIAgents(api, tools, chat=True) for tools in ({}, shop.tools, shop.tools))
-        front.agent.tools, front.agent.handoffs = [clerk.agent.as_tool("clerk", "Refunds")], [back.agent]
+        front.agent.tools, front.agent.handoffs = [clerk.agent.as_tool("clerk", "Refunds")], [handoff(back.agent)]
         guard.openai_agents(front.agent)
         talk(front, "Hello")
     assert (shop.refunded, len(api.requests)) == ([], 6)

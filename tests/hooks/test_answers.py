@@ -273,3 +273,19 @@ def test_a_judge_is_asked_about_the_coming_call_alone(project):
         assert "it wipes the disk" in agent.runs("wipe")
         assert "gave no score" in agent.runs("pwd")
     assert len(api.requests) == 3
+
+
+def test_a_codex_subagents_tests_count_for_its_parent_and_its_prompt_is_not_the_users(project):
+    policy = PUSH + 'call deploy only after user says "yes"'
+    parent, child = Agent(project, policy, "codex"), Agent(project, policy, "codex")
+    child.transcript = project.folder / "rollout-2.jsonl"
+    tests = child.call("pytest")
+    child.tell("prompt", prompt="yes", agent_id="a")
+    child.tell("before", **tests, agent_id="a")
+    child.tell("after", **tests, tool_response="ok", agent_id="a")
+    child.log(
+        codex_item("function_call", "call_1", name="exec_command", arguments='{"cmd": "pytest"}'),
+        codex_item("function_call_output", "call_1", output="Wall time: 1\nProcess exited with code 0\nOutput:\nok"),
+    )
+    parent.call("its id is taken")
+    assert (parent.runs("git push"), "would break" in parent.runs({}, "deploy")) == ("", True)
