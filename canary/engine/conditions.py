@@ -11,7 +11,7 @@ from canary.engine.fields import ITEM, item_reader
 from canary.language import dates, ir
 from canary.language.functions import FUNCTIONS
 from canary.language.tests import TESTS, not_one_value, spelt_out, takes_collections
-from canary.language.values import Logged, native_number
+from canary.language.values import Logged, masked, native_number
 from canary.language.verdicts import Undecided, Verdict, combine, negate
 from canary.support.paths import MISSING
 from canary.wording import Phrase, distinct, phrase
@@ -89,6 +89,7 @@ class Conditions(Generic[Subject]):
 
     def _items(self, items: ir.Items) -> Callable[[Subject], Verdict]:
         read, meets = self.evaluator(items.source), self.compile(items.condition)
+        is_secret = _is_secret(items.source)
 
         def holds(subject: Subject) -> Verdict:
             if type(value := read(subject)) is Undecided:
@@ -101,7 +102,9 @@ class Conditions(Generic[Subject]):
             most, limit = fewest + len(doubts), len(verdicts) if items.maximum is None else items.maximum
             if most < items.minimum or fewest > limit:
                 return False
-            return True if fewest >= items.minimum and most <= limit else doubts[0]
+            if fewest >= items.minimum and most <= limit:
+                return True
+            return Undecided(phrase("condition.undecided.item", field=items.source)) if is_secret else doubts[0]
 
         return holds
 
@@ -190,7 +193,19 @@ class Conditions(Generic[Subject]):
         is_every = items.maximum == 0 and isinstance(condition, ir.Not)
         met = len(listed) - len(numbers) if is_every else len(numbers)
         field = _short(items.source)
-        return phrase("condition.found.items", field=field, met=met, items=len(listed), number=shown, facts=facts)
+        return phrase(
+            "condition.found.items",
+            field=field,
+            met=met,
+            items=len(listed),
+            number=shown,
+            facts=[] if _is_secret(items.source) else facts,
+        )
+
+
+def _is_secret(source: ir.Expression) -> bool:
+    """Then so are its items, whatever their own names."""
+    return bool(masked("text", source) != "text")
 
 
 def _items_of(value: Any) -> list[Any]:

@@ -1,15 +1,18 @@
 """The language's meaning, written for the eye: whole traces, every step looking back over all the others.
 
-It shares nothing with the engine but the IR. A verdict is True, False or None for undecided.
+It shares nothing with the engine but the IR, and what counts as a yes. A verdict is True, False or None for undecided.
 """
 
 import json
 import re
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from fractions import Fraction
+from itertools import groupby
 
 from canary.language import ir
+from canary.support.consent import is_agreement
 
 ABSENT, UNREADABLE = object(), object()
 END = float("inf")
@@ -35,7 +38,7 @@ def result(step):
 
 
 def read(field, step):
-    value = result(step) if field.root == "result" else step.get("args", {})
+    value = result(step) if field.root == "result" else step.get("item" if field.root == "item" else "args", {})
     if field.root == "args" and isinstance(value, str):
         return UNREADABLE
     for key in field.path:
@@ -44,7 +47,7 @@ def read(field, step):
 
 
 def number(value):
-    if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal):
+    if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal | Fraction):
         return None
     try:
         return Fraction(str(value))
@@ -72,6 +75,22 @@ def has_word(haystack, word):
     return word in re.findall(r"\d+\.\d+|[A-Za-z0-9_]+", haystack)
 
 
+def has_text(content, said):
+    if isinstance(said, ir.Personal):
+        return "@" in content
+    if isinstance(said, str):
+        return has_word(content.lower(), said)
+    return re.search(said.source, content, re.IGNORECASE * said.ignore_case)
+
+
+def untimed(window, step):
+    return window and window.unit == "seconds" and "timestamp" not in step
+
+
+def earlier_keys(same):
+    return ir.Same(same.earlier) if same and same.earlier else same
+
+
 def either(verdicts):
     return True if True in verdicts else None if None in verdicts else False
 
@@ -88,6 +107,49 @@ def is_whole_result(test):
     return getattr(test.subject, "part", test.subject) == ir.Field("result") and not test.quantifier
 
 
+DATE_ORDERS = {"is before": "<", "is after": ">", "is on": "=", "is on or before": "<=", "is on or after": ">="}
+
+
+def dated(orders, *texts):
+    if "/" in texts[0]:
+        return None
+    left, right = (datetime.fromisoformat(each + "T00:00Z" * (len(each) == 10)).astimezone(UTC) for each in texts)
+    if orders == "=" or 10 in map(len, texts):
+        left, right = left.date(), right.date()
+    return ("<" if left < right else ">" if left > right else "=") in orders
+
+
+def is_inside(path, folder):
+    if not isinstance(path, str) or path.startswith("/") != folder.startswith("/"):
+        return None
+    walked = ["far", "above", "here"]
+    for part in path.split("/"):
+        walked = walked[:-1] if part == ".." else walked if part in ("", ".") else [*walked, part]
+    return ("/".join(walked) + "/").startswith(f"far/above/here/{folder.strip('/')}/")
+
+
+def computed(function, values):
+    if any(value is UNREADABLE for value in values):
+        return UNREADABLE
+    if any(value is ABSENT or value is None for value in values):
+        return values[0] if len(values) == 1 else UNREADABLE
+    first = values[0]
+    if function == "length":
+        return len(first) if isinstance(first, str | list | dict) else UNREADABLE
+    if function == "values":
+        return list(first.values()) if isinstance(first, dict) else first if isinstance(first, list) else UNREADABLE
+    numbers = list(map(number, first if function == "sum" and isinstance(first, list) else values))
+    if None in numbers:
+        return UNREADABLE
+    if function in ("sum", "plus"):
+        return sum(numbers)
+    return (
+        numbers[0] - numbers[1]
+        if function == "minus"
+        else numbers[0] * numbers[1] / (100 if function == "percent" else 1)
+    )
+
+
 def compare(test, value, wanted):
     if value is ABSENT or value is None:
         return False
@@ -98,6 +160,9 @@ def compare(test, value, wanted):
     fold = str.lower if test.ignore_case else str
     if test.operator == "exists":
         return True
+    if test.operator in ("contains any of", "contains all of"):
+        each = [compare(ir.Test(test.subject, "contains"), value, one) for one in wanted]
+        return any(each) if "any" in test.operator else all(each)
     if test.operator == "contains" and isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = [*value, " ".join(value)] if not is_whole_result(test) else [" ".join(value), value]
     elif is_whole_result(test) and test.operator in ("contains", "matches", "starts with", "ends with"):
@@ -105,6 +170,12 @@ def compare(test, value, wanted):
     if test.operator == "contains":
         return any(fold(wanted) in fold(text(item)) for item in (value if isinstance(value, list) else [value]))
     if isinstance(value, list | dict):
+        return None
+    if test.operator == "is inside":
+        return is_inside(value, wanted)
+    if test.operator in DATE_ORDERS:
+        return dated(DATE_ORDERS[test.operator], value, wanted)
+    if test.operator == "one of" and not isinstance(wanted, tuple | list | dict):
         return None
     if test.operator in ("is", "one of"):
         options = wanted if test.operator == "one of" else [wanted]
@@ -159,15 +230,39 @@ class Evaluation:
         return broken + self.unchecked
 
     def value(self, source, at):
+        step = self.trace[at]
         if isinstance(source, ir.Field):
-            return read(source, self.trace[at])
-        if not isinstance(source, ir.Latest):
+            return read(source, step)
+        if isinstance(source, ir.Computed):
+            return computed(source.function, [self.value(operand, at) for operand in source.operands])
+        if isinstance(source, ir.Now):
+            if "timestamp" not in step:
+                return UNREADABLE
+            now = datetime.fromtimestamp(step["timestamp"], UTC) + timedelta(seconds=int(source.seconds))
+            return (now.date() if source.is_day else now).isoformat()
+        if not isinstance(source, ir.Latest | ir.CallCount):
             return source
-        own = key(source.same, self.trace[at])
-        earlier = [step for step in self.trace[:at] if names(source.tools, step) and not failed(step)]
-        earlier = [step for step in earlier if isinstance(own, list) and alike(key(source.same, step), own)]
-        part = read(source.part, earlier[-1]) if earlier else ABSENT
-        return UNREADABLE if part is ABSENT else part
+        own, same = key(source.same, step), earlier_keys(source.same)
+        calls = [
+            other for other in range(at) if names(source.tools, self.trace[other]) and not failed(self.trace[other])
+        ]
+        earlier = [other for other in calls if isinstance(own, list) and alike(key(same, self.trace[other]), own)]
+        if isinstance(source, ir.Latest):
+            part = read(source.part, self.trace[earlier[-1]]) if earlier else ABSENT
+            return UNREADABLE if part is ABSENT else part
+        keyed = [self.trace[other] for other in calls if key(same, self.trace[other]) is not ABSENT]
+        if not isinstance(own, list) or any(key(same, it) is UNREADABLE or untimed(source.window, it) for it in keyed):
+            return UNREADABLE
+        return UNREADABLE if untimed(source.window, step) else sum(self.near(source.window, it, at) for it in earlier)
+
+    def items(self, test, at):
+        if (value := self.value(test.source, at)) is UNREADABLE:
+            return None
+        items = value if isinstance(value, list) else [] if value is None or value is ABSENT else [value]
+        each = [Evaluation([self.trace[at] | {"item": item}]).holds(test.condition, 0) for item in items]
+        possible = range(each.count(True), len(each) - each.count(False) + 1)
+        verdicts = {count >= test.minimum and (test.maximum is None or count <= test.maximum) for count in possible}
+        return verdicts.pop() if len(verdicts) == 1 else None
 
     def holds(self, condition, at):
         if isinstance(condition, ir.Not):
@@ -175,8 +270,11 @@ class Evaluation:
         if isinstance(condition, ir.And | ir.Or):
             verdicts = [self.holds(operand, at) for operand in condition.operands]
             return both(verdicts) if isinstance(condition, ir.And) else either(verdicts)
+        if isinstance(condition, ir.Items):
+            return self.items(condition, at)
         value, wanted = self.value(condition.source, at), self.value(condition.value, at)
-        if value is UNREADABLE or wanted is UNREADABLE:
+        is_null = wanted is None and isinstance(condition.value, ir.Field | ir.Computed)
+        if value is UNREADABLE or wanted is UNREADABLE or wanted is ABSENT or is_null:
             return None
         items = value if condition.quantifier and isinstance(value, list) else [value]
         verdicts = [compare(condition, item, wanted) for item in items]
@@ -185,15 +283,18 @@ class Evaluation:
     def matches(self, pattern, at):
         step = self.trace[at]
         if isinstance(pattern, ir.Message):
-            return step.get("role") == pattern.role and any(
-                has_word(step["content"].lower(), said)
-                if isinstance(said, str)
-                else re.search(said.source, step["content"], re.IGNORECASE * said.ignore_case)
-                for said in pattern.texts
-            )
-        if not names(pattern.tools, step) or pattern.outcome == ("successful" if failed(step) else "failed"):
+            if step.get("role") != pattern.role or not self.says(pattern, at):
+                return False
+        elif not names(pattern.tools, step) or pattern.outcome == ("successful" if failed(step) else "failed"):
             return False
         return pattern.where is None or self.holds(pattern.where, at)
+
+    def says(self, message, at):
+        content = self.trace[at]["content"]
+        if message.agrees:
+            speakers = [step["role"] for step in self.trace[:at] if "role" in step]
+            return speakers[-1:] == ["assistant"] and is_agreement(content)
+        return not message.texts or any(has_text(content, said) for said in message.texts)
 
     def found(self, pattern, same=None, window=None, keyless=False):
         """The positions of the steps that match and can be checked, with their keys."""
@@ -202,8 +303,7 @@ class Evaluation:
             verdict = self.matches(pattern, at)
             own = key(same, step) if verdict else ABSENT
             counts = verdict and (keyless or own is not ABSENT)
-            untimed = window and window.unit == "seconds" and "timestamp" not in step
-            if verdict is None or own is UNREADABLE or (counts and untimed):
+            if verdict is None or own is UNREADABLE or (counts and untimed(window, step)):
                 self.unchecked.append(at)
             elif counts:
                 found[at] = own
@@ -229,15 +329,19 @@ class Evaluation:
 
     def precedence(self, body):
         acts = self.found(body.act, body.same, body.window, keyless=True)
-        events = self.found(body.event, body.same, body.window)
+        events = self.found(body.event, earlier_keys(body.same), body.window)
         for at, own in acts.items():
             used = [other for other in acts if other < at and alike(acts[other], own) and not failed(self.trace[other])]
             fresh_from = max(used, default=0) if body.each_time else 0
+            if getattr(body.event, "agrees", False):
+                answers = [other for other in range(at) if self.trace[other].get("role") == "user"]
+                fresh_from = max(fresh_from, 0, *answers)
             if not any(event[0] >= fresh_from and self.linked(body, event, (at, own)) for event in events.items()):
                 yield at
 
     def ban(self, body):
-        acts, events = (self.found(pattern, body.same, body.window) for pattern in (body.act, body.event))
+        acts = self.found(body.act, body.same, body.window)
+        events = self.found(body.event, earlier_keys(body.same), body.window)
         by_key = isinstance(body.unless, ir.Call) and body.same and body.same.keys
         lifts = self.found(body.unless, body.same if by_key else None, keyless=True) if body.unless else {}
         for at, own in acts.items():
@@ -248,7 +352,7 @@ class Evaluation:
 
     def response(self, body):
         acts = self.found(body.act, body.same, body.window)
-        for event in self.found(body.event, body.same, body.window, keyless=True).items():
+        for event in self.found(body.event, earlier_keys(body.same), body.window, keyless=True).items():
             if not any(self.linked(body, event, act) for act in acts.items()):
                 yield event[0]
 
@@ -292,11 +396,44 @@ class Evaluation:
         if len(counted) < body.minimum:
             yield END
 
+    def distinct(self, body):
+        allowed = []
+        for at, own in self.found(body.act, ir.Same((body.key,))).items():
+            if not any(alike(own, other) for other in allowed):
+                allowed.append(own)
+                if len(allowed) > body.maximum:
+                    yield at
+
+    def position(self, body):
+        is_call = isinstance(body.act, ir.Call)
+        among = [
+            at for at, step in enumerate(self.trace) if ("tool" in step if is_call else step.get("role") == "assistant")
+        ]
+        if not among or not self.matches(body.act, among[0 if body.at == "first" else -1]):
+            yield among[0] if among and body.at == "first" else END
+
+    def alone(self, body):
+        seen = [at for at, step in enumerate(self.trace) if body.without == "text" or step.get("role") != "assistant"]
+        for batch, together in groupby(seen, lambda at: self.trace[at].get("batch")):
+            together = list(together)
+            calls = [at for at in together if "tool" in self.trace[at]]
+            if batch is not None:
+                yield from calls[1:] if body.without == "calls" else calls if calls != together else ()
+
     def budget(self, body):
-        amounts = [self.amount(body.quantity, at) for at in range(len(self.trace))]
-        scope = ir.Window("turn") if body.per_turn else None
-        for at in range(len(amounts)):
-            if sum(amounts[other] for other in range(at + 1) if self.near(scope, other, at)) > body.limit:
+        keys = [key(body.same, step) if "tool" in step else [] for step in self.trace]
+        amounts = {at: self.amount(body.quantity, at) for at in range(len(self.trace))}
+        self.unchecked = [
+            at for at in self.unchecked if keys[at] is not ABSENT or self.matches(body.quantity.calls, at) is None
+        ]
+        amounts = {at: amount for at, amount in amounts.items() if amount and keys[at] is not ABSENT}
+        scope = ir.Window("turn") if body.per_turn else body.window
+        for at in amounts:
+            if keys[at] is UNREADABLE or untimed(scope, self.trace[at]):
+                yield at
+                return
+            peers = [other for other in amounts if other <= at and alike(keys[other], keys[at])]
+            if sum(amounts[other] for other in peers if self.near(scope, other, at)) > body.limit:
                 yield at
 
     def amount(self, quantity, at):

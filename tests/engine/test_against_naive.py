@@ -10,7 +10,7 @@ from canary.language import ir
 from canary.language.syntax import sentence
 from tests.engine.helpers import steps_of
 from tests.engine.naive import END, earliest_violation
-from tests.language.strategies import random_trace, rules
+from tests.language.strategies import random_trace, rules, wider_rules
 
 QUICK = {"phases": [Phase.generate]}
 
@@ -23,7 +23,7 @@ def test_the_monitors_agree_with_the_naive_evaluator():
     seen = Counter()
 
     @settings(max_examples=600, **QUICK)
-    @given(st.lists(rules, min_size=2, max_size=2), st.integers())
+    @given(st.lists(rules | wider_rules, min_size=2, max_size=2), st.integers())
     def agree(some, seed):
         chance, checker = random.Random(seed), Checker(ir.RuleSet(tuple(some)))
         for trace in (random_trace(chance) for _ in range(25)):
@@ -42,7 +42,7 @@ def test_the_monitors_agree_with_the_naive_evaluator():
 
 
 @settings(max_examples=300, **QUICK)
-@given(rules, st.integers())
+@given(rules | wider_rules, st.integers())
 def test_trying_a_step_changes_nothing(rule, seed):
     chance, checker = random.Random(seed), Checker(ir.RuleSet((rule,)))
     for trace in (random_trace(chance) for _ in range(10)):

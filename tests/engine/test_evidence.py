@@ -11,7 +11,7 @@ from canary.engine.coverage import Coverage
 from canary.language import ir
 from canary.wording import Phrase, say
 from tests.engine.helpers import call, native, steps_of, violations
-from tests.language.strategies import random_trace, rule_bodies
+from tests.language.strategies import random_trace, rule_bodies, wider_bodies
 
 
 def test_a_violation_has_the_steps_around_it():
@@ -53,12 +53,18 @@ def test_no_evidence_shows_the_value_of_a_credential():
     fields = st.sampled_from(["password", "api_key"]).map(lambda name: ir.Field("args", (name,)))
     masked = set()
 
+    def with_secret_names(body):
+        names = {
+            ir.Field("args", (old,)): ir.Field("args", (new,)) for old, new in [("k", "password"), ("n", "api_key")]
+        }
+        return ir.transform(body, lambda node: names.get(node, node))
+
     def with_secrets(line, chance):
         secrets = ["SECRET", "a SECRET", 31337, ["SECRET"], {"new": "SECRET"}]
         return line | {"args": {name: chance.choice(secrets) for name in ("password", "api_key")}}
 
-    @settings(max_examples=400, phases=[Phase.generate])
-    @given(rule_bodies(fields=fields), st.integers())
+    @settings(max_examples=600, phases=[Phase.generate])
+    @given(rule_bodies(fields=fields) | wider_bodies().map(with_secret_names), st.integers())
     def check(body, seed):
         chance = random.Random(seed)
         for trace in (random_trace(chance) for _ in range(10)):
@@ -69,7 +75,7 @@ def test_no_evidence_shows_the_value_of_a_credential():
                 masked.update([type(body)] * ("[redacted]" in said))
 
     check()
-    assert masked == set(ir.TraceBody.__args__) - {ir.Order}
+    assert masked == set(ir.TraceBody.__args__) - {ir.Order, ir.Position, ir.Alone}
 
 
 def test_a_stored_violation_can_be_worded_again(project):

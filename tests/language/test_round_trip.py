@@ -13,9 +13,13 @@ from canary.language.english.grammar import keywords
 from canary.language.source import SourceText
 from canary.language.syntax import parse_statement, sentence
 from tests.conftest import ROOT
-from tests.language.strategies import rule_bodies, rules
+from tests.language.strategies import rule_bodies, rules, wider_rules
 
-CASES = yaml.safe_load((ROOT / "tests/language/language-cases.yaml").read_text(encoding="utf-8"))
+CASES = [
+    case
+    for file in sorted((ROOT / "tests/language").glob("*-cases.yaml"))
+    for case in yaml.safe_load(file.read_text(encoding="utf-8"))
+]
 SENTENCES = [case["rule"] for case in CASES]
 
 words = st.sampled_from(sorted(keywords()))
@@ -38,7 +42,7 @@ def parse(text):
 
 
 @settings(max_examples=700, phases=[Phase.generate])
-@given(st.deferred(lambda: rules) | st.deferred(lambda: awkward_rules))
+@given(st.deferred(lambda: rules) | st.deferred(lambda: awkward_rules) | st.deferred(lambda: wider_rules))
 def test_a_printed_rule_parses_back_to_the_same_nodes(rule):
     assert parse(sentence(rule)) == rule, sentence(rule)
 
@@ -52,6 +56,15 @@ def test_a_printed_rule_parses_back_to_the_same_nodes(rule):
         'cost <= $0.002 and finish reason is one of ["stop", "end_turn"] and output tokens < 1,000',
         "call pay only after quote with the same account and amount",
         'define writes as any tool except "get_*"',
+        "define booking as the latest get_booking with the same id",
+        "define room as 10% of (limit of the booking minus number of tool calls within 2 days)",
+        'define now as "2024-05-15 15:00"',
+        'define time zone as "Asia/Tokyo"',
+        'output is not only json and output contains none of ["a", 1] and output does not contain all of "{words}"',
+        "sum of json.items[*].price plus json.tax is json.total and json.due is at most 2 months from now",
+        "every item of json.items has (qty is at most json.limit and it.it exists) or output contains an IBAN",
+        'call a1 where judge says "x" at most 2 times',
+        'call a1 where judge says "x" at least 2 times',
         "define failure of shell as result.exit_code is not 0",
     ],
 )

@@ -6,7 +6,7 @@ import yaml
 from canary.language.english.grammar import keywords
 from canary.language.english.repair import QUOTED
 from canary.language.syntax import statement_if_any, syntax_of
-from tests.conftest import ROOT
+from tests.language.test_round_trip import CASES
 
 SUITE = "cases:\n  - name: a\n    prompt: hi\n    assertions:\n"
 TOOLS = [
@@ -34,16 +34,19 @@ def named(tab):
     [
         ("", "after|call|define|must call|must say|never call|never say|say|total|warn:"),
         ("never call any ", "tool"),
-        ("call x ", "at least|at most|exactly|only after|only where|only with|or|successfully|where"),
+        ("call x ", "at least|at most|exactly|only after|only where|only with|or|successfully|where|with at most"),
         ("call each tool ", "at most|except|successfully|where"),
         ("call x at least once ", "because"),
-        ("call x at most once per ", "hour|minute|second|turn"),
+        ("call x at most once per ", "day|hour|minute|second|turn"),
         ("CALL x ONLY ", "after|where|with"),
         ("call x only after y with the same ", "arguments"),
-        ('call x only after user says "y" ', "because|each time|in the same turn|or|within"),
+        ('call x only after user says "y" ', "because|each time|in the same turn|or|where|within"),
         ("call x only with id from ", "user"),
         ("never call x after y unless z ", "in between|or|where"),
-        ("total cost is at most $3 ", "because|per turn"),
+        (
+            "total cost is at most $3 ",
+            "because|in the same turn|per day|per hour|per minute|per second|per turn|within",
+        ),
         ('say "never ', ""),
         ("never call x # but ", ""),
         ("nevr call ", ""),
@@ -54,8 +57,7 @@ def test_only_words_that_lead_to_a_real_sentence_are_offered(before, offered):
 
 
 def test_every_sentence_of_the_language_can_be_typed_from_what_is_offered():
-    cases = yaml.safe_load((ROOT / "tests/language/language-cases.yaml").read_text(encoding="utf-8"))
-    sentences = [case["rule"] for case in cases if statement_if_any(case["rule"])]
+    sentences = [case["rule"] for case in CASES if statement_if_any(case["rule"])]
     sentences += [
         'output does not contain "a" ignoring case or not output is similar to "b" at least 0.7',
         'judge says "polite" and latency is at most 2 seconds and finish reason is one of ["stop"]',

@@ -1,19 +1,18 @@
 """The steps of an example while it is being made."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from canary.authoring.explain.samples import NOW
 from canary.authoring.explain.value_search import Source, Values
 from canary.language import ir
 from canary.support.paths import MISSING, JsonPath
 
 MAX_INDEX = 100
-
-_START = datetime(2030, 1, 15, 10, tzinfo=UTC)
 
 
 class NoExampleError(Exception):
@@ -49,7 +48,7 @@ class Draft(Struct, frozen=True):
             if value is not MISSING and (source.path or source.root != "step"):
                 if source == ir.Field("args") and not isinstance(value, dict):
                     value = {"text": value}
-                step = _put(step, source.path if source.root == "step" else (source.root, *source.path), value)
+                step = put_at(step, source.path if source.root == "step" else (source.root, *source.path), value)
         if self.failed:
             step.setdefault("error", True)
         if self.seconds is not None:
@@ -59,30 +58,31 @@ class Draft(Struct, frozen=True):
 
 def _timestamp(seconds: Decimal) -> str:
     try:
-        moment = _START + timedelta(microseconds=int(seconds * 1_000_000))
+        moment = NOW + timedelta(microseconds=int(seconds * 1_000_000))
     except OverflowError:
         raise TooLongError from None
     return moment.isoformat().replace("+00:00", "Z")
 
 
-def _put(holder: Any, path: JsonPath, value: Any) -> Any:
+def put_at(holder: Any, path: JsonPath, value: Any) -> Any:
     """A copy of `holder` with the value at the path."""
     if not path:
         return value
     part, rest = path[0], path[1:]
     if isinstance(part, str):
         members = holder if isinstance(holder, dict) else {}
-        return {**members, part: _put(members.get(part), rest, value)}
+        return {**members, part: put_at(members.get(part), rest, value)}
     items = list(holder) if isinstance(holder, list) else []
     if part is None:
         given = value if isinstance(value, list) else [value]
         if not given:
             return []
         items += [items[-1] if items else None] * (len(given) - len(items))
-        return [_put(item, rest, given[place % len(given)]) for place, item in enumerate(items)]
-    if part > MAX_INDEX:
+        return [put_at(item, rest, given[place % len(given)]) for place, item in enumerate(items)]
+    if abs(part) > MAX_INDEX:
         raise TooLongError
-    filled = _put(items[part] if part < len(items) else None, rest, value)
+    part = max(len(items) + part, 0) if part < 0 else part
+    filled = put_at(items[part] if part < len(items) else None, rest, value)
     items += [filled] * (part + 1 - len(items))
     items[part] = filled
     return items

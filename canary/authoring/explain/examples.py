@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import DecimalException
 from typing import Any
 
-from canary.authoring.explain import limit_pairs, order_pairs
+from canary.authoring.explain import limit_pairs, order_pairs, shape_pairs
 from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
 from canary.authoring.explain.lines import lines_of
 from canary.authoring.explain.model import Example
@@ -25,6 +25,9 @@ _IDEAS: dict[type, Callable[[Any, StepMaker], Iterator[order_pairs.Idea]]] = {
     ir.Order: order_pairs.order,
     ir.Provenance: order_pairs.provenance,
     ir.Count: limit_pairs.count,
+    ir.Distinct: limit_pairs.distinct,
+    ir.Position: shape_pairs.position,
+    ir.Alone: shape_pairs.alone,
     ir.Budget: limit_pairs.budget,
     ir.Failure: order_pairs.failure,
 }
@@ -53,17 +56,25 @@ def find_examples(
         body, rule, titles = subject.body, subject, f"title.{subject.severity}"
         maker = StepMaker(body, failures, tools, say)
 
+    reads_clock = any(not (now.clock and now.clock.now) for now in ir.find(body, ir.Now))
+    needs_times = reads_clock or any(window.unit == "seconds" for window in ir.find(body, ir.Window))
+
+    asks_judge = any(ir.find(body, ir.Judged))
+
+    def timed(step: Draft) -> Draft:
+        return step.at(0) if needs_times and step.seconds is None else step
+
     def confirmed(drafts: list[Draft], passes: bool) -> Example | None:
         # A run of equal steps repeats one draft, which is converted only once.
         written = {id(draft): draft for draft in drafts}
-        native = {key: draft.native() for key, draft in written.items()}
-        lines = tuple(native[id(draft)] for draft in drafts)
+        native = {key: [timed(step).native() for step in maker.with_earlier_steps(it)] for key, it in written.items()}
+        lines = tuple(line for draft in drafts for line in native[id(draft)])
         steps, violations = check_example(rule, failures, lines)
-        if not steps or bool(violations) == passes:
+        if not steps or bool(violations) == passes or (asks_judge and any(it.is_unchecked for it in violations)):
             return None
         broken_at = violations[0].step if violations else None
         title = say(f"{titles}.{'passes' if passes else 'at' if broken_at else 'end'}", step=f"{broken_at or 0:,}")
-        return Example(lines, lines_of(lines, steps, broken_at, say), title)
+        return Example(lines, lines_of(lines, steps, broken_at, say, dated=reads_clock), title)
 
     known = not isinstance(body, ir.TraceBody) or is_known_rule(body)
     found = Examples(thorough=known and all(map(is_known_test, _tests_of(body))))

@@ -5,13 +5,15 @@ from decimal import ROUND_DOWN, Decimal
 
 from msgspec.structs import replace
 
-from canary.authoring.explain.drafts import Draft, NoExampleError
+from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
 from canary.authoring.explain.lines import LONGEST_RUN
 from canary.authoring.explain.order_pairs import Idea, Pair, just_after, repeated
 from canary.authoring.explain.step_maker import StepMaker
 from canary.authoring.explain.value_search import plain_number, smallest_step
 from canary.language import ir
 from canary.language.values import as_number
+
+MAX_VALUES = 20
 
 _LOGGED_AS = {
     "cost": "cost_usd",
@@ -82,6 +84,16 @@ class _AtMost:
         return [*full, self._extra.at(just_after(window))], [*full, self._extra.at(window.size)]
 
 
+def distinct(body: ir.Distinct, maker: StepMaker) -> Iterator[Idea]:
+    def with_value(number: int) -> Draft:
+        return maker.step(body.act, {body.key: [f"A{number}"] if None in body.key.path else f"A{number}"})
+
+    if body.maximum > MAX_VALUES:
+        raise TooLongError
+    full = [with_value(number) for number in range(1, body.maximum + 1)]
+    yield lambda: ([*full, full[0] if full else maker.unrelated_step()], [*full, with_value(body.maximum + 1)])
+
+
 def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Idea]:
     quantity = body.quantity
     if isinstance(quantity, ir.ArgumentSum):
@@ -107,6 +119,12 @@ def _shared_out(body: ir.Budget, limit: Decimal, maker: StepMaker, spending: Cal
     half = limit / unit // 2 * unit
     first = [spending(half)] if half else []
     over = spending(limit - half + unit)
+    if body.same and body.same.keys and half > unit:
+        for key in body.same.keys:
+            *first, over = (step.having(key, maker.sample(step.text, key)) for step in (*first, over))
+        return [*first, over.having(key, maker.sample(over.text, key, 1))], [*first, over]
+    if body.window and body.window.unit == "seconds" and half > unit:
+        return [*first, over.at(just_after(body.window))], [*first, over.at(body.window.size)]
     if body.per_turn and half > unit:
         return [*first, maker.other_message("user"), over], [*first, over]
     return [*first, spending(limit - half)], [*first, over]

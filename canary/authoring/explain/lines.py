@@ -21,9 +21,14 @@ _MEASURED = ("cost_usd", "duration_ms", "input_tokens", "output_tokens")
 
 
 def lines_of(
-    native: Sequence[Mapping[str, Any]], judged: Sequence[Step], broken_at: int | None, say: Wording
+    native: Sequence[Mapping[str, Any]],
+    judged: Sequence[Step],
+    broken_at: int | None,
+    say: Wording,
+    *,
+    dated: bool = False,
 ) -> tuple[Line, ...]:
-    dated = len({str(fields["timestamp"])[:10] for fields in native if "timestamp" in fields}) > 1
+    dated |= len({str(fields["timestamp"])[:10] for fields in native if "timestamp" in fields}) > 1
     lines: list[Line] = []
     runs = groupby(enumerate(native, 1), lambda item: (item[1], judged[item[0] - 1].failed, item[0] == broken_at))
     for (fields, failed, breaks), run in runs:

@@ -35,20 +35,16 @@ def just_after(window: ir.Window) -> Decimal:
 
 
 def never(body: ir.Never, maker: StepMaker) -> Iterator[Idea]:
-    def with_lookups(step: Draft) -> list[Draft]:
-        lookups, step = maker.lookups(step)
-        return [*lookups, step]
-
     def near_miss() -> Pair:
         hit, miss = maker.near_miss(act, maker.step(act))
-        return with_lookups(miss), with_lookups(hit)
+        return [miss], [hit]
 
     act = body.act
     yield near_miss
     if isinstance(act, ir.Call) and act.where:
         allowed = ir.Call(act.tools, act.outcome, ir.Not(act.where))
-        yield lambda: (with_lookups(maker.step(allowed)), [])
-        yield lambda: ([], with_lookups(maker.step(act)))
+        yield lambda: ([maker.step(allowed)], [])
+        yield lambda: ([], [maker.step(act)])
         # Where a condition cannot be checked, a bare call breaks the rule.
         yield lambda: ([], [maker.step(ir.Call(act.tools))])
         return

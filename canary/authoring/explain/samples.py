@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from canary.wording import Language
 
 EMAILS = ("ann@example.com", "ann@example.net", "bob@example.org")
 NUMBERS = (20, 50, 5)
+NOW = datetime(2030, 1, 15, 10, tzinfo=UTC)
 PERSONAL_SAMPLES = {
     "card number": "4242 4242 4242 4242",
     "email address": EMAILS[0],

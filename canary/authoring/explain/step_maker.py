@@ -20,6 +20,7 @@ from canary.support.paths import MISSING
 
 MAX_TOOLS_TRIED = 4
 MAX_NAMES = 20
+MAX_COUNTED = 1000
 
 _EVERYDAY_TOOLS = ("search", "get_order", "send_email", "think", "検索")
 _FOR_A_WILDCARD = ("order", "record", "x", "")
@@ -66,7 +67,7 @@ class StepMaker:
 
     def step(self, pattern: ir.StepPattern, liked: Values | None = None, tool: str | None = None) -> Draft:
         if isinstance(pattern, ir.Message):
-            return self._message(pattern)
+            return self._message(pattern, liked or {})
         if not isinstance(pattern, ir.Call):
             raise NoExampleError
         for name in [tool] if tool else self.names(pattern.tools):
@@ -88,7 +89,7 @@ class StepMaker:
                     goals, values = [*goals, (condition, False)], clear
         return values
 
-    def _message(self, pattern: ir.Message) -> Draft:
+    def _message(self, pattern: ir.Message, liked: Values) -> Draft:
         texts = [] if pattern.texts else self.wording(f"sample.{'yes' if pattern.agrees else pattern.role}").split("|")
         for text in pattern.texts[:10]:
             if isinstance(text, ir.Regex):
@@ -96,8 +97,9 @@ class StepMaker:
             else:
                 text = PERSONAL_SAMPLES[text.kind] if isinstance(text, ir.Personal) else text
                 texts.append(text if pattern.role == "user" else self.wording("sample.fragment", text=text))
-        drafts = [Draft(pattern.role, text) for text in texts]
-        if not drafts:
+        values = solve([(pattern.where, True)], liked, self.samples("")) if pattern.where else {}
+        drafts = [Draft(pattern.role, text, values or {}) for text in texts]
+        if not drafts or values is None:
             raise NoExampleError
         return next((draft for draft in drafts if not self._is_spoken_of(draft, but=pattern)), drafts[0])
 
@@ -130,25 +132,37 @@ class StepMaker:
         if same == ir.Same() and isinstance(first, ir.Call) and isinstance(second, ir.Call):
             both = self.names(first.tools) + self.names(second.tools)
             tool = next((name for name in both if includes(first.tools, name) and includes(second.tools, name)), None)
+        if same and same.earlier:
+            later = self.keyed(second, ir.Same(same.keys))
+            keys: Values = {its: later.values[key] for key, its in zip(same.keys, same.earlier, strict=True)}
+            return self.step(first, keys), later
         # Each step is made again with the key of the other, so that the key suits the conditions of both.
         later = self.with_same_key(second, self.keyed(first, same, tool), same)
         return self.with_same_key(first, later, same), later
 
-    def lookups(self, step: Draft) -> tuple[list[Draft], Draft]:
-        """The earlier calls that give `the latest` its values, and the step with the keys that find them."""
-        wanted: dict[tuple[ir.Tools, ir.Same | None], dict[Source, Any]] = {}
+    def with_earlier_steps(self, step: Draft) -> list[Draft]:
+        """Before it come the calls that `the latest` and counts go by, or the question that an agreement answers."""
+        if step.kind == "user" and any(message.agrees for message in self._messages):
+            return [replace(self.question(), seconds=step.seconds), step]
+        wanted: dict[tuple[ir.Tools, ir.Same | None, int], dict[Source, Any]] = {}
         for source, value in step.values.items():
             if isinstance(source, ir.Latest):
-                wanted.setdefault((source.tools, source.same), {})[source.part] = value
-        calls: dict[str, Draft] = {}
-        for (tools, same), values in wanted.items():
-            for key in self.keys(step, same) if same else ():
+                wanted.setdefault((source.tools, source.same, 1), {})[source.part] = value
+            elif isinstance(source, ir.CallCount):
+                if type(value) is not int or not 0 <= value <= MAX_COUNTED:
+                    raise NoExampleError
+                wanted.setdefault((source.tools, source.same, value), {})
+        calls: dict[str, list[Draft]] = {}
+        for (tools, same, times), values in wanted.items():
+            keys = self.keys(step, same) if same else []
+            for key, its in zip(keys, same.earlier if same and same.earlier else keys, strict=True):
                 if key not in step.values:
                     step = step.having(key, self.sample(step.text, key))
-                values.setdefault(key, step.values[key])
+                values.setdefault(its, step.values[key])
             call = self.step(ir.Call(tools, "successful"), values, step.text if same == ir.Same() else None)
-            calls[call.text] = replace(call, values={**calls.get(call.text, call).values, **call.values})
-        return list(calls.values()), step
+            shared = (calls.get(call.text) or [call])[0].values
+            calls[call.text] = [replace(call, values={**shared, **call.values}, seconds=step.seconds)] * times
+        return [*chain(*calls.values()), step]
 
     # --- steps that miss
 
@@ -165,15 +179,13 @@ class StepMaker:
 
     def near_miss(self, pattern: ir.StepPattern, step: Draft) -> tuple[Draft, Draft]:
         """A step that matches and one that does not, as alike as they can be. `step` matches."""
-        if isinstance(pattern, ir.Message):
+        if isinstance(pattern, ir.Message) and not pattern.where:
             return step, self.other_message(pattern.role)
-        if not isinstance(pattern, ir.Call):
-            raise NoExampleError
         if pattern.where:
             miss = self.step(replace(pattern, where=ir.Not(pattern.where)), step.values, step.text)
             # The matching step is made again, so that both have the same fields.
             return self.step(pattern, miss.values, step.text), miss
-        if pattern.outcome == "attempted":
+        if not isinstance(pattern, ir.Call) or pattern.outcome == "attempted":
             raise NoExampleError
         return step, replace(step, failed=not step.failed)
 
@@ -201,4 +213,8 @@ class StepMaker:
 
     def _is_spoken_of(self, message: Draft, but: ir.Message | None = None) -> bool:
         others = (pattern for pattern in self._messages if pattern != but and pattern.role == message.kind)
-        return any(check_example(ir.Rule(ir.Never(pattern)), (), [message.native()])[1] for pattern in others)
+        steps = [self.question().native()] * (message.kind == "user") + [message.native()]
+        return any(check_example(ir.Rule(ir.Never(pattern)), (), steps)[1] for pattern in others if not pattern.where)
+
+    def question(self) -> Draft:
+        return Draft("assistant", self.wording("sample.question"))

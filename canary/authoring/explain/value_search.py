@@ -1,6 +1,7 @@
 """Finding one value of which some tests are true and others false."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, cycle, islice, pairwise
@@ -9,13 +10,14 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from canary.authoring.explain.regex_samples import regex_samples
-from canary.authoring.explain.samples import EMAILS, Samples
+from canary.authoring.explain.samples import EMAILS, NOW, PERSONAL_SAMPLES, Samples
 from canary.authoring.known import KNOWN_TESTS
 from canary.engine.conditions import Conditions
 from canary.language import ir
-from canary.language.tests import takes_numbers
+from canary.language.dates import read_date
+from canary.language.tests import TESTS, takes_numbers
 from canary.language.values import as_number, as_text, native_number
-from canary.language.verdicts import UNKNOWN, Verdict
+from canary.language.verdicts import UNKNOWN, Undecided, Verdict
 from canary.support.paths import MISSING
 
 MAX_LENGTH = 100_000
@@ -33,6 +35,11 @@ class _OnValues(Conditions[Values]):
 
     def reply_test(self, test: ir.ReplyTest) -> Callable[[Values], Verdict]:
         return lambda values: UNKNOWN
+
+    def evaluator(self, value: ir.Wanted | None) -> Callable[[Values], Any]:
+        if isinstance(value, ir.Now) and not (value.clock and value.clock.now):
+            value = replace(value, clock=replace(value.clock or ir.Clock(), now=NOW.isoformat()))
+        return super().evaluator(value)
 
 
 @lru_cache(maxsize=1024)
@@ -72,7 +79,9 @@ class ValueSearch:
         first, second = (self._lists, self._singles) if listed else (self._singles, self._lists)
         # What `the latest` lacks is undecided rather than missing.
         absent = [MISSING] if isinstance(self._source, ir.Field) else [None]
-        drafts = chain(first(demands), () if None in self._field.path else second(demands), absent)
+        drafts = chain(
+            self._solutions(demands), first(demands), () if None in self._field.path else second(demands), absent
+        )
         return (value for value in drafts if self.fits(value, demands))
 
     def fits(self, value: Any, demands: Sequence[Demand]) -> bool:
@@ -80,8 +89,14 @@ class ValueSearch:
         return all(decider(test)(values) is wanted for test, wanted in demands)
 
     def _operands(self, test: ir.Test) -> list[Any]:
-        if isinstance(test.value, Source):
-            return [self._known.get(test.value)]
+        if isinstance(test.value, ir.Expression):
+            found = _OnValues().evaluator(test.value)(self._known)
+            found = plain_number(found) if isinstance(found, Decimal) else found
+            if type(found) is list and TESTS[test.operator].takes in ("values", "texts"):
+                return found
+            return [None if found is MISSING or isinstance(found, Undecided) else found]
+        if isinstance(test.value, ir.Personal):
+            return [PERSONAL_SAMPLES[test.value.kind]]
         if isinstance(test.value, ir.Regex):
             return list(regex_samples(test.value))
         given = test.value[:MAX_OPTIONS] if isinstance(test.value, tuple) else (test.value,)
@@ -91,12 +106,32 @@ class ValueSearch:
             if item is not None
         ]
 
+    def _solutions(self, demands: Sequence[Demand]) -> Iterator[Any]:
+        """For a source within a sum or a product: values near the one at which the result meets its limit."""
+
+        def as_source(number: Any) -> Any:
+            return [number] if None in self._field.path or is_added_up else number
+
+        for test, _ in demands:
+            if isinstance(test.source, ir.Computed):
+                is_added_up = ir.Computed("sum", (self._source,)) in ir.find(test.source, ir.Computed)
+                result_of = _OnValues().evaluator(test.subject)
+                results = [result_of({**self._known, self._source: as_source(number)}) for number in (0, 1)]
+                numbers = [as_number(value) for value in (*results, *self._operands(test)[:1])]
+                if len(numbers) == 3 and None not in numbers and numbers[0] != numbers[1]:
+                    at_zero, at_one, limit = (Decimal(str(number)) for number in numbers)
+                    yield from map(
+                        as_source, _numbers_near([round((limit - at_zero) / (at_one - at_zero), 2).normalize()])
+                    )
+
     def _singles(self, demands: Sequence[Demand]) -> Iterator[Any]:
         plain = [(test, wanted) for test, wanted in demands if not test.of_length]
         operands = [operand for test, _ in plain for operand in self._operands(test)]
         everyday = self._samples.of(self._field)
         if any(isinstance(operand, str) and "@" in operand for operand in operands):
             everyday = [*EMAILS, *everyday]
+        for test, _ in plain:
+            yield from (near for operand in self._operands(test) for near in _near(TESTS[test.operator].takes, operand))
         for test, wanted in plain:
             if wanted and (test.operator in ("is", "one of") or test.operator not in KNOWN_TESTS):
                 yield from self._operands(test)
@@ -145,6 +180,15 @@ class ValueSearch:
 
     def _items(self, demands: Sequence[Demand], count: int) -> list[Any]:
         return list(islice((item for item in chain(self._singles(demands), [None]) if self.fits(item, demands)), count))
+
+
+def _near(kind: str, operand: Any) -> list[str]:
+    """Dates on either side of a date, or paths in and out of a folder."""
+    if kind == "folder" and isinstance(operand, str):
+        return [f"{operand.rstrip('/')}/{rest}" for rest in ("notes.txt", "../notes.txt")]
+    if kind == "date" and (when := read_date(operand, UTC)) and 1 < when.year < 9999:
+        return [(when + timedelta(days)).isoformat().replace("+00:00", "Z") for days in (0, 1, -1)]
+    return []
 
 
 def _numbers_near(operands: Sequence[Any]) -> list[int | float | str]:

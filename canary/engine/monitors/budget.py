@@ -81,6 +81,8 @@ class _Adding(Monitor[ir.Budget, S]):
             self.add(total, (read + written) * SCALE, step, key, run)
 
     def _argument(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
+        if key is MISSING:
+            return
         value = self._read(step)
         units: Units = 0
         # A list is added up only where the rule asks for its items, with `[*]`.

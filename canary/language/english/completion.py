@@ -36,9 +36,12 @@ _FILLERS = {
     "AS": "as",
     "FROM": "from",
     "ONCE": "once",
-    "TIMES": "times",
+    "TIME": "times",
+    "CALLS": "calls",
+    "DIFFERENT": "different",
     "MUST": "must",
     "EXISTS": "is 1",
+    "JSON": "json",
     "ONLY": f"only after {_OTHER_NAME}",
     "WORD": _OTHER_NAME,
     "NUMBER": "1",
@@ -50,13 +53,16 @@ _FILLERS = {
     "THE": "the latest",
     "IS": "is at most",
     "IN": "in between",
+    "LPAR": "(",
 }
 _OTHER_FILLERS: tuple[dict[str, str], ...] = (
     {},
     {"NUMBER": "1 second", "EXISTS": "is 1 second"},
     {"NUMBER": '"x"', "EXISTS": "exists", "REPLY_FIELD": "json"},
+    {"NUMBER": "now"},
     {"ONLY": "at most once"},
     {"ONLY": "only where x exists"},
+    {"WORD": "text"},
 )
 # Some sentences that parse are refused without these.
 _LAST_WORDS = ("", " second", " with the same arguments")
@@ -102,7 +108,7 @@ def _phrases_after(before: str) -> Iterator[str]:
         if not phrase[0].isalpha():
             continue
         if before.casefold().split()[-1:] == ["per"]:
-            phrase = {"seconds": "second", "minutes": "minute", "hours": "hour", "ms": "second"}.get(phrase, phrase)
+            phrase = "second" if phrase == "ms" else phrase.removesuffix("s")
         longer = f"{before} {phrase}"
         goes_on = _LEADS_ON.search(" ".join(longer.casefold().split())) and not kinds(_accepted(longer))
         yield from [f"{phrase} {rest}" for rest in (_phrases_after(longer) if goes_on else ())] or [phrase]

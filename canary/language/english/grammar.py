@@ -14,7 +14,7 @@ from canary.support.resources import cache_folder, resource_path
 # What each regex of the grammar stands for. One that is not listed spells its name, as LENGTH_OF does.
 _PHRASES = {
     "WARN": ("warn:",),
-    "UNIT": ("steps", "ms", "seconds", "minutes", "hours"),
+    "UNIT": ("steps", "ms", "seconds", "minutes", "hours", "days"),
     "ALL_TOOLS": ("any tool", "each tool"),
     "OUTCOME": ("a successful", "a failed", "an attempted"),
     "PERSONAL": (

@@ -105,7 +105,7 @@ def test_a_warning_is_not_said_to_fail(told):
     [
         ('output contains "30 days" or output is not json', "the reply contains `30 days` or the reply holds no JSON"),
         ("json.ok is true and latency <= 2 seconds", "JSON is `true` and the time taken to reply is at most 2 seconds"),
-        ('not judge says "rude"', "the judge gives the reply less than 0.7 for `rude`"),
+        ('not judge says "rude"', "the judge gives less than 0.7 for `rude`"),
         ('output is similar to "Hi" and output tokens < 9', "the number of output tokens is less than 9"),
         (ir.FitsSchema("{}"), "fits the given schema"),
         (ir.PythonCheck("checks.py:ok"), "the function `checks.py:ok` accepts the reply"),
