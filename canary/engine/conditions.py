@@ -176,7 +176,7 @@ class Conditions(Generic[Subject]):
         if isinstance(value := self.evaluator(side)(subject), Undecided):
             return value.why
         is_count = isinstance(side, ir.CallCount) or (isinstance(side, ir.Computed) and side.function == "length")
-        code = "computed" if isinstance(side, ir.Computed | ir.CallCount) else "value"
+        code = "computed" if is_count or (isinstance(side, ir.Computed) and len(side.operands) == 1) else "value"
         return phrase(f"condition.found.{code}", field=_short(side), value=Logged(value, None if is_count else side))
 
     def _found_in_items(self, items: ir.Items, subject: Subject) -> Phrase:
@@ -190,17 +190,11 @@ class Conditions(Generic[Subject]):
         else:
             shown = numbers[items.maximum]
         facts = _with_item(listed[shown - 1], lambda it: self.facts(condition, it, bool(numbers)), subject)
-        is_every = items.maximum == 0 and isinstance(condition, ir.Not)
-        met = len(listed) - len(numbers) if is_every else len(numbers)
-        field = _short(items.source)
-        return phrase(
-            "condition.found.items",
-            field=field,
-            met=met,
-            items=len(listed),
-            number=shown,
-            facts=[] if _is_secret(items.source) else facts,
-        )
+        facts, field = [] if _is_secret(items.source) else facts, _short(items.source)
+        if numbers and items.maximum == 0 and isinstance(condition, ir.Not):
+            return phrase("condition.found.unfit_item", field=field, number=shown, facts=facts)
+        counts = {"met": len(numbers), "items": len(listed)}
+        return phrase("condition.found.items", field=field, number=shown, facts=facts, **counts)
 
 
 def _is_secret(source: ir.Expression) -> bool:
@@ -220,8 +214,13 @@ def _with_item(item: Any, ask: Callable[[Subject], T], subject: Subject) -> T:
         ITEM.reset(outer)
 
 
-def _short(value: ir.Expression) -> ir.Expression:
-    return ir.transform(value, lambda node: replace(node, same=None) if isinstance(node, ir.Latest) else node)
+def _short(value: ir.Expression) -> ir.Node:
+    def shorten(node: ir.Node) -> ir.Node:
+        if not isinstance(node, ir.Latest):
+            return node
+        return ir.Named(*node.written_as) if node.written_as else replace(node, same=None)
+
+    return ir.transform(value, shorten)
 
 
 def _parts(value: ir.Computed) -> Iterator[ir.Expression]:

@@ -26,9 +26,10 @@ class Sought(Struct, frozen=True):
 
 
 Need: TypeAlias = tuple[ir.Tools, ir.Field] | Sought | str
-"""A field of some tools' calls, a text, a measure, or ASSISTANT_TEXT."""
+"""A field of some tools' calls, a text, a measure, ASSISTANT_TEXT or BATCHES."""
 
 ASSISTANT_TEXT = "assistant text"
+BATCHES = "batches"
 MAX_OPTIONS_WATCHED = 10
 
 MEASURED_BY: dict[str, tuple[str, ...]] = {
@@ -117,6 +118,8 @@ class Coverage:
         if isinstance(need, Sought) and need.test and need in self.lookalikes and self._is_named(self.lookalikes[need]):
             return False
         # A field is not reported as missing if its tool was never called.
+        if need == BATCHES and not self.tools:
+            return False
         return need not in self.met and (isinstance(need, str) or need in self.seen_instead or need in self.lookalikes)
 
     def _is_named(self, value: object) -> bool:
@@ -127,6 +130,8 @@ class Coverage:
         place = getattr(statement, "place", None)
         if need == ASSISTANT_TEXT:
             return warning(phrase("coverage.no_assistant_text"), place)
+        if need == BATCHES:
+            return warning(phrase("coverage.no_batches"), place)
         if isinstance(need, str):
             quantity, fields = phrase(f"violation.quantity.{need}"), [f"`{name}`" for name in MEASURED_BY[need]]
             return warning(phrase("coverage.nothing_to_add", quantity=quantity, fields=fields), place)
@@ -145,6 +150,8 @@ def _needs(statement: ir.Rule | ir.Failure) -> list[Need]:
         needs.append(body.quantity)
     if isinstance(body, ir.Never) and isinstance(body.act, ir.Message):
         needs.append(ASSISTANT_TEXT)
+    if isinstance(body, ir.Alone):
+        needs.append(BATCHES)
     return [*needs, *_sought(statement)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from canary.engine.coverage import MEASURED_BY, Coverage, Sought
+from canary.engine.coverage import BATCHES, MEASURED_BY, Coverage, Sought
 from canary.engine.fields import StepReader, result_of, step_reader
 from canary.engine.lookalikes import Lookalike
 from canary.engine.matching import Selector, StepConditions, StepInTrace, Wiring
@@ -37,6 +37,8 @@ class Probe:
             measure = attrgetter(*MEASURED_BY[need])
             unmeasured = measure(Step("any"))
             self._finds = lambda step: measure(step) != unmeasured
+        elif need == BATCHES:
+            self._finds = lambda step: step.batch is not None
         else:
             self.selector, self._finds = "assistant", lambda step: bool(step.content)
 

@@ -97,12 +97,17 @@ class Window(Node, frozen=True):
     size: Decimal = Decimal(1)
 
 
-class Latest(Node, frozen=True):
+class Latest(Placed, frozen=True):
     """Part of the result of the most recent earlier successful call."""
 
     part: Field
     tools: Tools
     same: Same | None = None
+    written_as: tuple[str, JsonPath] | None = None
+    """The name and the path of the Named that it stands for, by which messages call it."""
+
+    def meaning(self) -> tuple[object, ...]:
+        return self.part, self.tools, self.same
 
 
 class CallCount(Node, frozen=True):

@@ -87,11 +87,12 @@ class NamedValues:
 
     def value_of(self, name: ir.Named) -> ir.Expression | Decimal:
         value = self._whole(name)
-        if not name.path:
-            return value
-        if not isinstance(value, ir.Latest):
+        if isinstance(value, ir.Latest):
+            part = ir.Field(value.part.root, (*value.part.path, *name.path), name.place)
+            return replace(value, part=part, written_as=(name.name, name.path))
+        if name.path:
             raise InputError(phrase("sentence.value.has_no_parts", name=name.name), name.place)
-        return replace(value, part=ir.Field(value.part.root, (*value.part.path, *name.path), name.place))
+        return value
 
     def _whole(self, name: ir.Named) -> ir.Expression | Decimal:
         if name.name not in self.defined:

@@ -17,7 +17,7 @@ from tests.language.strategies import rule_bodies, rules, wider_rules
 
 CASES = [
     case
-    for file in sorted((ROOT / "tests/language").glob("*-cases.yaml"))
+    for file in (ROOT / "tests/language/language-cases.yaml", ROOT / "tests/language/wider-cases.yaml")
     for case in yaml.safe_load(file.read_text(encoding="utf-8"))
 ]
 SENTENCES = [case["rule"] for case in CASES]

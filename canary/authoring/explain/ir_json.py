@@ -15,6 +15,7 @@ from canary.language.syntax import sentence
 
 FORMAT_VERSION = 1
 
+_HOW_WRITTEN = ("place", "written_as")
 _WRITTEN_IF_SET: dict[type, tuple[str, ...]] = {
     ir.Same: ("earlier",),
     ir.Test: ("clock",),
@@ -62,7 +63,7 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, ir.Node):
         return value.value if isinstance(value, ir.Truth) else value
     kind = re.sub(r"(?<=.)(?=[A-Z])", "_", type(value).__name__).lower()
-    return {"kind": kind} | {name: _plain(part) for name, part in _parts(value).items() if name != "place"}
+    return {"kind": kind} | {name: _plain(part) for name, part in _parts(value).items() if name not in _HOW_WRITTEN}
 
 
 def _parts(node: ir.Node) -> dict[str, Any]:
