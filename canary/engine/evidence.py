@@ -21,12 +21,10 @@ def noun(pattern: ir.StepPattern) -> Phrase:
     match pattern:
         case ir.Message(agrees=True):
             return phrase("violation.noun.agreement")
-        case ir.Message(role, texts, where):
-            return phrase(
-                f"violation.noun.{'message' if texts else 'any_message'}.{role}",
-                texts=pattern.quoted_texts,
-                where=where,
-            )
+        case ir.Message(role, (), where):
+            return phrase(f"violation.noun.any_message.{role}", where=where)
+        case ir.Message(role, _, where):
+            return phrase(f"violation.noun.message.{role}", texts=pattern.quoted_texts, where=where)
         case ir.Call(tools, outcome, where):
             named = phrase("violation.noun.any_tool") if tools == ir.ANY_TOOL else tools
             return phrase(f"violation.noun.call.{outcome}", tools=named, where=where)

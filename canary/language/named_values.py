@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Problems, nearest
 from canary.language import ir
-from canary.language.builder.conditions import check_condition
+from canary.language.checks import check_condition
 from canary.language.tests import TESTS
 from canary.wording import phrase
 

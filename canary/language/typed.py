@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place
 from canary.language import ir
-from canary.language.builder.conditions import check_condition
+from canary.language.checks import check_condition
 from canary.language.syntax import sentence
 from canary.wording import phrase
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.builder.conditions import check_condition
+from canary.language.checks import check_condition
 from canary.language.spelling import nfc
 from canary.language.syntax import syntax_of
 from canary.language.tests import TESTS

@@ -108,7 +108,11 @@ def _everyday(source: Source, test: ir.Test, samples: Samples) -> Any:
 
 def _with_items(items: ir.Items, known: Values, samples: Samples) -> Iterator[Values]:
     """Lists in which as many items meet the condition as the bounds allow, and one more or less."""
-    if not isinstance(items.source, Source) or any(ir.find(items.condition, ir.Items)) or any(ir.find(items.condition, ir.Same)):
+    if (
+        not isinstance(items.source, Source)
+        or any(ir.find(items.condition, ir.Items))
+        or any(ir.find(items.condition, ir.Same))
+    ):
         return
 
     def as_own_field(node: ir.Node) -> ir.Node:

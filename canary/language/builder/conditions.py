@@ -1,26 +1,22 @@
-"""Building values and conditions, and refusing tests that could never pass or never fail."""
+"""Building values and conditions."""
 
-import re
-from datetime import UTC
 from decimal import Decimal
 from typing import Any, Literal, NoReturn, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from canary.diagnostics import InputError, Place
+from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.dates import SPAN_SECONDS, read_date
+from canary.language.checks import check_condition
+from canary.language.dates import SPAN_SECONDS
 from canary.language.source import SourceText, Span
 from canary.language.spelling import nfc
 from canary.language.tests import TESTS
-from canary.language.values import NUMBER_IN_TEXT, PLACEHOLDER, Logged
 from canary.support.paths import split_path
 from canary.support.patterns import compile_pattern
-from canary.support.redaction import excerpt
 from canary.wording import Language, Phrase, phrase, say
 
-_EMPTY_ALTERNATIVE = re.compile(r"^\||(?<!\\)\|(?:$|\|)")
 _NOW_AS_A_FIELD: dict[object, ir.Now] = {
     ir.Field("args", ("now",)): ir.Now(),
     ir.Field("args", ("today",)): ir.Now(is_day=True),
@@ -184,52 +180,3 @@ def _operator_for(check: Check) -> str:
     if not isinstance(now := check.value, ir.Now):
         return check.operator
     return (_LONGER_AGO if now.seconds < 0 or now.months < 0 else _LATER).get(check.operator, check.operator)
-
-
-def check_condition(condition: ir.Node, place: Place | None) -> None:
-    """Also for tests that come from typed assertions, or whose variables have been put in."""
-    if isinstance(condition, ir.Similar | ir.Judged):
-        if not 0 <= condition.threshold <= 1:
-            raise InputError(phrase("sentence.score_out_of_range", score=condition.threshold), place)
-        if not (condition.text if isinstance(condition, ir.Similar) else condition.criteria).strip():
-            raise InputError(phrase("sentence.nothing_to_score"), place)
-    elif isinstance(condition, ir.Grounded):
-        if not 0 < condition.threshold <= 1:
-            raise InputError(phrase("retrieval.threshold_out_of_range"), place)
-    elif isinstance(condition, ir.Retrieved):
-        ids = condition.ids
-        is_list = isinstance(ids, tuple) and all(type(each) is not ir.Truth and str(each).strip() for each in ids)
-        if not (is_list or (isinstance(ids, str) and "{" in ids)):
-            raise InputError(phrase("retrieval.not_ids"), place)
-        if condition.percent is not None and not 0 < condition.percent <= 100:
-            raise InputError(phrase("retrieval.share_out_of_range"), place)
-    elif isinstance(condition, ir.Test):
-        _check_value(condition, place)
-
-
-def _check_value(test: ir.Test, place: Place | None) -> None:
-    value, takes = test.value, TESTS[test.operator].takes
-    if isinstance(value, ir.Regex):
-        pattern = compile_pattern(value.source, place=place)
-        if _EMPTY_ALTERNATIVE.search(value.source) and pattern.search("") and pattern.search("x"):
-            raise InputError(phrase("regex.empty_alternative"), place)
-    sought = value if isinstance(value, tuple) else (value.source if isinstance(value, ir.Regex) else value,)
-    if takes in ("text", "texts", "regex") and "" in sought:
-        raise InputError(phrase("sentence.empty_text", test="contains" if takes == "texts" else test.operator), place)
-    if isinstance(value, ir.Now) and takes != "date":
-        raise InputError(phrase("sentence.misplaced_now", value=value), place)
-    if isinstance(value, ir.Constant) and not (isinstance(value, str) and PLACEHOLDER.search(value)):
-        if takes in ("values", "texts"):
-            raise InputError(phrase("sentence.not_a_list", value=Logged(value)), place)
-        if takes == "date" and read_date(value, UTC) is None:
-            raise InputError(phrase("sentence.not_a_date", value=Logged(value)), place)
-        if takes == "folder" and not (isinstance(value, str) and value.strip()):
-            raise InputError(phrase("sentence.not_a_folder"), place)
-    if takes == "number" and isinstance(value, ir.Truth):
-        raise InputError(phrase("sentence.not_a_number", value=phrase("sentence.a_truth")), place)
-    if (
-        takes == "number"
-        and isinstance(value, str)
-        and not (NUMBER_IN_TEXT.fullmatch(value) or PLACEHOLDER.search(value))
-    ):
-        raise InputError(phrase("sentence.not_a_number", value=f'"{excerpt(value, 40)}"'), place)
