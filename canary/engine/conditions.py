@@ -176,8 +176,10 @@ class Conditions(Generic[Subject]):
         if isinstance(value := self.evaluator(side)(subject), Undecided):
             return value.why
         is_count = isinstance(side, ir.CallCount) or (isinstance(side, ir.Computed) and side.function == "length")
-        code = "computed" if is_count or (isinstance(side, ir.Computed) and len(side.operands) == 1) else "value"
-        return phrase(f"condition.found.{code}", field=_short(side), value=Logged(value, None if is_count else side))
+        field, shown = _short(side), Logged(value, None if is_count else side)
+        if is_count or (isinstance(side, ir.Computed) and len(side.operands) == 1):
+            return phrase("condition.found.computed", field=field, value=shown)
+        return phrase("condition.found.value", field=field, value=shown)
 
     def _found_in_items(self, items: ir.Items, subject: Subject) -> Phrase:
         value, condition = self.evaluator(items.source)(subject), items.condition
@@ -193,8 +195,8 @@ class Conditions(Generic[Subject]):
         facts, field = [] if _is_secret(items.source) else facts, _short(items.source)
         if numbers and items.maximum == 0 and isinstance(condition, ir.Not):
             return phrase("condition.found.unfit_item", field=field, number=shown, facts=facts)
-        counts = {"met": len(numbers), "items": len(listed)}
-        return phrase("condition.found.items", field=field, number=shown, facts=facts, **counts)
+        met = len(numbers)
+        return phrase("condition.found.items", field=field, met=met, items=len(listed), number=shown, facts=facts)
 
 
 def _is_secret(source: ir.Expression) -> bool:

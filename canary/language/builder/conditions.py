@@ -1,5 +1,6 @@
 """Building values and conditions."""
 
+import re
 from decimal import Decimal
 from typing import Any, Literal, NoReturn, cast
 
