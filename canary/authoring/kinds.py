@@ -35,6 +35,8 @@ MAX_KEYS = 100
 def kind_of(data: Any) -> Kind | None:
     """The schema that will have the most to say about `data`."""
     if isinstance(data, dict):
+        if data.keys() - {"$schema"} == {"judge"}:
+            return "policy"
         return _kind_by_keys(data) or _kind_by_items(data.values())
     return _kind_by_items([data])
 

@@ -73,7 +73,8 @@ class _PolicyReader:
 
     def policy(self, file: str, needs_rules: bool) -> Policy:
         written = [statement for statement in self._statements if isinstance(statement, ir.Rule)]
-        if not self._problems.has_errors and not (written if needs_rules else self._statements or self._tools):
+        has_content = written if needs_rules else self._statements or self._tools or self._judges
+        if not self._problems.has_errors and not has_content:
             self._problems.error(phrase("policy.no_rules"), Place(file))
         for statement in self._statements:
             self._problems.add(*suspect_rule(statement, {}, self._tools))

@@ -1,19 +1,39 @@
 """The parts that the monitors' messages share."""
 
+import os
+import sys
 from decimal import Decimal
 from typing import assert_never
 
 from canary.engine.fields import step_reader
 from canary.language import ir
 from canary.language.values import Logged, with_unit
+from canary.support.redaction import excerpt
 from canary.traces.step import Step
 from canary.wording import Phrase, phrase
+
+CHARACTERS_BEFORE = 60
 
 
 def deed(step: Step) -> Phrase:
     if step.tool:
         return phrase("violation.deed.call", tool=step.tool)
     return phrase(f"violation.deed.message.{step.role}", text=Logged(step.content))
+
+
+def said_personal_data(message: ir.Message, step: Step) -> Phrase | None:
+    """Its kind and the words around it, since the data itself is masked and may stand far into a long reply."""
+    for sought in ir.find(message, ir.Personal):
+        from canary.support.personal_data import first_personal
+
+        if found := first_personal(sought.kind, step.content):
+            kind, start = found
+            # Only what was masked as a whole is shown: a part could lack what gives a secret away.
+            whole, before = excerpt(step.content, sys.maxsize), excerpt(step.content[:start], sys.maxsize)
+            cut = max(len(os.path.commonprefix([whole, before])) - CHARACTERS_BEFORE, 0)
+            text = Logged("…" * bool(cut) + whole[cut:])
+            return phrase("violation.said_personal", kind=ir.Personal(kind), text=text)
+    return None
 
 
 def noun(pattern: ir.StepPattern) -> Phrase:

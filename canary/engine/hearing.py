@@ -51,7 +51,7 @@ class Question(Struct, frozen=True, eq=False):
             problem = error.diagnostics[0]
             why = phrase("judge.no_answer", problem=problem.message, advice=problem.hint)
             return Undecided(why, unavailable=True)
-        return replace(judgement, reason=excerpt(judgement.reason, 600))
+        return replace(judgement, reason=" ".join(excerpt(judgement.reason, 600).split()))
 
 
 class Transcript(State):

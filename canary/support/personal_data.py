@@ -44,7 +44,8 @@ _PHONE = (
     rf"(?:\(\+|\+?\(?)\d{{1,15}}(?:(?:[ .-]|\) ?-?| ?\()\d{{1,12}}){{0,6}}{_END}"
 )
 _PHONE_LABEL = (
-    r"(?i)(?:phone|(?<![a-z])(?:tel|mobile|cell|fax|call|dial|text|sms|whatsapp|reach|contact|my number)(?![a-z])"
+    r"(?i)(?:(?<!head|mart|icro)(?<!ear)(?<!\bi)phone"
+    r"|(?<![a-z])(?:tel|mobile|cell|fax|call|dial|text|sms|whatsapp|reach|contact|my number)(?![a-z])"
     r"|電話|携帯|連絡先|ファックス)[^\d\n,]{0,24}\Z"
 )
 _NORTH_AMERICAN = r"(?:1[ .-]?)?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d{3}[ .-]\d{4}"
@@ -104,10 +105,10 @@ def _is_phone_number(written: str, text: str, start: int) -> bool:
         return False
     if written.startswith(("+", "(+")):
         return _fits_plan(written, None, loosely=not written[1:].isdigit())
-    if _is_labelled(_PHONE_LABEL, text, start):
-        return any(_fits_plan(written, region, loosely=True) for region in ("US", *_TRUNK_ZERO_REGIONS))
     if _is_labelled(_OTHER_LABEL, text, start):
         return False
+    if _is_labelled(_PHONE_LABEL, text, start):
+        return any(_fits_plan(written, region, loosely=True) for region in ("US", *_TRUNK_ZERO_REGIONS))
     if pattern(_NORTH_AMERICAN).fullmatch(written):
         return _fits_plan(written, "US", loosely="(" in written or "555" in written)
     if written.isdigit():
@@ -175,9 +176,8 @@ def personal_spans(kind: str, text: str) -> list[Span]:
     return [span for finder in _FINDERS[kind] for span in finder(text)]
 
 
-def find_personal(kind: str, text: str) -> str | None:
-    """The first of that kind, as it stands in the text."""
-    if not (spans := personal_spans(kind, text)):
-        return None
-    start, end = min(spans, key=lambda span: (span[0], -span[1]))
-    return text[start:end]
+def first_personal(kind: str, text: str) -> tuple[str, int] | None:
+    """Which kind comes first, of those that `kind` stands for, and where it starts."""
+    kinds = _PERSONAL if kind == "personal data" else (kind,)
+    found = [(start, each) for each in kinds for start, _ in personal_spans(each, text)]
+    return min(found)[::-1] if found else None

@@ -242,7 +242,8 @@ def test_a_suite_uses_the_judge_of_its_policy_which_sees_the_history(project, ap
     assert (result["status"], result["judge_cost_usd"]) == (status, 0.01)
 
 
-def test_validate_asks_no_judge(project):
+def test_validate_and_explain_ask_no_judge(project):
     project.write("p.yaml", {"rules": [{"rule": TRANSFER, "allows": [["transfer"]]}]})
-    done = project.run("validate", "p.yaml")
+    assert "Fails at" not in project.run("explain", "p.yaml").out
+    done = project.run("validate", "p.yaml", project.write("judge.yaml", {"judge": YES}))
     assert (done.code, "only a judge can decide it" in done.said) == (0, True), done.said

@@ -22,6 +22,7 @@ def test_what_a_rule_looks_for_is_in_no_report_of_a_trace(project, sought, shown
     ]
     project.write("t.json", steps)
     told = everything(project, "trace", "t.json", "-p", "p.policy", "--csv", "r.csv")
+    assert 'said a card number: "…yyy' in told
     assert [text for text in (CARD[:6], WIDE_CARD[:6], PHONE, MAIL) if text in told] == shown
 
 

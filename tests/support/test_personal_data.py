@@ -1,6 +1,12 @@
 import pytest
 
-from canary.support.personal_data import KINDS, find_personal
+from canary.support.personal_data import KINDS, personal_spans
+
+
+def find_personal(kind, text):
+    spans = sorted(personal_spans(kind, text), key=lambda span: (span[0], -span[1]))
+    return text[slice(*spans[0])] if spans else None
+
 
 FOUND = [
     ("card number", "カード番号は{}です", "4242424242424242"),
@@ -62,3 +68,8 @@ def test_it_is_found_as_it_is_written(kind, around, data):
 )
 def test_other_numbers_and_names_are_left_alone(text):
     assert [found for kind in KINDS if (found := find_personal(kind, text))] == []
+
+
+@pytest.mark.parametrize("text", ['"Headphones": "6992792935"', "iPhone: 1801728040", "Call about order 4155550123"])
+def test_the_id_of_a_product_or_order_is_no_phone_number(text):
+    assert find_personal("phone number", text) is None

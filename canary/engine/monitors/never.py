@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from canary.engine.evidence import deed
+from canary.engine.evidence import deed, said_personal_data
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
 from canary.language import ir
@@ -27,5 +27,7 @@ class NeverMonitor(Monitor[ir.Never, State]):
 
     def _explain(self, step: Step, run: TraceRun) -> Phrase:
         act = self.body.act
+        if isinstance(act, ir.Message) and not act.where and (said := said_personal_data(act, step)):
+            return said
         facts = self.conditions.facts(act.where, (step, run)) if act.where else None
         return phrase("violation.forbidden", deed=deed(step), facts=facts)
