@@ -31,9 +31,9 @@ STEPS_JUDGED_TOGETHER = 2000
 
 
 def open_judge(
-    policy: Policy, *, cache: Path | None = None, budget_usd: float | None = None, most_questions: int | None = None
+    policy: Policy, *, cache: Path | bool = False, budget_usd: float | None = None, most_questions: int | None = None
 ) -> "PolicyJudge | None":
-    """None if no rule has a judged clause. Raises InputError for what can be known before the first question."""
+    """None if no rule has a judged clause. `cache` is a folder, or True for the usual one. Raises InputError."""
     if not (place := policy.judge_needed_at):
         return None
     if not policy.judge:
@@ -43,7 +43,8 @@ def open_judge(
     from canary.providers.context import ProviderContext
     from canary.providers.spend import Spend
 
-    context = ProviderContext(policy.access, open_cache(cache) if cache else None, Spend(budget_usd))
+    answers = open_cache(cache) if isinstance(cache, Path) else open_cache() if cache else None
+    context = ProviderContext(policy.access, answers, Spend(budget_usd))
     return PolicyJudge(policy.judge, context, most_questions)
 
 
@@ -130,7 +131,7 @@ class Auditor:
     ) -> None:
         self.tally = Tally(judge=judge)
         self.redactor = Redactor(patterns=policy.redact)
-        self._checker = Checker(policy.ruleset, self.tally.coverage, judge.ask if judge else None)
+        self._checker = Checker(policy.ruleset, self.tally.coverage)
         self._timelines, self._lists_all = timelines, lists_all
         self._keeper = StepKeeper(self.redactor) if whole_steps else None
         self.going: dict[str, tuple[TraceRun, TraceResult]] = {}
@@ -182,8 +183,8 @@ class Auditor:
                 )
                 # Copies, since the steps that are kept whole must be as they were read.
                 coming.setdefault(run, []).extend(map(copy, segment.steps))
-            if self._checker.hearing:
-                self._checker.hearing.prepare(list(coming.items()))
+            if self._checker.hearing and self.tally.judge:
+                self._checker.hearing.prepare(coming, self.tally.judge.ask)
             yield from group
 
     def _end(self, run: TraceRun, result: TraceResult) -> None:

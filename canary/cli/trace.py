@@ -75,7 +75,6 @@ def command(
     from canary.authoring.idle import idle_rules
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
-    from canary.providers.cache import CACHE_FOLDER
     from canary.running.sharding import fingerprint, shard_of
     from canary.traces.finding import find_logs
 
@@ -85,7 +84,7 @@ def command(
         from canary.documents.policy_judge import load_judge
 
         policy = structs.replace(policy, judge=load_judge(judge_file))
-    judge = open_judge(policy, cache=CACHE_FOLDER if cache else None, budget_usd=budget_usd)
+    judge = open_judge(policy, cache=cache, budget_usd=budget_usd)
     labels = {rule.label for rule in policy.ruleset.rules}
     waivers = [waiver for file in waiver_files for waiver in load_waivers(file, labels)]
     unread: list[Diagnostic] = []

@@ -132,10 +132,17 @@ class Hearing:
         scout.feed(steps)
         return list({question.key: question for question in scout.questions}.values())
 
-    def prepare(self, coming: Sequence[tuple[TraceRun, list[Step]]]) -> None:
+    def before_feeding(self, run: TraceRun, steps: list[Step]) -> None:
+        if self._ask:
+            self.prepare({run: steps}, self._ask)
+
+    def prepare(self, coming: dict[TraceRun, list[Step]], ask: Ask) -> None:
         """Gets the answers that each run will need for its steps."""
-        while self._ask and (questions := [each for run, steps in coming for each in self.open_questions(run, steps)]):
-            _record(questions, self._ask(questions))
+        while coming:
+            by_run = {run: self.open_questions(run, steps) for run, steps in coming.items()}
+            if questions := [question for some in by_run.values() for question in some]:
+                _record(questions, ask(questions))
+            coming = {run: steps for run, steps in coming.items() if by_run[run]}
 
     async def prepare_with(self, judge: Judge | None, run: TraceRun, steps: list[Step]) -> None:
         while questions := self.open_questions(run, steps):

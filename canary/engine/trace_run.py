@@ -110,7 +110,7 @@ class TraceRun:
 
     def feed(self, steps: list[Step]) -> None:
         if self._router.hearing and self.questions is None:
-            self._router.hearing.prepare([(self, steps)])
+            self._router.hearing.before_feeding(self, steps)
         if not any(map(_WAS_REFUSED, steps)):
             self._take(steps)
             return

@@ -6,7 +6,7 @@ from canary.results.common import Shard
 from canary.results.merging import merge_results
 from canary.results.run import CaseResult
 from canary.results.summaries import summarize
-from canary.results.trace import RuleSummary, TraceReport, TraceResult, trace_verdict
+from canary.results.trace import RuleSummary, TraceReport, TraceResult, trace_exit_code
 
 TIMES = {"started_at", "duration_ms", "latency_ms", "median_latency_ms", "p95_latency_ms"}
 
@@ -27,7 +27,7 @@ def run_shard(index, count=2, status="pass", fingerprint="same", stopped=None):
 
 def trace_shard(index, verdicts, rate=None, sentence="never call wipe"):
     traces = [TraceResult(source=f"{index}", id="1", steps=1, passed=each, position=-index) for each in verdicts]
-    passed = trace_verdict(traces, rate)
+    passed = trace_exit_code(traces, rate) == 0
     rule = RuleSummary(
         rule="r", sentence=sentence, severity="error", exercised=len(traces), broken=verdicts.count(False)
     )
