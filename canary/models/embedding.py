@@ -1,15 +1,15 @@
 """Texts of any length as unit vectors."""
 
-import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from canary.models.catalogue import EMBEDDING
 from canary.models.loading import Loader
-from canary.models.store import POOLING, default_names, weights_in
+from canary.models.network import Network
+from canary.models.store import POOLING, default_names
 from canary.traces.lenient_json import whole_characters
 
 if TYPE_CHECKING:
@@ -18,19 +18,20 @@ if TYPE_CHECKING:
 
     Vectors = NDArray[np.float32]
 
-# Sentence models are trained on short texts, and fastembed drops whatever is past a model's limit.
+# Sentence models are trained on short texts.
 PIECE_TOKENS = 126
 PIECE_CHARACTERS = 1000
 BATCH_SIZE = 32
 
 _BREAKS = (re.compile(r"[.!?]\s|[。！？\n]"), re.compile(r"[\s、，]"))
-_registrations = itertools.count()
 
 
 class Embedder:
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
-        self._model = _open(folder)
+        self._network = Network(folder)
+        pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).is_file() else {}
+        self._by_first_token = bool(pooling.get("pooling_mode_cls_token"))
         if self.embed(["ready"]).shape[1] < 8:
             raise ValueError("it is not an embedding model")
 
@@ -41,13 +42,22 @@ class Embedder:
         pieces = [list(self._pieces(whole_characters(text))) for text in texts]
         # Sorted by length, a batch needs little padding.
         distinct = sorted({piece for parts in pieces for piece in parts}, key=lambda piece: (len(piece), piece))
-        vectors = dict(zip(distinct, self._model.embed(distinct, batch_size=BATCH_SIZE), strict=True))
-        rows = np.array([sum(vectors[piece] * (len(piece) + 1) for piece in parts) for parts in pieces], np.float32)
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-        return rows
+        vectors: dict[str, Vectors] = {}
+        for start in range(0, len(distinct), BATCH_SIZE):
+            batch = distinct[start : start + BATCH_SIZE]
+            vectors.update(zip(batch, self._embed_batch(batch), strict=True))
+        return _unit_rows(
+            np.array([sum(vectors[piece] * (len(piece) + 1) for piece in parts) for parts in pieces], np.float32)
+        )
+
+    def _embed_batch(self, texts: Sequence[str]) -> "Vectors":
+        output, is_token = self._network.run(texts)
+        if output.ndim == 3:  # A vector for each token, unless the export pools them itself.
+            output = output[:, 0] if self._by_first_token else (output * is_token[:, :, None]).sum(axis=1)
+        return _unit_rows(output.astype("float32"))
 
     def _pieces(self, text: str) -> Iterator[str]:
-        if len(text) <= 16 or (len(text) <= PIECE_CHARACTERS and self._model.token_count(text) <= PIECE_TOKENS):
+        if len(text) <= 16 or (len(text) <= PIECE_CHARACTERS and self._network.count_tokens(text) <= PIECE_TOKENS):
             yield text
         else:
             cut = _break_near_middle(text)
@@ -64,22 +74,11 @@ def _break_near_middle(text: str) -> int:
     return middle
 
 
-def _open(folder: Path) -> Any:
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
+def _unit_rows(rows: "Vectors") -> "Vectors":
+    import numpy as np
 
-    pooling = json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).is_file() else {}
-    # Under a name of our own, fastembed neither swaps in its copy of a model that it knows nor asks the hub.
-    alias = f"llm-canary/model-{next(_registrations)}"
-    TextEmbedding.add_custom_model(
-        alias,
-        pooling=PoolingType.CLS if pooling.get("pooling_mode_cls_token") else PoolingType.MEAN,
-        normalization=True,
-        sources=ModelSource(hf=alias),
-        dim=json.loads((folder / "config.json").read_bytes()).get("hidden_size", 0),
-        model_file=weights_in(folder) or "",
-    )
-    return TextEmbedding(alias, cache_dir=str(folder), specific_model_path=str(folder), cuda=False)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return rows
 
 
 _loader = Loader(Embedder)

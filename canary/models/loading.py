@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -48,6 +49,11 @@ class Loader(Generic[Model]):
             return self._loaded[key]
 
     def _load(self, name: str) -> Model:
+        if not find_spec("onnxruntime"):
+            raise UnavailableError(
+                f"the model {name} needs ONNX Runtime, which had no build for this Python when llm-canary was released",
+                hint="try `pip install onnxruntime`, or install llm-canary with Python 3.13",
+            )
         folder = find_model(name)
         try:
             return self._build(name, folder)

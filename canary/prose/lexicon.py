@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
-from py_rust_stemmers import SnowballStemmer
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from canary.prose import vocabulary
-
-_stemmer = SnowballStemmer("english")
 
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    return "_".join(map(_stemmer.stem_word, word.split("_"))) if word.isascii() else word
+    # A stemmer keeps its word in itself, so threads cannot share one.
+    return "_".join(EnglishStemmer().stemWords(word.split("_"))) if word.isascii() else word
 
 
 class Sense(Struct, frozen=True):

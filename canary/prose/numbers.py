@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from kanjize import kanji2number
-from text_to_num import text2num
+from number_parser import parse_number
 
 from canary.prose import vocabulary
 from canary.prose.fact import COUNT, Fact, fact
@@ -74,7 +74,8 @@ def _figure(match: re.Match[str]) -> Decimal | None:
         return Decimal("0.5") if loose.lower() in _HALVES else Decimal(_LOOSE[loose.lower()])
     with suppress(ValueError, ArithmeticError):
         if words := match["words"]:
-            return Decimal(text2num(words.lower(), "en"))
+            value = parse_number(words.lower(), "en")
+            return None if value is None else Decimal(value)
         return numeral(match["digits"] or match["kanji"]) * _SCALES.get((match["scale"] or "").strip().lower(), 1)
     return None
 
