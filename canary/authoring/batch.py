@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from canary.authoring.discovery import files_in, is_meant_for_us
 from canary.authoring.kinds import Kind
-from canary.authoring.sample import Sample
+from canary.authoring.sample import read_sample
 from canary.authoring.validation import Validation, validate_text
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.results.common import FAILED, PASSED, Result
 from canary.support.files import read_text
 from canary.support.redaction import Redactor
+from canary.traces.log import Options
 from canary.wording import phrase
 
 
@@ -36,11 +37,21 @@ class ValidationReport(Result, kw_only=True, tag="validate"):
 
 
 def validate_paths(
-    paths: Sequence[Path], *, strict: bool = False, skip_unrelated: bool = False, sample: Sample | None = None
+    paths: Sequence[Path],
+    *,
+    strict: bool = False,
+    skip_unrelated: bool = False,
+    logs: Sequence[Path] = (),
+    options: Options | None = None,
 ) -> ValidationReport:
     """With `skip_unrelated`, a named file is passed over wherever it would be in a folder."""
     unusable: list[InputError] = []
     validations: dict[Path, Validation] = {}
+    sample = None
+    try:
+        sample = read_sample(logs, options or Options()) if logs else None
+    except InputError as error:
+        unusable.append(error)
     for path in _distinct_files(paths, skip_unrelated, unusable):
         try:
             validations[path] = validate_text(read_text(path), str(path), sample=sample)

@@ -38,11 +38,9 @@ def command(
 ) -> None:
     """Find the faults in suites, policies and waivers, without calling anything. FILE may be a folder."""
     from canary.authoring.batch import validate_paths
-    from canary.authoring.sample import read_sample
 
     started = time.perf_counter()
-    sample = read_sample(logs, options) if logs else None
-    report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated, sample=sample)
+    report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated, logs=logs, options=options)
     report.duration_ms = (time.perf_counter() - started) * 1000
     diagnostics = [*report.errors, *report.warnings, *report.notes]
     show_diagnostics(diagnostics)

@@ -126,4 +126,5 @@ def test_the_command_fails_on_warnings_and_unreadable_logs_and_never_on_notes(pr
     assert (done.code, len(done.json["notes"]), done.json["warnings"], done.json["sample_traces"]) == (0, 2, [], 1)
     assert done.err.count("::notice ") == 2
     assert project.run("validate", "warns.policy", "--logs", "logs", "--strict").code == 1
-    assert project.run("validate", "notes.policy", "--logs", "missing.jsonl").code == 2
+    done = project.run("validate", "notes.policy", "--logs", "missing.jsonl", "--json")
+    assert (done.code, done.json["passed"], len(done.json["errors"])) == (2, False, 1)
