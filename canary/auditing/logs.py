@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from canary.diagnostics import InputError, UnavailableError
 from canary.documents.policy import Policy
 from canary.traces.log import Options
 from canary.traces.reading import log_name, read_log
+from canary.wording import chosen_language, spoken
 
 if TYPE_CHECKING:
     from canary.auditing.judging import PolicyJudge
@@ -93,7 +95,7 @@ def tally_logs(
             parts = pool.map(lambda batch: context.copy().run(reading.tally, batch), batches)
         else:
             with _holding_signals():
-                parts = pool.map(reading.tally, batches)
+                parts = pool.map(partial(spoken, chosen_language(), reading.tally), batches)
         for batch, part in zip(batches, parts, strict=True):
             tally.merge(part)
             done += sum(log.size for log in batch)

@@ -11,9 +11,9 @@ from canary.results.common import INTERRUPTED, PASSED
 from canary.results.trace import RuleSummary, TraceReport, trace_exit_code
 from canary.support.redaction import Redactor
 from canary.traces.step import Segment
+from canary.wording.labels import label
 
 MAX_TIMELINES = 500
-_INTERRUPTED = Diagnostic("The check was interrupted before every log had been read.")
 
 
 def check_segments(segments: Iterable[Segment], policy: Policy, source: str, *, timelines: bool = False) -> TraceReport:
@@ -37,9 +37,10 @@ def build_report(
     for trace in drawn[MAX_TIMELINES:]:
         trace.timeline = []
     exit_code = INTERRUPTED if tally.is_interrupted else trace_exit_code(tally.traces, max_violation_rate)
+    interrupted = Diagnostic(label("The check was interrupted before every log had been read."))
     # That a tool was never called says nothing of logs that were read in part.
     about_logs = (
-        [_INTERRUPTED] if tally.is_interrupted else tally.coverage.warnings(policy.tools or (), len(tally.traces))
+        [interrupted] if tally.is_interrupted else tally.coverage.warnings(policy.tools or (), len(tally.traces))
     )
     report = TraceReport(
         passed=exit_code == PASSED,

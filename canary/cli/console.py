@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from canary.diagnostics import LEVELS, CanaryError, Diagnostic, counted
+from canary.diagnostics import LEVELS, CanaryError, Diagnostic
 from canary.reports.diagnostics import format_diagnostics
 from canary.reports.figures import duration
 from canary.reports.paint import Paint, coloured, plain
 from canary.reports.text import one_line
+from canary.wording.labels import label, label_count
 
 MAX_DIAGNOSTICS = 200
 REDRAW_SECONDS = 0.1
@@ -46,7 +47,7 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         found = sorted(found, key=lambda diagnostic: LEVELS.index(diagnostic.severity))[:MAX_DIAGNOSTICS]
     say(format_diagnostics(found, paint_for(err=True)), err=True)
     if left_out > 0:
-        say(f"and {counted(left_out, 'more problem')}", err=True)
+        say(label("and {more}", more=label_count(left_out, "more problem")), err=True)
 
 
 def show_error(error: CanaryError) -> None:
@@ -63,9 +64,9 @@ def show_error(error: CanaryError) -> None:
 
 
 @contextmanager
-def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str, *, in_bytes: bool = False) -> Iterator[Callable[[int, int], None]]:
     """Gives `update(done, total)`, where a total of 0 is unknown. A log gets a plain line now and then instead."""
-    progress = _Progress(one_line(label, 40), in_bytes)
+    progress = _Progress(one_line(title, 40), in_bytes)
     try:
         yield progress.update
     finally:
@@ -73,8 +74,8 @@ def progress_bar(label: str, *, in_bytes: bool = False) -> Iterator[Callable[[in
 
 
 class _Progress:
-    def __init__(self, label: str, in_bytes: bool) -> None:
-        self._label = label
+    def __init__(self, title: str, in_bytes: bool) -> None:
+        self._label = title
         self._in_bytes = in_bytes
         self._live = _is_terminal(err=True)
         self._started = time.monotonic()

@@ -2,16 +2,20 @@
 
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from canary.cli.console import paint_for, say, show_diagnostics
-from canary.cli.options import PATH, language_option
+from canary.cli.options import PATH, language_option, speak_by_default
 from canary.cli.report_paths import check_report_paths
 from canary.cli.reporting import print_json
 from canary.reports.text import defuse, visible
-from canary.support.files import reserved_for_output, write_atomically
-from canary.wording import reader_language
+from canary.support.files import read_text, reserved_for_output, write_atomically
+from canary.wording import LANGUAGES, Language, chosen_language, reader_language
+
+if TYPE_CHECKING:
+    from canary.documents.policy import Policy
 
 MAX_COLUMNS = 110
 
@@ -31,7 +35,13 @@ _PRINTED = Path("-")
     help="Write a Markdown page for sign-off. With no FILE, print it.",
 )
 @click.option("--ir", "as_ir", is_flag=True, help="Print the rules as JSON, as the engine holds them.")
-def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
+@click.option(
+    "--translate",
+    "target",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    help="Print the policy's file with its sentences in this language.",
+)
+def command(policy_file: Path, page_file: Path | None, as_ir: bool, target: Language | None) -> None:
     """Say what each rule of a policy means, with a trace that passes beside one that fails."""
     from canary.authoring.explain.explaining import entries_of
     from canary.authoring.explain.ir_json import ir_document
@@ -39,6 +49,8 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
     from canary.documents.policy_loader import load_policy
     from canary.reports.rule_explanations import render_entry
 
+    if target and (as_ir or page_file):
+        raise click.UsageError("--translate prints a policy; it cannot go with --ir or --md.")
     if as_ir and page_file == _PRINTED:
         raise click.UsageError("--ir already takes standard output; give --md a file name.")
     written = {"--md": page_file} if page_file and page_file != _PRINTED else {}
@@ -46,6 +58,10 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
     with reserved_for_output(written.values()):
         policy = load_policy(policy_file, needs_rules=False)
     show_diagnostics(policy.warnings)
+    if target:
+        _print_translation(policy_file, policy, target)
+        return
+    speak_by_default(policy.language)
     language = reader_language()
     if page_file:
         page = visible(sign_off_page(policy, list(entries_of(policy, language)), language))
@@ -58,5 +74,13 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool) -> None:
         print_json(ir_document(policy.ruleset))  # type: ignore[arg-type]
     elif not page_file:
         columns, paint = min(shutil.get_terminal_size((MAX_COLUMNS, 0)).columns, MAX_COLUMNS), paint_for()
-        for entry in entries_of(policy, language):
+        for entry in entries_of(policy, chosen_language()):
             say(render_entry(entry, columns, paint))
+
+
+def _print_translation(file: Path, policy: "Policy", language: Language) -> None:
+    from canary.authoring.translation import translate
+
+    text, warnings = translate(read_text(file), policy, language)
+    show_diagnostics(warnings)
+    click.echo(visible(text), nl=False)

@@ -12,7 +12,7 @@ from canary.diagnostics import InputError
 
 
 @click.command("lsp", short_help="Start the language server for editors.")
-@click.option("--lang", type=click.Choice(["en", "ja"]), help="The language of explanations. Default: the editor's.")
+@click.option("--lang", type=click.Choice(["en", "ja"]), help="The language of messages. Default: the editor's.")
 @click.option("--logs", type=PATH, multiple=True, metavar="PATH", help="Try policies on this log, or folder of logs.")
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Many clients add it unasked.
 def command(lang: Literal["en", "ja"] | None, logs: Sequence[Path]) -> None:

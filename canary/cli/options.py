@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import click
 
 from canary.diagnostics import Diagnostic, warning
-from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, phrase, speaking
+from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, Language, chosen_language, phrase, speaking
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -95,6 +95,12 @@ def language_option(command: F) -> F:
         callback=lambda context, _, language: context.find_root().with_resource(speaking(language)),
         help=f"The language of messages. Default: ${LANGUAGE_VARIABLE}.",
     )(command)
+
+
+def speak_by_default(language: Language | None) -> None:
+    """For the rest of the command, unless the reader has chosen a language."""
+    if language != "en":
+        click.get_current_context().find_root().with_resource(speaking(chosen_language() or language))
 
 
 def selection_options(command: F) -> F:

@@ -10,7 +10,16 @@ from msgspec import structs
 
 from canary.cli.console import progress_bar
 from canary.cli.convert import log_options
-from canary.cli.options import MAX_WORKERS, PATH, Tolerance, ToleratedShare, shard_option, spend_options
+from canary.cli.options import (
+    MAX_WORKERS,
+    PATH,
+    Tolerance,
+    ToleratedShare,
+    language_option,
+    shard_option,
+    speak_by_default,
+    spend_options,
+)
 from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, csv_option, deliver, report_options
 from canary.diagnostics import Diagnostic
@@ -54,6 +63,7 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 @server_option
 @report_options
 @csv_option
+@language_option
 def command(
     files: Sequence[str],
     policy_file: Path,
@@ -80,6 +90,7 @@ def command(
 
     started = time.perf_counter()
     policy = load_policy(policy_file)
+    speak_by_default(policy.language)
     if judge_file:
         from canary.documents.policy_judge import load_judge
 

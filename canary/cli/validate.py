@@ -12,10 +12,10 @@ from canary.cli.console import paint_for, say, show_diagnostics
 from canary.cli.convert import log_options
 from canary.cli.options import PATH, language_option
 from canary.cli.reporting import print_json, strict_option
-from canary.diagnostics import counted
 from canary.reports.github import annotate, in_github_actions
 from canary.reports.text import defuse, one_line
 from canary.traces.log import Options
+from canary.wording.labels import label, label_count
 
 if TYPE_CHECKING:
     from canary.authoring.batch import ValidatedFile, ValidationReport
@@ -54,23 +54,23 @@ def command(
 
 
 def _file_line(file: "ValidatedFile") -> str:
-    facts: list[str] = [file.kind] if file.kind else []
+    facts: list[str] = [label(file.kind)] if file.kind else []
     if file.kind and file.entries is not None:
         only_defines = file.kind == "policy" and not file.entries
-        facts.append("definitions only" if only_defines else counted(file.entries, _ENTRIES[file.kind]))
+        facts.append(label("definitions only") if only_defines else label_count(file.entries, _ENTRIES[file.kind]))
     status = paint_for()("ok  ", "pass") if file.passed else paint_for()("FAIL", "fail")
     return f"{status} {one_line(file.file, 1000)}: {', '.join([*facts, *_problems(file.errors, file.warnings)])}"
 
 
 def _verdict(report: "ValidationReport") -> str:
     valid = sum(file.passed for file in report.files)
-    parts = [f"{valid:,} of {counted(len(report.files), 'file')} valid"]
+    parts = [label("{valid:,} of {files} valid", valid=valid, files=label_count(len(report.files), "file"))]
     parts += _problems(len(report.errors), len(report.warnings))
-    parts += [counted(len(report.notes), "note")] * bool(report.notes)
+    parts += [label_count(len(report.notes), "note")] * bool(report.notes)
     if report.sample_traces is not None:
-        parts.append(f"tried on {counted(report.sample_traces, 'trace')}")
-    return ", ".join(parts) + (" (--strict fails on warnings)" if report.strict and report.warnings else "")
+        parts.append(label("tried on {traces}", traces=label_count(report.sample_traces, "trace")))
+    return ", ".join(parts) + (label(" (--strict fails on warnings)") if report.strict and report.warnings else "")
 
 
 def _problems(errors: int, warnings: int) -> list[str]:
-    return [counted(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number]
+    return [label_count(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number]

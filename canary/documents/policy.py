@@ -8,8 +8,10 @@ from msgspec import Struct
 from canary.diagnostics import Diagnostic, Place
 from canary.documents.suite import ProviderSpec
 from canary.language.ir import Judged, Node, Personal, Rule, RuleSet, find
+from canary.language.typed import POLICY_KEYS
 from canary.support.access import TRUSTED, Access
 from canary.support.redaction import PersonalKind, ToMask
+from canary.wording import Language
 
 
 class ToolDefinition(Struct, frozen=True):
@@ -47,6 +49,14 @@ class Policy(Struct, frozen=True):
     judge: ProviderSpec | None = None
     access: Access = TRUSTED
     """What its judge may touch."""
+    spellings: frozenset[str] = frozenset()
+    """What its sentences were read with, as `SourceText.declared`."""
+
+    @property
+    def language(self) -> Language | None:
+        """That of its sentences, if they have one. A policy key is no sentence."""
+        written = {rule.place.language for rule in self.ruleset.rules if rule.place and rule.name not in POLICY_KEYS}
+        return written.pop() if len(written) == 1 else None
 
     @property
     def judge_needed_at(self) -> Place | None:

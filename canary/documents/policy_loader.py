@@ -90,7 +90,9 @@ class _PolicyReader:
         warnings = tuple(self._problems.all)
         redact: tuple[ToMask, ...] = (*self._redact, *sought_kinds(ruleset))
         tools, judge = self._tools or None, next(iter(self._judges), None)
-        return Policy(file, ruleset, self._title, tools, examples, redact, warnings, judge, self._access)
+        return Policy(
+            file, ruleset, self._title, tools, examples, redact, warnings, judge, self._access, self._declared
+        )
 
     def read(self, text: str, file: str) -> None:
         self._read.add(os.path.realpath(file))

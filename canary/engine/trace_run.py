@@ -18,7 +18,7 @@ from canary.results.common import UNCHECKED, UNJUDGED, Violation
 from canary.traces.failure import refusal_cites
 from canary.traces.step import Step
 from canary.traces.views import view
-from canary.wording import Phrase, as_data, hint_of, phrase, say
+from canary.wording import Phrase, as_data, hint_of, phrase, say, speaking
 
 if TYPE_CHECKING:
     from canary.engine.hearing import Hearing, Question
@@ -223,7 +223,7 @@ class TraceRun:
             if step is None or step.index >= _position(listed[-1]):
                 return
             listed.pop()
-        violation = _violation(monitor.rule, step, as_data(explain()))
+        violation = _violation(monitor.rule, step, explain())
         if hearing and not violation.is_unchecked and (reasons := hearing.reasons(monitor.rule, step, self)):
             violation.values = {**violation.values, "judge": as_data(reasons)}
             told = phrase("judge.with_reasons", finding=violation.message, reasons=reasons)
@@ -285,7 +285,8 @@ def _position(violation: Violation) -> float:
 
 
 def _violation(rule: ir.Rule, step: Step | None, evidence: Phrase) -> Violation:
-    language = language_at(rule.place)
+    with speaking(language := language_at(rule.place)):
+        evidence = as_data(evidence)
     return Violation(
         rule=rule.label,
         severity=rule.severity,

@@ -5,6 +5,12 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 MAX_NAME_LENGTH = 100
+LITERAL = (
+    r"""「(?:[^「」]|「[^「」]*+」)*+」|『[^』]*+』|"(?:\\.|[^"\\])*+"|'[^']*+'|“[^”]*+”|[”＂][^”＂]*+[”＂]|‘[^’]*+’|｢[^｣]*+｣"""
+    r"|/(?:\\.|\[(?:\\.|[^\]\\]){0,200}+\]|[^/\\])++/(?:i(?![A-Za-z]))?|／[^／]++／[iｉ]?"
+)
+"""A quoted text or a regex."""
+COMMENT = r"(?<=[\s。])[#＃][^\n]*"
 
 _JOINERS = re.compile(r"または|もしくは|および|及び|又は|[とや・、，／｜,;|+&]|\s+(?:-|or|and)\s+")
 _VERBS = re.compile(

@@ -1,5 +1,6 @@
 """Sentences to the IR and back, in whichever syntax they are written. Other packages use the language through here."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -11,6 +12,7 @@ from msgspec.structs import astuple, replace
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.language import ir
 from canary.language.source import SourceText
+from canary.language.spelling import COMMENT, LITERAL
 from canary.wording import Language, phrase
 
 MAX_SENTENCE_LENGTH = 50_000
@@ -121,6 +123,18 @@ def statement_if_any(text: str, declared: frozenset[str] = frozenset()) -> ir.St
 
 def sentence(node: ir.Node, language: Language = "en") -> str:
     return _syntax(language).print(node)
+
+
+def language_of(statement: ir.Statement) -> Language:
+    """That in which it was written."""
+    places = (getattr(node, "place", None) for node in ir.find(statement, ir.Placed))
+    return next(filter(None, places), Place("")).language
+
+
+def comment_of(text: str) -> str:
+    """What follows the sentence on its line, with the space before it."""
+    comments = (found.start() for found in re.finditer(f"(?s){LITERAL}|({COMMENT})", text) if found[1])
+    return text[len(text[: next(comments, len(text))].rstrip()) :]
 
 
 def defined_names(texts: Iterable[str]) -> list[str]:

@@ -5,8 +5,8 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from canary.authoring.outline import Outline
 from canary.diagnostics import Place
-from canary.lsp.outline import Outline
 
 
 class Buffer:

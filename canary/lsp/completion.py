@@ -7,13 +7,13 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
+from canary.authoring.outline import Outline, Slot
 from canary.diagnostics import Place
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.language import ir
 from canary.language.syntax import Syntax, sentence, syntax_being_typed
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names
-from canary.lsp.outline import Outline, Slot
 
 # Put at the cursor, so that YAML itself says which sentence it is in, through quotes, escapes and folding.
 _CURSOR = "\U0010fffa"

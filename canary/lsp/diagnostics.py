@@ -6,12 +6,12 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from canary.authoring.outline import Outline
 from canary.authoring.sample import Sample
 from canary.authoring.validation import validate_text
 from canary.diagnostics import LEVELS, Diagnostic, Place
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import policies_from
-from canary.lsp.outline import Outline
 
 MAX_SHOWN = 500
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from canary.authoring.outline import Slot
 from canary.diagnostics import Diagnostic, Fix, InputError
 from canary.language.source import SourceText
 from canary.language.syntax import parse_statement
 from canary.lsp.buffer import Buffer
 from canary.lsp.diagnostics import ShownProblem, is_here
-from canary.lsp.outline import Slot
 from canary.support.redaction import excerpt
 from canary.wording import phrase, say
 

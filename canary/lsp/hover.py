@@ -6,22 +6,22 @@ from lsprotocol import types
 from msgspec.structs import replace
 
 from canary.authoring.explain import Language, as_markdown, explain
+from canary.authoring.outline import Outline, Slot
 from canary.diagnostics import InputError, Place
 from canary.documents.policy import ToolDefinition
 from canary.documents.scalars import as_number
 from canary.documents.yaml_document import Document
 from canary.language import ir
-from canary.language.syntax import parse_statement, sentence, statement_if_any
+from canary.language.syntax import language_of, parse_statement, sentence, statement_if_any
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names
-from canary.lsp.outline import Outline, Slot
 from canary.support.markdown import block
 
 MAX_RULES_SHOWN = 5
 
 
-def hover(buffer: Buffer, position: types.Position, language: Language) -> types.Hover | None:
+def hover(buffer: Buffer, position: types.Position, language: Language | None) -> types.Hover | None:
     at, outline = buffer.place(position), buffer.outline
     if not outline.is_ours:
         return None
@@ -38,7 +38,7 @@ def hover(buffer: Buffer, position: types.Position, language: Language) -> types
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(parts)), shown)
 
 
-def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language) -> list[str]:
+def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language | None) -> list[str]:
     if slot.role == "tool":
         return _about_name(slot.source.text, Names(outline, slot.path))
     if slot.role != "sentence":
@@ -53,17 +53,17 @@ def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language) -> 
     return [*(_about_name(pointed[0], names) if pointed else ()), _explained(statement, names, language)]
 
 
-def _explained(statement: ir.Statement, names: Names, language: Language) -> str:
+def _explained(statement: ir.Statement, names: Names, language: Language | None) -> str:
     failures: tuple[ir.Failure, ...] = ()
     if isinstance(statement, ir.Rule):
         ruleset = names.resolved(statement)
         statement, failures = ruleset.rules[0], ruleset.failures
-    return as_markdown(explain(statement, failures, names.declared or None, language))
+    return as_markdown(explain(statement, failures, names.declared or None, language or language_of(statement)))
 
 
 def _about_name(name: str, names: Names) -> list[str]:
     if group := names.groups.get(name):
-        return [block(sentence(group))]
+        return [block(sentence(group, language_of(group)))]
     tool = names.declared.get(name)
     return [block(_signature(tool))] if tool and (tool.description or tool.parameters) else []
 
@@ -78,7 +78,7 @@ def _shorthand_at(document: Document, at: Place) -> str | None:
     return next((key for key in keys if _covers(document.place((key,), key=True), at)), None)
 
 
-def _about_shorthand(outline: Outline, document: Document, key: str, language: Language) -> list[str]:
+def _about_shorthand(outline: Outline, document: Document, key: str, language: Language | None) -> list[str]:
     tools = tuple(ir.ToolName(slot.source.text) for slot in outline.slots if slot.path[0] == key)
     value = as_number(document.spelling((key,)) or "") if key.startswith("max_") else tools
     if value is None or (not isinstance(value, tuple) and value < 0):

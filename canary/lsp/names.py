@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from canary.authoring.outline import Outline, Slot
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
 from canary.documents.tool_definitions import read_tools
@@ -16,7 +17,6 @@ from canary.language import ir
 from canary.language.names import includes, resolve
 from canary.language.reads import fields_read
 from canary.language.syntax import defined_names, statement_if_any
-from canary.lsp.outline import Outline, Slot
 from canary.support.files import read_text
 from canary.support.paths import JsonPath
 

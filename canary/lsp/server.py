@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
@@ -19,6 +20,7 @@ from canary.lsp.fixes import quick_fixes
 from canary.lsp.hover import hover
 from canary.traces.log import Options
 from canary.version import __version__
+from canary.wording import chosen_language, spoken
 
 POLICY_LANGUAGE_ID = "llm-canary-policy"
 PAUSE_SECONDS = 0.2
@@ -28,7 +30,7 @@ PAUSE_SECONDS = 0.2
 class Session(LanguageServer):
     def __init__(self, language: Language | None, logs: Sequence[Path] = ()) -> None:
         super().__init__("llm-canary", __version__, types.TextDocumentSyncKind.Full)
-        self.language = language
+        self.language = language or chosen_language()
         self._logs = logs
         self.sample: Sample | None = None
         self.was_shut_down = False
@@ -67,7 +69,8 @@ class Session(LanguageServer):
     async def _check(self, buffer: Buffer, pause: float) -> list[ShownProblem]:
         await asyncio.sleep(pause)
         try:
-            found = await asyncio.get_running_loop().run_in_executor(self._checker, problems_in, buffer, self.sample)
+            job = partial(spoken, self.language, problems_in, buffer, self.sample)
+            found = await asyncio.get_running_loop().run_in_executor(self._checker, job)
             shown = [finding.shown for finding in found]
         except Exception as error:
             # Silence would look like a sound file.
@@ -122,7 +125,7 @@ def _follow_documents(session: Session) -> None:
 
 
 def _answer_requests(session: Session) -> None:
-    @session.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" "]))
+    @session.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "、"]))
     def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
         buffer = session.buffers.get(params.text_document.uri)
         return complete(buffer, params.position) if buffer else []
@@ -130,7 +133,7 @@ def _answer_requests(session: Session) -> None:
     @session.feature(types.TEXT_DOCUMENT_HOVER)
     def hovering(params: types.HoverParams) -> types.Hover | None:
         buffer = session.buffers.get(params.text_document.uri)
-        return hover(buffer, params.position, session.language or "en") if buffer else None
+        return hover(buffer, params.position, session.language) if buffer else None
 
     @session.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -140,7 +143,7 @@ def _answer_requests(session: Session) -> None:
         while buffer and session.buffers.get(uri) is buffer and not session.was_shut_down:
             await asyncio.wait([check := session.checks[uri]])
             if not check.cancelled():
-                return quick_fixes(buffer, check.result(), params.range)
+                return spoken(session.language, quick_fixes, buffer, check.result(), params.range)
         return []
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from canary.diagnostics import Place, counted
+from canary.diagnostics import Place
 from canary.language.syntax import without_warning_mark
 from canary.reports.differences import Span, compare
 from canary.reports.figures import duration, money
@@ -16,6 +16,7 @@ from canary.results.check import Drift, Rewording
 from canary.results.common import Violation
 from canary.results.run import AssertionResult, CaseResult
 from canary.results.trace import TraceResult
+from canary.wording.labels import label, label_count
 
 _GIVE_THEIR_SCORE = ("reply.judged", "reply.similarity")
 
@@ -65,7 +66,7 @@ def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> Ite
     commands = [("accept", command) for command in dict.fromkeys(drift.accept for drift in item.drifts)]
     if case and item.status not in ("pass", "skip"):
         commands.append(("rerun", case.rerun))
-    explanation.facts += [Fact(label, visible(command), "command") for label, command in commands if command]
+    explanation.facts += [Fact(name, visible(command), "command") for name, command in commands if command]
     if any(drift.accept for drift in item.drifts) and _fails_an_assertion(case):
         explanation.facts += _facts(room, hint="accepting changes only the baseline: the assertion must change too")
     return explanation
@@ -95,8 +96,8 @@ def headline(item: Item) -> str:
 
 def _facts(room: Room, **texts: str | None) -> list[Fact]:
     return [
-        Fact(label, _fit(text, room) if text.strip() else "(empty)", "hint" if label == "hint" else "text")
-        for label, text in texts.items()
+        Fact(name, _fit(text, room) if text.strip() else "(empty)", "hint" if name == "hint" else "text")
+        for name, text in texts.items()
         if text is not None
     ]
 
@@ -175,10 +176,10 @@ def _usage(case: CaseResult) -> str:
 
 def _drift(drift: Drift, room: Room) -> Problem:
     kind = f"{drift.kind} drift" if drift.kind in ("output", "cost", "tools") else drift.kind
-    label = kind + (f" ({drift.finding})" if drift.finding else "") + (f" in turn {drift.turn}" if drift.turn else "")
+    title = kind + (f" ({drift.finding})" if drift.finding else "") + (f" in turn {drift.turn}" if drift.turn else "")
     problem = Problem(
         status="fail" if drift.severity == "error" else "warn",
-        message=_fit(f"{label}: {drift.message}", room),
+        message=_fit(f"{title}: {drift.message}", room),
         place=_without_source(drift.place),
     )
     if drift.asked:
@@ -233,7 +234,7 @@ def _violation(violation: Violation, trace: TraceResult, room: Room) -> Problem:
     facts = _facts(
         room,
         rule=f"{violation.rule}: {violation.sentence}" if labelled else violation.rule,
-        because=violation.reason if violation.reason and f'"{violation.reason}"' not in violation.rule else None,
+        because=violation.reason if violation.reason and not _quotes(violation.rule, violation.reason) else None,
         at=f"{where}, {_step_name(violation)}",
         waived=violation.waiver,
         hint=violation.hint or None,
@@ -249,14 +250,18 @@ def _violation(violation: Violation, trace: TraceResult, room: Room) -> Problem:
     )
 
 
+def _quotes(rule: str, reason: str) -> bool:
+    return f'"{reason}"' in rule or f"理由：「{reason}」" in rule
+
+
 def _without_source(place: Place | None) -> Place | None:
     """For a source line that would add nothing."""
     return structs.replace(place, source_line="") if place else None
 
 
 def _step_name(violation: Violation) -> str:
-    return f"step {violation.step}" if violation.step else "the end of the trace"
+    return label("step {number}", number=violation.step) if violation.step else label("the end of the trace")
 
 
 def more_problems(explanation: ItemExplanation) -> str:
-    return f"and {counted(explanation.unlisted, 'more finding')}"
+    return label("and {more}", more=label_count(explanation.unlisted, "more finding"))

@@ -14,7 +14,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from msgspec import Struct
 
-from canary.diagnostics import counted
 from canary.reports.diagnostics import source_window
 from canary.reports.explanation import ItemExplanation, explain, more_problems, violation_status
 from canary.reports.figures import duration, money
@@ -33,7 +32,8 @@ from canary.reports.steps import ShownStep, show_steps
 from canary.reports.text import AMPLE, BRIEF, one_line, shorten, visible
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceResult
-from canary.wording import phrase, say
+from canary.wording import phrase, reader_language, say
+from canary.wording.labels import label, label_count
 
 TEMPLATES = Path(__file__).with_name("templates")
 ASSETS = Path(__file__).with_name("assets")
@@ -99,10 +99,15 @@ def environment(*template_folders: Path) -> Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     made.filters.update(
-        duration=duration, money=money, one_line=one_line, shorten=shorten, counted=counted, rule_key=_rule_key
+        duration=duration, money=money, one_line=one_line, shorten=shorten, counted=label_count, rule_key=_rule_key
     )
     made.globals.update(
-        STATUS_WORDS=STATUS_WORDS, LEVEL_WORDS=LEVEL_WORDS, source_window=source_window, more_problems=more_problems
+        t=label,
+        page_language=reader_language,
+        STATUS_WORDS=STATUS_WORDS,
+        LEVEL_WORDS=LEVEL_WORDS,
+        source_window=source_window,
+        more_problems=more_problems,
     )
     return made
 

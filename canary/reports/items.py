@@ -6,12 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from canary.diagnostics import counted
 from canary.reports.figures import percent
 from canary.results.check import CheckResult, Drift, Rewording
 from canary.results.run import AssertionResult, CaseResult, CaseStatus, Repeats
 from canary.results.stored import AnyResult
 from canary.results.trace import TraceReport, TraceResult
+from canary.wording.labels import label, label_count
 
 ItemStatus = Literal[CaseStatus, "warn", "waived"]
 
@@ -54,6 +54,10 @@ class Item(Struct, kw_only=True):
     @property
     def flaky(self) -> bool:
         return bool(self.case and self.case.repeats and self.case.repeats.flaky)
+
+
+def tally_words(status: ItemStatus, number: int) -> str:
+    return label("{count:,} {status}", count=number, status=label(STATUS_WORDS[status]))
 
 
 def items_of(result: AnyResult) -> list[Item]:
@@ -137,11 +141,11 @@ def _trace_item(trace: TraceResult, *, alone: bool) -> Item:
         status = "error" if trace.is_unjudged else "fail"
     elif trace.violations:
         status = "warn" if any(violation.waiver is None for violation in trace.violations) else "waived"
-    remarks = [counted(trace.steps, "step")]
+    remarks = [label_count(trace.steps, "step")]
     if found := sum(not each.is_unjudged for each in trace.violations) + trace.omitted:
-        remarks.append(counted(found, "violation"))
+        remarks.append(label_count(found, "violation"))
     unnamed = alone and trace.id in ("", "1", trace.source)
-    title = trace.source if unnamed else f"{trace.source}, trace {trace.id}"
+    title = trace.source if unnamed else label("{log}, trace {id}", log=trace.source, id=trace.id)
     name = trace.source if unnamed else trace.id
     return Item(group=trace.source, name=name, title=title, status=status, remarks=remarks, trace=trace)
 

@@ -13,6 +13,7 @@ from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.terminal import explanation_lines
 from canary.reports.text import BRIEF, one_line, shorten
 from canary.results.stored import AnyResult
+from canary.wording.labels import label
 
 MAX_EXPLAINED_BYTES = 15_000_000
 """GitLab refuses a file of 30 MB. Past this, a failure keeps only its one-line message."""
@@ -70,7 +71,7 @@ def _test_case(item: Item, suite: str, explanation: str, *, tolerated: bool) -> 
         SubElement(element, tag, message=headline(item), type=item.status).text = text
         return element
     if item.status in FAILING:
-        SubElement(element, "skipped", message=f"within the allowed share of failures: {headline(item)}")
+        SubElement(element, "skipped", message=label("within the allowed share of failures: {why}", why=headline(item)))
     elif item.status in ("skip", "xfail"):
         SubElement(element, "skipped", message=remarks if item.status == "skip" else f"expected failure: {remarks}")
     SubElement(element, "system-out").text = text

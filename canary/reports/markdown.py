@@ -6,18 +6,18 @@ Users' text only ever stands in code spans and code blocks: escaping would not s
 import re
 from collections.abc import Iterable, Sequence
 
-from canary.diagnostics import Diagnostic, counted
+from canary.diagnostics import Diagnostic
 from canary.reports.diagnostics import format_diagnostics, source_window
 from canary.reports.differences import marked
 from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
 from canary.reports.items import (
     LEVEL_WORDS,
     NEEDS_EXPLAINING,
-    STATUS_WORDS,
     Item,
     alike_together,
     by_urgency,
     pick_for_detail,
+    tally_words,
 )
 from canary.reports.outline import Outline, outline
 from canary.reports.suite_verdicts import SuiteVerdict
@@ -26,6 +26,7 @@ from canary.reports.terminal import step_lines
 from canary.reports.text import BRIEF, TIGHT, one_line
 from canary.results.stored import AnyResult
 from canary.support.markdown import block, code
+from canary.wording.labels import label, label_count
 
 MAX_BYTES = 62_000
 """GitHub takes 65,536 characters in a comment. The rest is left for whatever posts it."""
@@ -38,21 +39,21 @@ def render(result: AnyResult) -> str:
     told = outline(result)
     detailed, rest = pick_for_detail(told.items, MAX_DETAILED)
     head = [
-        f"## {_ICONS[told.status]} llm-canary {told.command} {told.verdict}: {code(told.subject)}",
+        f"## {_ICONS[told.status]} llm-canary {told.command} {label(told.verdict)}: {code(told.subject)}",
         *_within(map(_suite_verdict, told.verdicts), 12_000),
         told.summary,
         *(f"> **{_words(reason)}**" for reason in told.reasons[:10]),
         _table(told.table) if told.table and told.table.leads else "",
     ]
     tail = [
-        _list("Flaky", [item for item in told.items if item.flaky], 4000),
-        f"### Warnings\n\n{_diagnostics(told.warnings, 'warning', 6000)}" if told.warnings else "",
+        _list(label("Flaky"), [item for item in told.items if item.flaky], 4000),
+        f"### {label('Warnings')}\n\n{_diagnostics(told.warnings, 'warning', 6000)}" if told.warnings else "",
         _table(told.table) if told.table and not told.table.leads else "",
         "\n".join(_within((f"- {code(note)}" for note in told.notes), 3000)),
     ]
     details = _within(map(_item, detailed), MAX_BYTES - _size(head + tail) - 6000)
     rest = by_urgency([*detailed[len(details) :], *rest])
-    title = f"{counted(len(rest), f'more {told.noun}')} (`--html` and `--json` explain each)"
+    title = label("{more} (`--html` and `--json` explain each)", more=label_count(len(rest), f"more {told.noun}"))
     blocks = [*head, *details, _list(title, rest, min(MAX_BYTES - _size(head + details + tail), 12_000)), *tail]
     blocks.append(_folded(told, min(MAX_BYTES - _size(blocks), 12_000)))
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -60,12 +61,13 @@ def render(result: AnyResult) -> str:
 
 def render_error(diagnostics: Sequence[Diagnostic]) -> str:
     """For a command that ended without a result."""
-    return f"## {_ICONS['error']} llm-canary stopped with an error\n\n{_diagnostics(diagnostics, 'problem', 30_000)}\n"
+    title = label("llm-canary stopped with an error")
+    return f"## {_ICONS['error']} {title}\n\n{_diagnostics(diagnostics, 'problem', 30_000)}\n"
 
 
 def _words(text: str) -> str:
     """Plain words stay plain, and anything that might be markup becomes code."""
-    return text if re.fullmatch(r"(?:[A-Za-z0-9 ,;%/-]|\.(?![A-Za-z]))+", text) else code(text)
+    return text if re.fullmatch(r"(?:[A-Za-z0-9 ,;%/ぁ-ヶー一-鿿、。-]|\.(?![A-Za-z]))+", text) else code(text)
 
 
 def _size(blocks: Iterable[str]) -> int:
@@ -84,7 +86,7 @@ def _within(blocks: Iterable[str], room: int) -> list[str]:
 
 def _suite_verdict(verdict: SuiteVerdict) -> str:
     where = f" ({code(one_line(verdict.place.short))})" if verdict.place else ""
-    details = (f"- {label}: {code(text)}" for label, text in verdict.details)
+    details = (f"- {name}: {code(text)}" for name, text in verdict.details)
     return "\n".join([f"{_ICONS[verdict.status]} **{_words(verdict.message)}**{where}", "", *details]).rstrip()
 
 
@@ -103,13 +105,13 @@ def _explained(item: Item, explanation: ItemExplanation) -> str:
     if explanation.unlisted:
         blocks.append(more_problems(explanation))
     if explanation.conversation:
-        blocks += ["Conversation:", block("\n".join(step_lines(explanation.conversation)))]
+        blocks += [label("Conversation") + ":", block("\n".join(step_lines(explanation.conversation)))]
     return "\n\n".join(filter(None, [*blocks, "\n".join(map(_fact, explanation.facts))]))
 
 
 def _problem(problem: Problem) -> str:
-    level = LEVEL_WORDS[problem.status].capitalize()
-    where = f" at {code(one_line(problem.place.short))}" if problem.place else ""
+    level = label(LEVEL_WORDS[problem.status]).capitalize()
+    where = label(" at {place}", place=code(one_line(problem.place.short))) if problem.place else ""
     separator, message = ("\n", block(problem.message)) if "\n" in problem.message else (" ", code(problem.message))
     lines = [f"**{level}**{where}:{separator}{message}", ""]
     facts = list(problem.facts)
@@ -128,21 +130,21 @@ def _problem(problem: Problem) -> str:
 
 def _fact(fact: Fact) -> str:
     if fact.kind == "command" or "\n" in fact.text:
-        return f"- {fact.label}:\n{block(fact.text, 'sh' if fact.kind == 'command' else 'text', '  ')}"
-    return f"- {fact.label}: {code(fact.text)}"
+        return f"- {label(fact.label)}:\n{block(fact.text, 'sh' if fact.kind == 'command' else 'text', '  ')}"
+    return f"- {label(fact.label)}: {code(fact.text)}"
 
 
 def _bullets(items: list[Item], room: int) -> str:
     listed = alike_together(items)
     bullets = (
         f"- {_title(item)}"
-        + (f" and {more:,} more" if more else "")
+        + (" " + label("and {count:,} more", count=more) if more else "")
         + (f": {code(headline(item))}" if item.status in NEEDS_EXPLAINING else "")
         for item, more in listed
     )
     lines = _within(bullets, room - 300)
     left_out = sum(1 + more for _, more in listed[len(lines) :])
-    return "\n".join(lines + ([f"- and {left_out:,} more"] if left_out else []))
+    return "\n".join(lines + (["- " + label("and {count:,} more", count=left_out)] if left_out else []))
 
 
 def _list(title: str, items: list[Item], room: int) -> str:
@@ -153,14 +155,14 @@ def _folded(told: Outline, room: int) -> str:
     quiet = by_urgency([item for item in told.items if item.status not in NEEDS_EXPLAINING])
     if not quiet:
         return ""
-    counts = (f"{n:,} {STATUS_WORDS[status]}" for status, n in told.tally.items() if status not in NEEDS_EXPLAINING)
+    counts = (tally_words(status, n) for status, n in told.tally.items() if status not in NEEDS_EXPLAINING)
     return f"<details><summary>{', '.join(counts)}</summary>\n\n{_bullets(quiet, room)}\n\n</details>"
 
 
 def _diagnostics(diagnostics: Sequence[Diagnostic], noun: str, room: int) -> str:
     shown = _within((format_diagnostics([found]) for found in diagnostics), room)
     if len(shown) < len(diagnostics):
-        shown.append(f"and {counted(len(diagnostics) - len(shown), f'more {noun}')}")
+        shown.append(label("and {more}", more=label_count(len(diagnostics) - len(shown), f"more {noun}")))
     return block("\n".join(shown))
 
 
@@ -176,5 +178,6 @@ def _table(table: Table) -> str:
 
     alignment = (":--" if index < table.text_columns else "--:" for index in range(len(table.headers)))
     rows = _within((row(cell(*pair) for pair in enumerate(cells)) for cells in table.rows), 10_000)
-    more = [f"\nand {counted(len(table.rows) - len(rows), 'more row')}"] if len(rows) < len(table.rows) else []
+    left_out = len(table.rows) - len(rows)
+    more = ["\n" + label("and {more}", more=label_count(left_out, "more row"))] if left_out else []
     return "\n".join([f"### {table.title}\n", row(table.headers), row(alignment), *rows, *more])

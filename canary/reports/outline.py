@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, counted
 from canary.reports.figures import duration, money, percent
-from canary.reports.items import STATUS_WORDS, Item, ItemStatus, items_of
+from canary.reports.items import STATUS_WORDS, Item, ItemStatus, items_of, tally_words
 from canary.reports.strict import diagnostics_of
 from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
 from canary.reports.tables import Table, provider_table, rule_table
@@ -17,6 +17,7 @@ from canary.results.stored import AnyResult
 from canary.results.summaries import total_cost
 from canary.results.trace import TraceReport
 from canary.wording import phrase, say
+from canary.wording.labels import label, label_count
 
 _VERDICTS: dict[int, tuple[ItemStatus, str]] = {
     PASSED: ("pass", "passed"),
@@ -53,7 +54,9 @@ def outline(result: AnyResult) -> Outline:
     items = items_of(result)
     diagnostics = diagnostics_of(result)
     reasons = [one_line(found.message, 500) for found in diagnostics if found.severity == "error"]
-    notes = [f"Shard {result.shard.index} of {result.shard.count}."] if result.shard else []
+    notes = (
+        [label("Shard {index} of {count}.", index=result.shard.index, count=result.shard.count)] if result.shard else []
+    )
     if isinstance(result, TraceReport):
         command, subject, noun = "trace", result.policy, "trace"
         table = rule_table(result.rules, len(items)) if len(items) > 1 and result.rules else None
@@ -99,20 +102,22 @@ def outline(result: AnyResult) -> Outline:
 
 
 def _summary(result: AnyResult, tally: dict[ItemStatus, int], noun: str) -> str:
-    scope = counted(sum(tally.values()), noun)
+    scope = label_count(sum(tally.values()), noun)
     if isinstance(result, TraceReport):
-        scope += f", {counted(sum(trace.steps for trace in result.traces), 'step')}"
-        scope += f", {counted(len(result.rules), 'rule')}" if result.rules else ""
-    counts = ", ".join(f"{number:,} {STATUS_WORDS[status]}" for status, number in tally.items())
-    return f"{counts or 'nothing to check'} ({scope}, {duration(result.duration_ms)})"
+        scope += f", {label_count(sum(trace.steps for trace in result.traces), 'step')}"
+        scope += f", {label_count(len(result.rules), 'rule')}" if result.rules else ""
+    counts = ", ".join(tally_words(status, number) for status, number in tally.items())
+    return f"{counts or label('nothing to check')} ({scope}, {duration(result.duration_ms)})"
 
 
 def _violation_rate(report: TraceReport) -> list[str]:
     if report.max_violation_rate is None or not report.traces:
         return []
     share = sum(not (trace.passed or trace.is_unjudged) for trace in report.traces) / len(report.traces)
-    side = "within" if share <= report.max_violation_rate else "over"
-    return [f"{percent(share)} of the traces failed, which is {side} the {percent(report.max_violation_rate)} allowed."]
+    shares = {"share": percent(share), "allowed": percent(report.max_violation_rate)}
+    if share <= report.max_violation_rate:
+        return [label("{share} of the traces failed, which is within the {allowed} allowed.", **shares)]
+    return [label("{share} of the traces failed, which is over the {allowed} allowed.", **shares)]
 
 
 def _comparison(result: CheckResult) -> str:

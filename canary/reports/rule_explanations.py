@@ -21,6 +21,8 @@ def render_entry(entry: Entry, columns: int, paint: Paint) -> str:
     lines = [paint(f"{f'{entry.number}. ' if entry.number else ''}{one_line(told.sentence, 2000)}", "strong")]
     if origin := ", ".join(filter(None, [entry.name, entry.place.short if entry.place else None])):
         lines.append(INDENT + paint(one_line(origin), "faint"))
+    if entry.original:
+        lines.append(INDENT + paint(one_line(entry.original, 2000), "faint"))
     lines += _wrapped(told.meaning, "", columns)
     for note in told.notes:
         lines += _wrapped(note, "- ", columns)

@@ -76,5 +76,5 @@ def rule_table(rules: list[RuleSummary], traces: int) -> Table:
 
 
 def _rule_label(rule: RuleSummary) -> str:
-    warns = rule.severity == "warning" and not rule.rule.lower().startswith("warn")
+    warns = rule.severity == "warning" and not rule.rule.lower().startswith(("warn", "警告"))
     return ("warn: " if warns else "") + rule.rule

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator
 
-from canary.diagnostics import counted
 from canary.reports.diagnostics import source_lines
 from canary.reports.differences import Span, marked
 from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
@@ -13,8 +12,9 @@ from canary.reports.paint import Paint, plain
 from canary.reports.steps import ShownStep
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
-from canary.reports.text import AMPLE, BRIEF, defuse, one_line, width
+from canary.reports.text import AMPLE, BRIEF, defuse, one_line, padded, width
 from canary.results.stored import AnyResult
+from canary.wording.labels import label, label_count
 
 MAX_DETAILED = 20
 MAX_LISTED = 50
@@ -27,7 +27,7 @@ def render(result: AnyResult, *, verbose: bool = False, paint: Paint = plain) ->
     told = outline(result)
     sections = [
         *(_everything(told, paint) if verbose else _essentials(told, paint)),
-        _listing("Flaky:", [item for item in told.items if item.flaky], paint, None if verbose else MAX_LISTED),
+        _listing(label("Flaky:"), [item for item in told.items if item.flaky], paint, None if verbose else MAX_LISTED),
         _closing(told, paint),
     ]
     if told.table:
@@ -37,7 +37,11 @@ def render(result: AnyResult, *, verbose: bool = False, paint: Paint = plain) ->
 
 def _closing(told: Outline, paint: Paint) -> list[str]:
     # Warnings are printed first, and a long report scrolls them away.
-    warnings = [paint(f"See the {counted(len(told.warnings), 'warning')} above.", "warn")] if told.warnings else []
+    warnings = (
+        [paint(label("See the {warnings} above.", warnings=label_count(len(told.warnings), "warning")), "warn")]
+        if told.warnings
+        else []
+    )
     verdict = f"{paint(told.verdict.upper(), told.status)} {told.subject}: {told.summary}"
     whole = [line for each in told.verdicts for line in _suite_verdict(each, paint)]
     return [*told.notes, *warnings, *told.reasons, *whole, verdict]
@@ -45,8 +49,8 @@ def _closing(told: Outline, paint: Paint) -> list[str]:
 
 def _suite_verdict(verdict: SuiteVerdict, paint: Paint) -> list[str]:
     where = f"{one_line(str(verdict.place), 1000)}: " if verdict.place and verdict.status in NEEDS_EXPLAINING else ""
-    size = max((len(label) for label, _ in verdict.details), default=0) + 2
-    details = [paint(f"{label}:".ljust(size), "faint") + text for label, text in verdict.details]
+    size = max((len(name) for name, _ in verdict.details), default=0) + 2
+    details = [paint(f"{name}:".ljust(size), "faint") + text for name, text in verdict.details]
     return [where + paint(verdict.message, verdict.status), *_indent(details)]
 
 
@@ -59,7 +63,9 @@ def _essentials(told: Outline, paint: Paint) -> Iterator[list[str]]:
     for item in detailed:
         yield [_title(item, paint), *_indent(explanation_lines(explain(item, BRIEF), paint))]
     if rest:
-        heading = f"{counted(len(rest), f'more {told.noun}')} (-v, --html and --json explain each):"
+        heading = label(
+            "{more} (-v, --html and --json explain each):", more=label_count(len(rest), f"more {told.noun}")
+        )
         yield _listing(heading, rest, paint, MAX_LISTED)
 
 
@@ -72,20 +78,20 @@ def _listing(heading: str | None, items: list[Item], paint: Paint, limit: int | 
     listed = alike_together(items)[:limit]
     lines = [
         _title(item, paint)
-        + (f" and {more:,} more" if more else "")
+        + (" " + label("and {count:,} more", count=more) if more else "")
         + (f": {headline(item)}" if item.status in NEEDS_EXPLAINING and not item.flaky else "")
         for item, more in listed
     ]
     if left_out := len(items) - sum(1 + more for _, more in listed):
-        lines.append(f"and {left_out:,} more (-v lists them)")
+        lines.append(label("and {count:,} more (-v lists them)", count=left_out))
     return [paint(heading, "strong"), *_indent(lines)] if heading and lines else lines
 
 
 def _title(item: Item, paint: Paint) -> str:
     title = one_line(item.title, 400)
     remarks = paint(f" ({one_line('; '.join(item.remarks), 400)})", "faint") if item.remarks else ""
-    label = paint(item.status.upper(), item.status) + " " * (5 - len(item.status))
-    return f"{label} {paint(title, 'strong') if item.status in FAILING else title}{remarks}"
+    status = paint(item.status.upper(), item.status) + " " * (5 - len(item.status))
+    return f"{status} {paint(title, 'strong') if item.status in FAILING else title}{remarks}"
 
 
 def _indent(lines: list[str], prefix: str = "  ") -> list[str]:
@@ -97,7 +103,7 @@ def explanation_lines(explanation: ItemExplanation, paint: Paint = plain) -> lis
     if explanation.unlisted:
         lines.append(more_problems(explanation))
     if explanation.conversation:
-        lines += [paint("conversation:", "faint"), *step_lines(explanation.conversation, paint)]
+        lines += [paint(label("conversation:"), "faint"), *step_lines(explanation.conversation, paint)]
     return lines + fact_lines(explanation.facts, paint)
 
 
@@ -108,7 +114,7 @@ def problem_lines(problem: Problem, paint: Paint = plain) -> list[str]:
         body += source_lines(problem.place, paint, problem.status)[:1]
     facts = [*_change_facts(problem.change, paint), *problem.facts]
     body += fact_lines(facts, paint) + step_lines(problem.steps, paint)
-    return [f"{where}{paint(LEVEL_WORDS[problem.status] + ':', problem.status)} {first}", *_indent(body)]
+    return [f"{where}{paint(label(LEVEL_WORDS[problem.status]) + ':', problem.status)} {first}", *_indent(body)]
 
 
 def _change_facts(change: list[Span], paint: Paint) -> list[Fact]:
@@ -126,8 +132,8 @@ def fact_lines(facts: list[Fact], paint: Paint = plain) -> list[str]:
     for fact in facts:
         # Indenting the later lines of a command would change a quoted argument.
         first, *rest = [fact.text] if fact.kind == "command" else fact.text.split("\n")
-        label = paint(f"{fact.label}:".ljust(LABEL_WIDTH), "faint" if fact.kind == "text" else "hint")
-        lines += [label + first, *_indent(rest, " " * LABEL_WIDTH)]
+        name = paint(padded(f"{label(fact.label)}:", LABEL_WIDTH), "faint" if fact.kind == "text" else "hint")
+        lines += [name + first, *_indent(rest, " " * LABEL_WIDTH)]
     return lines
 
 
@@ -136,18 +142,22 @@ def step_lines(steps: list[ShownStep], paint: Paint = plain) -> list[str]:
     lines = []
     for step in steps:
         if step.skipped_before:
-            lines.append(paint(f"  {'':{digits}} ({counted(step.skipped_before, 'step')} left out)", "faint"))
+            gap = label("{steps} left out", steps=label_count(step.skipped_before, "step"))
+            lines.append(paint(f"  {'':{digits}} ({gap})", "faint"))
         said = " ".join(f"{step.tool} {step.text}".split())
-        line = f"{'>' if step.marked else ' '} {step.number:{digits}} {step.actor:9} {said}".rstrip()
+        line = f"{'>' if step.marked else ' '} {step.number:{digits}} {padded(label(step.actor), 9)} {said}".rstrip()
         lines.append(paint(line, "fail") if step.marked else line)
         if step.result is not None or step.failed:
             result = " ".join((step.result or "").split())
-            lines.append(paint(f"  {'':{digits}} {'  failed' if step.failed else '  result':9} {result}", "faint"))
+            outcome = padded(label("step|failed") if step.failed else label("result"), 7)
+            lines.append(paint(f"  {'':{digits}}   {outcome} {result}", "faint"))
     return lines
 
 
 def _table(table: Table, paint: Paint) -> list[str]:
-    is_simple = len(table.rows) == 1 and all(cell.isascii() and len(cell) <= MAX_COLUMN_WIDTH for cell in table.rows[0])
+    is_simple = len(table.rows) == 1 and all(
+        cell.isascii() and len(cell) <= MAX_COLUMN_WIDTH for cell in (*table.headers, *table.rows[0])
+    )
     header, rule, *rows = lone_row(table) if is_simple else tabulated(table)
     return [paint(header, "strong"), paint(rule, "faint"), *rows]
 

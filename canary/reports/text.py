@@ -48,6 +48,10 @@ def width(text: str) -> int:
     return sum(map(_character_width, text))
 
 
+def padded(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
+
+
 def _character_width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
         return 0

@@ -11,15 +11,16 @@ for a `count`. In a template:
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, singledispatch
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from msgspec import Struct
 
+T = TypeVar("T")
 Language: TypeAlias = Literal["en", "ja"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 LANGUAGE_VARIABLE = "LLM_CANARY_LANG"
@@ -44,13 +45,19 @@ def phrase(code: str, /, **values: object) -> Phrase:
 def speaking(language: Language | None) -> Iterator[None]:
     """Sets the language of the messages that are worded in this thread and the tasks that it starts.
 
-    Another thread or process must be handed `chosen_language()`. None changes nothing.
+    Another thread or process must be handed `chosen_language()`, by `spoken`. None changes nothing.
     """
     token = _reader.set(language or _reader.get())
     try:
         yield
     finally:
         _reader.reset(token)
+
+
+def spoken(language: Language | None, function: Callable[..., T], /, *arguments: Any) -> T:
+    """For a job in another thread or process."""
+    with speaking(language):
+        return function(*arguments)
 
 
 def language_named(tag: str) -> Language | None:
@@ -106,6 +113,15 @@ def as_data(value: Any) -> Any:
     if isinstance(value, Phrase):
         return Phrase(value.code, {name: as_data(item) for name, item in value.values.items() if item is not None})
     return list(map(as_data, value)) if isinstance(value, list | tuple) else say(value)
+
+
+def from_data(value: Any) -> Any:
+    """The phrases of a result that was read back from JSON."""
+    if isinstance(value, dict):
+        if not re.match(r"[a-z]+\.", value["code"]):
+            raise KeyError(value["code"])  # A code names a file, and a result may come from anyone.
+        return Phrase(value["code"], {name: from_data(item) for name, item in value.get("values", {}).items()})
+    return list(map(from_data, value)) if isinstance(value, list) else value
 
 
 def _filled(template: str, values: Mapping[str, Any], language: Language) -> str:

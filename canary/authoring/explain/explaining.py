@@ -14,7 +14,8 @@ from canary.authoring.explain.wording import Wording
 from canary.diagnostics import Place
 from canary.documents.policy import Policy, ToolDefinition
 from canary.language import ir
-from canary.language.syntax import sentence
+from canary.language.syntax import language_of, sentence, syntax_of
+from canary.language.typed import POLICY_KEYS
 from canary.wording import Language
 
 
@@ -27,7 +28,9 @@ def explain(
     """A rule must have its groups spelled out, as those of a loaded policy or suite have."""
     say = Wording(language)
     words = PlainWords(say)
-    written = (statement.text if isinstance(statement, ir.Rule) else "") or sentence(statement)
+    written = statement.text if isinstance(statement, ir.Rule) else ""
+    if not written or syntax_of(written).language != language:
+        written = sentence(statement, language)
     meaning = say.spaced(meaning_of(statement, words))
     notes = tuple(map(say.spaced, dict.fromkeys(notes_on(statement, failures, words))))
     if not isinstance(statement, ir.Rule | ir.Failure) or ir.is_reply_rule(statement):
@@ -53,14 +56,16 @@ class Entry(Struct, frozen=True):
     name: str | None
     """The rule's own name, or its shorthand key."""
     place: Place | None
+    original: str | None = None
+    """The rule as it was written, if that was in another language."""
 
 
-def entries_of(policy: Policy, language: Language) -> Iterator[Entry]:
-    """The definitions, then the rules."""
+def entries_of(policy: Policy, language: Language | None) -> Iterator[Entry]:
+    """The definitions, then the rules. With no language, each is told in its own."""
     ruleset = policy.ruleset
 
     def told(statement: ir.Statement) -> Explanation:
-        return explain(statement, ruleset.failures, policy.tools, language)
+        return explain(statement, ruleset.failures, policy.tools, language or language_of(statement))
 
     for group in ruleset.groups:
         yield Entry(told(group), None, None, group.name.place)
@@ -70,4 +75,6 @@ def entries_of(policy: Policy, language: Language) -> Iterator[Entry]:
     for failure in ruleset.failures:
         yield Entry(told(failure), None, None, None)
     for number, rule in enumerate(ruleset.rules, 1):
-        yield Entry(told(rule), number, rule.name, rule.place)
+        explanation = told(rule)
+        is_translated = explanation.sentence != rule.text and rule.name not in POLICY_KEYS
+        yield Entry(explanation, number, rule.name, rule.place, rule.text if is_translated else None)

@@ -45,5 +45,7 @@ def _section(title: str, entries: Sequence[Entry], say: Wording) -> Iterator[str
             yield say(
                 "page.named" if entry.name else "page.place", place=code(entry.place.short), name=code(entry.name or "")
             )
+        if entry.original:
+            yield code(entry.original)
         yield as_markdown(entry.explanation)
         yield f"☐ {say('page.agreed')}"

@@ -5,14 +5,9 @@ import re
 from canary.diagnostics import Diagnostic, JapanesePlace
 from canary.language import ir
 from canary.language.source import SourceText
+from canary.language.spelling import COMMENT, LITERAL
 from canary.language.syntax import Continuations, Syntax
 
-LITERAL = (
-    r"""「(?:[^「」]|「[^「」]*+」)*+」|『[^』]*+』|"(?:\\.|[^"\\])*+"|'[^']*+'|“[^”]*+”|[”＂][^”＂]*+[”＂]|‘[^’]*+’|｢[^｣]*+｣"""
-    r"|/(?:\\.|\[(?:\\.|[^\]\\]){0,200}+\]|[^/\\])++/(?:i(?![A-Za-z]))?|／[^／]++／[iｉ]?"
-)
-"""A quoted text or a regex."""
-COMMENT = r"(?<=[\s。])[#＃][^\n]*"
 WARNING_MARK = "警告："
 
 # Every English sentence has one of these, whatever script its names are in. Before a particle, the word is a name.

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.japanese import COMMENT, LITERAL
 from canary.language.japanese.phrasings import PHRASINGS, QUOTED, Phrasing
 from canary.language.japanese.printer import sentence
 from canary.language.japanese.reading import read_statement
 from canary.language.source import SourceText
+from canary.language.spelling import COMMENT, LITERAL
 from canary.language.values import digits
 from canary.wording import Phrase
 

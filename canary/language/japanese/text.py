@@ -5,10 +5,9 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from canary.language.japanese import COMMENT, LITERAL
 from canary.language.japanese.grammar import terminal
 from canary.language.source import Span
-from canary.language.spelling import nfc
+from canary.language.spelling import COMMENT, LITERAL, nfc
 
 QUOTED, REGEX, DECLARED = "\ue000", "\ue001", "\ue002"
 """The placeholders, as the grammar has them."""

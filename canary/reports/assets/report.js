@@ -66,7 +66,9 @@
         toggle.setAttribute("aria-pressed", toggle.dataset.filter === state.filter || toggle.dataset.view === state.view);
       }
       const shown = Math.min(found, state.limit).toLocaleString("en");
-      count.textContent = found ? `Showing ${shown} of ${found.toLocaleString("en")}` : "Nothing matches.";
+      count.textContent = found
+        ? count.dataset.showing.replace("{shown}", shown).replace("{found}", found.toLocaleString("en"))
+        : count.dataset.none;
       more.hidden = found <= state.limit;
       writeAddress();
     }

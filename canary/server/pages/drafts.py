@@ -7,7 +7,7 @@ from typing import NamedTuple
 from canary.auditing.report import build_report
 from canary.auditing.tally import Auditor, open_judge
 from canary.auditing.whole_steps import unpacked
-from canary.authoring.explain import Language, explain
+from canary.authoring.explain import explain
 from canary.authoring.validation import validate_text
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
@@ -23,6 +23,8 @@ from canary.support.access import Access
 from canary.support.redaction import redacting
 from canary.traces.reading import read_bytes_log
 from canary.traces.step import Step
+from canary.wording import reader_language
+from canary.wording.labels import label
 
 MAX_EXPLAINED = 100
 MAX_TRACES_SHOWN = 20
@@ -37,7 +39,7 @@ class LogToTry(NamedTuple):
     at: str | None = None
 
 
-def review(draft: str, language: Language, log: LogToTry | AuditedRun | None, access: Access) -> str:
+def review(draft: str, log: LogToTry | AuditedRun | None, access: Access) -> str:
     """A stored trace comes as a run that holds it alone."""
     policy, diagnostics = _load(draft, access)
     statements: list[Statement] = (
@@ -49,8 +51,7 @@ def review(draft: str, language: Language, log: LogToTry | AuditedRun | None, ac
         diagnostics=diagnostics,
         is_blank=not written_lines(draft),
         policy=policy,
-        language=language,
-        explained=[(each, explain(each, failures, tools, language)) for each in statements[:MAX_EXPLAINED]],
+        explained=[(each, explain(each, failures, tools, reader_language())) for each in statements[:MAX_EXPLAINED]],
         unexplained=max(len(statements) - MAX_EXPLAINED, 0),
         outcome=_outcome(policy, log, access) if policy and policy.ruleset.rules and log else None,
     )
@@ -67,7 +68,9 @@ def try_on_stored(draft: str, selection: Selection, access: Access) -> str:
 def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnostic]]:
     found = validate_text(draft, file_name(draft), access)
     if found.kind in ("suite", "waivers"):
-        return None, [Diagnostic("this is not a policy", hint="write a sentence a line, or YAML with `rules:`")]
+        return None, [
+            Diagnostic(label("this is not a policy"), hint=label("write a sentence a line, or YAML with `rules:`"))
+        ]
     try:
         if found.policy and found.policy.judge:
             open_judge(found.policy)

@@ -11,6 +11,7 @@ from canary.authoring.explain import Language
 from canary.server.audits import audited_run, select_traces
 from canary.server.pages import drafts
 from canary.server.pages.forms import sentence_forms
+from canary.server.pages.language import switched
 from canary.server.pages.responses import page, page_router
 from canary.server.policy_text import file_name
 from canary.server.state import Server, Services
@@ -18,6 +19,7 @@ from canary.server.store import Store
 from canary.server.store.runs import RunFilter
 from canary.server.store.traces import TraceFilter
 from canary.server.trial import AuditedRun
+from canary.wording import chosen_language, reader_language, speaking, spoken
 
 TYPING_SECONDS = 15
 """Less than for a posted trace, since the next keystroke waits for this answer."""
@@ -52,15 +54,20 @@ def playground(
 
 
 @router.get("/playground/forms")
-def forms(request: Request, language: Language = "en") -> Response:
-    return page(request, "playground/forms.html", groups=sentence_forms(language), language=language)
+def forms(request: Request) -> Response:
+    return page(request, "playground/forms.html", groups=sentence_forms(reader_language()))
+
+
+@router.get("/playground/language/{language}")
+def switch_language(request: Request, language: Language) -> Response:
+    return switched(request, language)
 
 
 @router.post("/playground/review")
 async def review(
     server: Server,
     policy: UploadFile,
-    language: Annotated[Language, Form()] = "en",
+    language: Annotated[Language | None, Form()] = None,
     stored_id: Annotated[int | None, Form(alias="stored")] = None,
     log: UploadFile | None = None,
     at: Annotated[str, Form()] = "",
@@ -71,7 +78,8 @@ async def review(
         chosen = await run_in_threadpool(_stored_trace, server.store, stored_id)
     elif log:
         chosen = drafts.LogToTry(log.filename or "log", await log.read(), at.strip() or None)
-    return await _in_worker(server, drafts.review, await _text(policy), language, chosen, seconds=TYPING_SECONDS)
+    with speaking(language):
+        return await _in_worker(server, drafts.review, await _text(policy), chosen, seconds=TYPING_SECONDS)
 
 
 @router.post("/playground/stored")
@@ -100,7 +108,8 @@ async def _text(policy: UploadFile) -> str:
 
 async def _in_worker(server: Services, function: Callable[..., str], *arguments: Any, seconds: float) -> Response:
     settings = server.settings
-    markup = await server.workers.call(function, *arguments, settings.access, seconds=min(seconds, settings.time_limit))
+    job = (chosen_language(), function, *arguments, settings.access)
+    markup = await server.workers.call(spoken, *job, seconds=min(seconds, settings.time_limit))
     return HTMLResponse(markup.encode("utf-8", "backslashreplace"))
 
 

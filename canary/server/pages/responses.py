@@ -13,7 +13,9 @@ from starlette.requests import ClientDisconnect
 
 from canary.diagnostics import CanaryError, Diagnostic
 from canary.server.errors import status_of
+from canary.server.pages.language import is_translated, page_language
 from canary.server.pages.templating import render
+from canary.wording import speaking
 
 PAGE_SIZE = 50
 
@@ -24,6 +26,7 @@ _HEADINGS = {404: "Nothing is here", 409: "Someone else got there first", 429: "
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     has_token = request.app.state.services.settings.token is not None
+    values["has_switch"] = is_translated(request.scope["path"])
     html = render(template, has_token=has_token, address=str(request.base_url).rstrip("/"), **values)
     return HTMLResponse(html.encode("utf-8", "backslashreplace"), status)
 
@@ -64,7 +67,11 @@ class _PageRoute(APIRoute):
                 fault = Diagnostic("this page failed through a fault in llm-canary", hint="the server's log has more")
                 return error_page(request, 500, [fault])
 
-        return answer_or_explain
+        async def in_readers_language(request: Request) -> Response:
+            with speaking(page_language(request)):
+                return await answer_or_explain(request)
+
+        return in_readers_language
 
 
 def page_router() -> APIRouter:

@@ -57,10 +57,16 @@ def with_code(text: str) -> Markup:
     return Markup().join([*marked, parts[-1]])
 
 
+def around(text: str, markup: Markup) -> Markup:
+    """The text, with markup such as a link in place of its one `{name}`."""
+    return markup.join(re.split(r"\{\w+\}", text))
+
+
 @cache
 def _environment() -> Environment:
     made = environment(Path(__file__).with_name("templates"))
     made.auto_reload = False
     made.filters.update(percent=percent, moment=moment, plural=plural, with_code=with_code, grouped="{:,}".format)
+    made.filters.update(around=around)
     made.globals.update(link=link, baseline_path=baseline_path, VERSION=__version__)
     return made

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import structs
@@ -11,14 +12,26 @@ from canary.reports.html import Timeline
 from canary.reports.items import Item, ItemStatus
 from canary.reports.steps import show_steps
 from canary.reports.text import AMPLE, one_line, visible
+from canary.results.common import Violation
 from canary.traces.step import Step
 from canary.traces.views import view
+from canary.wording import LANGUAGES, from_data, hint_of, say
 
 
 class ShownTrace(NamedTuple):
     item: Item
     explanation: ItemExplanation
     timeline: Timeline
+
+
+def reworded(found: Violation) -> Violation:
+    """In the reader's language. One from another version, whose code or values are not ours, stays as it is."""
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        said = from_data({"code": found.code, "values": found.values})
+        # The message may have been masked where its values, each alone, gave nothing away.
+        if found.message in (say(said, language) for language in LANGUAGES):
+            return structs.replace(found, message=say(said), hint=hint_of(said))
+    return found
 
 
 def show_trace(item: Item, steps: Sequence[Step] = ()) -> ShownTrace:

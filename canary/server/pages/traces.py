@@ -4,18 +4,19 @@ from collections import defaultdict
 from typing import Annotated, Literal, NamedTuple
 
 from fastapi import Query, Request, Response
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from canary.auditing.whole_steps import unpacked
 from canary.reports.items import items_of
 from canary.server.api.parameters import Number
 from canary.server.audits import not_kept, report_of
 from canary.server.pages.responses import PAGE_SIZE, PageNumber, page, page_router
-from canary.server.pages.timelines import show_trace
+from canary.server.pages.timelines import reworded, show_trace
 from canary.server.state import Server
 from canary.server.store import Store
 from canary.server.store.runs import Run, RunFilter
 from canary.server.store.traces import TraceFilter
+from canary.wording import chosen_language
 
 RUNS_IN_TREND = 30
 
@@ -72,6 +73,8 @@ def show_stored_trace(server: Server, request: Request, stored_id: Number) -> Re
     store = server.store
     stored = store.traces.get(stored_id)
     item = items_of(report_of(store, stored.run_id))[stored.number]
+    if item.trace and chosen_language():
+        item.trace = replace(item.trace, violations=list(map(reworded, item.trace.violations)))
     steps = unpacked(store.traces.steps(stored_id)).steps if stored.has_steps else []
     return page(request, "trace.html", stored=stored, run=store.runs.get(stored.run_id), shown=show_trace(item, steps))
 

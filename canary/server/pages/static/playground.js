@@ -1,11 +1,12 @@
-import { inBrowser, inTab, openDraft, saveDraft, savedDrafts } from "./drafts.js";
+import { inTab, openDraft, saveDraft, savedDrafts } from "./drafts.js";
 import { Editor } from "./editor.js";
 
 const PAUSE_MS = 250;
 
 const byId = (id) => document.getElementById(id);
-const [policy, source, log, file, at, language] = ["policy", "source", "log", "file", "at", "language"].map(byId);
+const [policy, source, log, file, at] = ["policy", "source", "log", "file", "at"].map(byId);
 const [drafts, scope] = ["drafts", "scope"].map(byId);
+const words = document.querySelector(".workbench").dataset;
 
 function remember(control, storage, fallback) {
   control.value = storage.get(control.id) ?? fallback;
@@ -26,7 +27,6 @@ if (policy.value !== inTab.get("text")) openDraft(policy.value);
 if (brought) setInAddress("keep", "1");
 remember(log, inTab, log.defaultValue);
 remember(at, inTab, "");
-remember(language, inBrowser, navigator.language.startsWith("ja") ? "ja" : "en");
 const editor = new Editor(policy, byId("mirror"));
 
 function listDrafts() {
@@ -67,7 +67,6 @@ function draftForm(fields = []) {
 
 function reviewForm() {
   const form = draftForm();
-  form.append("language", language.value);
   form.append("at", at.value);
   if (source.value === "paste") {
     if (log.value.trim()) form.append("log", new Blob([log.value]), "pasted log");
@@ -79,13 +78,13 @@ function reviewForm() {
 
 // Gives the answer's parts by name, or throws what to tell the reader.
 async function ask(path, body) {
-  const response = await fetch(path, { method: "POST", body }).catch(() => {
-    throw new Error("The server did not answer, or the log is too large or has changed since it was opened.");
+  const response = await fetch(`${path}?language=${document.documentElement.lang}`, { method: "POST", body }).catch(() => {
+    throw new Error(words.noAnswer);
   });
-  if (response.status === 401) throw new Error("You are signed out. Reload the page to sign in; your draft is kept.");
+  if (response.status === 401) throw new Error(words.signedOut);
   const answer = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!response.ok) {
-    throw new Error(answer.querySelector("[data-refusal]")?.textContent ?? `The server answered ${response.status}.`);
+    throw new Error(answer.querySelector("[data-refusal]")?.textContent ?? words.answered.replace("{status}", response.status));
   }
   return Object.fromEntries([...answer.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
 }
@@ -159,7 +158,7 @@ async function tryOnStored() {
   if (trying) return;
   trying = true;
   const [draft, chosen] = [policy.value, scope.value];
-  byId("stored").replaceChildren(line("remarks", "Trying…"));
+  byId("stored").replaceChildren(line("remarks", words.trying));
   await ask("/playground/stored", draftForm(new URLSearchParams(scope.value))).then(fill, (error) =>
     byId("stored").replaceChildren(line("notice is-fail", error.message)),
   );
@@ -167,7 +166,7 @@ async function tryOnStored() {
   trying = false;
 }
 
-for (const control of [policy, source, log, file, at, language]) {
+for (const control of [policy, source, log, file, at]) {
   control.addEventListener("input", changed);
   control.addEventListener("compositionend", changed);
 }

@@ -11,14 +11,15 @@ from msgspec import Struct
 
 from canary.authoring.discovery import text_is_meant_for_us
 from canary.authoring.kinds import Kind, kind_of
+from canary.authoring.mending import mend
 from canary.diagnostics import Place, Problems
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.documents.references import find_file
 from canary.documents.schema import load_schema
+from canary.documents.sentences import listed_sentences
 from canary.documents.yaml_document import DataPath, Document
 from canary.documents.yaml_nodes import YamlNode
 from canary.language.source import SourceText
-from canary.lsp.mending import mend
 from canary.support.access import TRUSTED
 
 Role = Literal["sentence", "tool", "policy file", "tools file", "other file"]
@@ -27,13 +28,13 @@ Role = Literal["sentence", "tool", "policy file", "tools file", "other file"]
 _CASE = r"(defaults|cases/#)"
 _ROLES: dict[Kind, dict[Role, str]] = {
     "policy": {
-        "sentence": r"rules(/#(/rule|/warn)?)?",
+        "sentence": r"rules(/#(/rule|/warn|/警告)?)?",
         "tool": r"(forbidden_tools|required_tools|required_order)/#|rules/#/(allows|rejects)/#/#(/tool)?",
         "policy file": r"include(/#)?",
         "tools file": r"tools",
     },
     "suite": {
-        "sentence": rf"{_CASE}(/turns/#)?/assertions/#(/warn)?",
+        "sentence": rf"{_CASE}(/turns/#)?/assertions/#(/warn|/警告)?",
         "tool": r"(providers/#|judge)/options/responses/#/tool_calls/#/tool",
         "policy file": rf"{_CASE}/policy(/#)?",
         "other file": r"cases/#/dataset|(providers/#|judge)/options/system_prompt_file|include(/#)?"
@@ -99,7 +100,7 @@ class Outline:
     @cached_property
     def slots(self) -> list[Slot]:
         if self.is_text:
-            return [Slot("sentence", line) for line in SourceText.standalone(self.text, self.file).sentences()]
+            return [Slot("sentence", line) for line in listed_sentences(SourceText.standalone(self.text, self.file))]
         if not self.document or not self.kind:
             return []
         roles = {role: re.compile(pattern) for role, pattern in _ROLES[self.kind].items()}
@@ -108,7 +109,7 @@ class Outline:
             if role := next((role for role, pattern in roles.items() if pattern.fullmatch(shape, 1)), None):
                 whole = self.document.source_text(path)
                 in_brackets = self.document.lines.text[holder.start] in "[{"
-                parts = whole.sentences() if path == ("rules",) else [whole.part(0, len(whole.text))]
+                parts = listed_sentences(whole) if path == ("rules",) else [whole.part(0, len(whole.text))]
                 slots += [Slot(role, part, path, node.style.strip("!"), in_brackets) for part in parts if part.text]
         return slots
 
