@@ -28,6 +28,10 @@ def suspect_rule(
     for name in () if ir.is_reply_rule(statement) else ir.find(statement, ir.ToolName):
         if name.text not in declared_tools and _SEVERAL_NAMES.search(name.text):
             yield doubt(phrase("doubt.joined_names", name=excerpt(name.text)), name.place)
+    if not isinstance(statement, ir.Rule) or not statement.text.isascii():
+        from canary.documents.suspect_japanese import suspect_japanese
+
+        yield from suspect_japanese(statement, declared_tools)
 
 
 def marked_texts(statement: ir.Rule | ir.Failure, variables: Mapping[str, str]) -> Iterator[Phrase]:

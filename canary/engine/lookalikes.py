@@ -8,7 +8,7 @@ from functools import lru_cache
 from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.names import name_matches
-from canary.language.spelling import folded, is_slip_for
+from canary.language.spelling import JAPANESE_LETTER, WORD_BOUNDARY, folded, is_slip_for
 from canary.language.values import Logged
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.support.redaction import excerpt
@@ -20,6 +20,7 @@ _SHAPES = str.maketrans("〜−‐‑–‘’“”", "~----''\"\"", "\u200b\u2
 # What an input method or a habit from elsewhere leaves around the text that was meant.
 _STRAY = re.compile(r"\u3000＃.*|^[\u3000\xa0]+|[\u3000\xa0]+$|(?<=\w)[*＊]$|^[*＊](?=\w)", re.DOTALL)
 _QUOTED = re.compile("[「『“”＂'](.+)[」』“”＂']")
+_BOUNDARY_OR_KANA = rf"(?:\b|(?<={JAPANESE_LETTER})|(?={JAPANESE_LETTER}))"
 _is_slip = lru_cache(maxsize=4096)(is_slip_for)
 
 
@@ -32,15 +33,20 @@ class Lookalike:
 
     def __init__(self, wanted: str | ir.Regex, *, whole: bool = False) -> None:
         self._whole, self._loose, self._pattern = whole, "", None
+        self._only_in_japanese = False
         if isinstance(wanted, str):
             bare = wanted if whole and "*" in wanted else _STRAY.sub("", wanted)
             self._loose = _loosely(quoted[1] if (quoted := _QUOTED.fullmatch(bare)) else bare)
         else:
+            self._only_in_japanese = "｜" not in wanted.source
+            meant = re.sub(WORD_BOUNDARY, lambda _: _BOUNDARY_OR_KANA, wanted.source.replace("｜", "|"))
             with suppress(InputError):
-                self._pattern = compile_pattern(wanted.source.replace("｜", "|"), ignore_case=wanted.ignore_case)
+                self._pattern = compile_pattern(meant, ignore_case=wanted.ignore_case)
 
     def may_be_in(self, text: str) -> bool:
         """Quick enough for every step."""
+        if self._only_in_japanese:
+            return not text.isascii()
         return self._loose in _loosely(text) or self._is_nearly(text)
 
     def _is_nearly(self, text: str) -> bool:
@@ -75,7 +81,7 @@ class Lookalike:
 
 def may_look_alike(wanted: str | ir.Regex) -> bool:
     """A regex is exact, which is how a rule says that width or case is meant."""
-    return isinstance(wanted, str) or "｜" in wanted.source
+    return isinstance(wanted, str) or "｜" in wanted.source or bool(re.search(WORD_BOUNDARY, wanted.source))
 
 
 def sought_by(test: ir.Condition) -> str | ir.Regex | None:
@@ -88,7 +94,7 @@ def sought_by(test: ir.Condition) -> str | ir.Regex | None:
 def lookalike_values(wanted: str | ir.Regex, found: str | bool, test: ir.Test | None) -> dict[str, object]:
     """For the messages about a text that is only nearly there."""
     if isinstance(wanted, ir.Regex):
-        shown, difference = f"/{excerpt(wanted.source)}/", "bar"
+        shown, difference = f"/{excerpt(wanted.source)}/", "bar" if "｜" in wanted.source else "boundary"
     elif isinstance(found, bool):
         shown, difference = say(Logged(wanted)), "truth"
     else:

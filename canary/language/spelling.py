@@ -10,6 +10,9 @@ LITERAL = (
     r"|/(?:\\.|\[(?:\\.|[^\]\\]){0,200}+\]|[^/\\])++/(?:i(?![A-Za-z]))?|／[^／]++／[iｉ]?"
 )
 """A quoted text or a regex."""
+JAPANESE_LETTER = "[ぁ-ヶー一-鿿]"
+WORD_BOUNDARY = r"(?<!\\)\\b"
+"""`\\b` in the source of a regex. To it, kana and kanji are letters, like the digits beside them."""
 COMMENT = r"(?<=[\s。])[#＃][^\n]*"
 
 _JOINERS = re.compile(r"または|もしくは|および|及び|又は|[とや・、，／｜,;|+&]|\s+(?:-|or|and)\s+")

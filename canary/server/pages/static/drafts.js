@@ -24,11 +24,6 @@ export const inTab = {
   },
 };
 
-export const inBrowser = {
-  get: (name) => attempt(() => localStorage.getItem(PREFIX + name)),
-  set: (name, value) => attempt(() => localStorage.setItem(PREFIX + name, value)),
-};
-
 // The latest first.
 export function savedDrafts() {
   const read = ([key, value]) => {
