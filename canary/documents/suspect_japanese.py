@@ -43,7 +43,7 @@ def _of_texts(rule: ir.Rule) -> Iterator[Phrase]:
         for text in message.texts:
             if isinstance(text, str) and re.fullmatch("[ぁ-ん]{1,3}", text):
                 is_yes = message.role == "user" and text in _YES
-                yield phrase(f"doubt.japanese.{'short_yes' if is_yes else 'short_words'}", text=text)
+                yield phrase(f"doubt.japanese.short_{'yes' if is_yes else 'words'}", text=text)
     for sought, _ in triggering_texts(rule):
         if isinstance(sought, str) and (words := _listed_words(sought)):
             yield phrase("doubt.japanese.one_phrase", text=excerpt(sought), words=list(map(ir.Quoted, words)))

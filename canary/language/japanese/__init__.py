@@ -35,7 +35,7 @@ class Japanese(Syntax):
 
     def defined_name(self, text: str) -> str | None:
         found = re.match(r"\s*「?([^「」、。\s]{1,100}?)」?\s*とは.*のこと", text)
-        return found[1] if found else None
+        return found[1] if found and not re.match("現在|今日", found[1]) else None
 
     def parse(self, source: SourceText) -> ir.Statement | None:
         from canary.language.japanese.reading import read_statement

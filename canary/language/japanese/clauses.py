@@ -47,8 +47,8 @@ class Given(Struct, frozen=True):
 
     @property
     def is_of_result(self) -> bool:
-        own = all(field.root == "result" for field in ir.find(self.condition, ir.Field))
-        return own and not any(ir.find(self.condition, ir.Latest))
+        inputs = list(ir.inputs_of(self.condition))
+        return bool(inputs) and all(isinstance(each, ir.Field) and each.root == "result" for each in inputs)
 
 
 class OnlyIf(Struct, frozen=True):
@@ -70,6 +70,13 @@ class Unless(Struct, frozen=True):
 class Bounds(Struct, frozen=True):
     minimum: int
     maximum: int | None
+
+
+class Placing(Struct, frozen=True):
+    """`最初に`, `最後の回答で`"""
+
+    at: Literal["first", "last"]
+    of_reply: bool
 
 
 class Adverb(Struct, frozen=True):
@@ -126,6 +133,8 @@ class Clauses:
         pattern = _as_act(act.pattern)
         if bounds := self._take(Bounds):
             return self._counted(pattern, bounds)
+        if placing := self._take(Placing):
+            return self._done(self._build.position(pattern, placing.at, of_reply=placing.of_reply))
         if (given := self._take(Given)) is None:
             return self._done(self._build.must(pattern))
         if given.owner is None:
@@ -205,9 +214,10 @@ class Clauses:
         act = _as_act(act)
         if (given := self._take(Given)) is None:
             return act
-        if not isinstance(act, ir.Call) or given.owner not in (None, act.tools):
+        if given.owner not in (None, _tools_of(act)):
             raise NoReadingError
-        return replace(act, where=ir.And((given.condition, act.where)) if act.where else given.condition)
+        where = ir.And((given.condition, act.where)) if act.where else given.condition
+        return replace(act, where=where) if isinstance(act, ir.Call) else self._build.say(act.texts, where)
 
     def _modifiers(self) -> Modifiers:
         parts = [part for part in self._left if isinstance(part, ir.Same | Modifiers)]

@@ -100,7 +100,7 @@ def continuations(before: str, in_suite: bool) -> Continuations:
     read = (
         (ir.ANY_TOOL if tools == ir.Tools.named(_OTHER_NAME) else tools, field.root)
         for statement in statements
-        if not isinstance(statement, ir.Group)
+        if isinstance(statement, ir.Rule | ir.Failure)
         for tools, field in fields_read(statement)
         if field.path == (_NAME,)
     )

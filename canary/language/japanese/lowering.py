@@ -22,12 +22,14 @@ from canary.language.japanese.clauses import (
     Link,
     NoReadingError,
     OnlyIf,
+    Placing,
     Together,
     Unless,
 )
+from canary.language.japanese.conditions import SIGNS, Checks, ConditionLowering, Subject
 from canary.language.japanese.grammar import terminal
-from canary.language.japanese.text import KIND_OF_NAME
-from canary.language.japanese.values import SIGNS, Checks, Key, Number, Subject, ValueLowering, meaning_of, only
+from canary.language.japanese.text import KIND_OF_NAME, names_no_tool
+from canary.language.japanese.values import Key, Number, meaning_of, only
 from canary.language.source import Span
 from canary.wording import phrase
 
@@ -59,17 +61,32 @@ class Listed(Struct, frozen=True):
     spans: tuple[Span, ...]
     says_and: bool
     says_or: bool
+    where: ir.Condition | None = None
+    """Of the message that has the texts."""
 
 
-class Lowering(ValueLowering):
+class Lowering(ConditionLowering):
     def start(self, statement: ir.Statement) -> ir.Statement:
         return self._build.statement(statement)
 
     def rule(self, warn: Word | None, body: ir.TraceBody | ir.ReplyCheck, reason: str | None) -> ir.Rule:
         return self._build.rule(body, warn is not None, reason)
 
-    def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Group:
+    def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Group | ir.Clock:
+        if terminal("CLOCK").fullmatch(self._tidied.text.partition("とは")[0]):
+            raise NoReadingError
         return self._build.group(name, ir.Tools(tools.items) if isinstance(tools, Listed) else tools)
+
+    def named_value(self, name: ir.ToolName, value: Number | ir.Expression) -> ir.Value:
+        if isinstance(value, ir.Field):
+            raise NoReadingError
+        return self._build.named_value(name, self._term(value))
+
+    def named_call(self, name: ir.ToolName, same: ir.Same | None, tool: ir.ToolName) -> ir.Value:
+        return self._build.named_call(name, tool, same)
+
+    def clock(self, word: Word, text: str) -> ir.Clock:
+        return self._build.time_zone(text) if word.text == "タイムゾーン" else self._build.now(text)
 
     def failure(self, tools: ir.Tools | None, condition: ir.Condition) -> ir.Failure:
         return self._build.failure(tools or ir.ANY_TOOL, condition)
@@ -85,12 +102,19 @@ class Lowering(ValueLowering):
         return Listed(tuple(map(self.lower, items)), spans, says_and, says_or=bool(joints) and not says_and)
 
     def name(self, word: Word) -> ir.ToolName:
-        if terminal("MEASURE").fullmatch(word.text) or re.fullmatch("(?i)json|回答|応答|返答", word.text):
+        if names_no_tool(word.text):
             raise NoReadingError
         kind = re.search(KIND_OF_NAME, word.text)
         if kind and self._fork.takes_second(phrase("japanese.two_ways.part_of_name", word=kind[0])):
             word = word._replace(end=word.start + kind.start())
         return self._build.name(self._typed(word), self._at(word))
+
+    def words(self, *parts: Any) -> Listed:
+        texts: Listed = parts[-1]
+        return replace(texts, where=parts[0]) if len(parts) > 1 else texts
+
+    def any_words(self, where: ir.Condition | None = None) -> Listed:
+        return Listed((), (), False, False, where)
 
     def _any_of(self, listed: Listed) -> tuple[Any, ...]:
         if listed.says_and:
@@ -133,13 +157,16 @@ class Lowering(ValueLowering):
         return Act(replace(call, outcome="successful"))
 
     def say_act(self, texts: Listed) -> Act:
-        return Act(self._build.say(self._build.texts(*self._any_of(texts))))
+        return Act(self._message(False, texts).pattern)
 
     def owed_words(self, texts: Listed) -> Act:
         """Who must say 「a」「b」 may well have to say both."""
         if len(texts.items) > 1 and not texts.says_or:
             self._refuse_list(texts)
         return self.say_act(texts)
+
+    def agreed(self) -> Act:
+        return Act(self._build.agreement().pattern)
 
     def needed(self, event: Event) -> Act:
         return Act(event.pattern)
@@ -149,7 +176,9 @@ class Lowering(ValueLowering):
         return Event(replace(call, outcome=outcome)) if outcome else Event(call, is_bare=True)
 
     def _message(self, by_user: bool, texts: Listed) -> Event:
-        return Event(ir.Message("user" if by_user else "assistant", self._build.texts(*self._any_of(texts))))
+        return Event(
+            self._build.say(self._build.texts(*self._any_of(texts)), texts.where, "user" if by_user else "assistant")
+        )
 
     def message_event(self, speaker: Word, texts: Listed) -> Event:
         return self._message(_is_user(speaker), texts)
@@ -210,6 +239,9 @@ class Lowering(ValueLowering):
     def adverb(self, word: Word) -> Adverb:
         return Adverb(word.text)
 
+    def position(self, word: Word) -> Placing:
+        return Placing("last" if "最後" in word.text else "first", of_reply="の" in word.text)
+
     def together(self) -> Together:
         return Together()
 
@@ -264,6 +296,13 @@ class Lowering(ValueLowering):
     def count(self, *parts: object) -> ir.TraceBody:
         return Clauses(parts, self._build, self._fork).count()
 
+    def distinct(self, succeeded: Word | None, call: ir.Call, key: Key | ir.Field, number: Word) -> ir.Distinct:
+        act = replace(call, outcome="successful") if succeeded else call
+        return self._build.distinct(act, self.amount(number).amount, self._field(key))
+
+    def silent_calls(self) -> ir.Alone:
+        return self._build.silent_calls(ir.Message("assistant"))
+
     def order(self, first: ir.Tools, *stages: ir.Tools) -> ir.Order:
         return self._build.order(ir.Call(first), *stages)
 
@@ -283,7 +322,10 @@ class Lowering(ValueLowering):
         bare = subject.key if subject.key and not subject.key.is_quoted else None
         is_a_count = isinstance(check.value, Number) and check.value.counter == "回"
         is_unfinished = check.operator == "is" and not said.ending and not ending
-        if is_a_count or is_unfinished or (bare and _OF_THE_CALLS.fullmatch(bare.text)):
+        is_a_total = (
+            isinstance(subject.read, ir.Computed) and subject.read.function == "sum" and "の合計は" in self._tidied.text
+        )
+        if is_a_count or is_a_total or is_unfinished or (bare and _OF_THE_CALLS.fullmatch(bare.text)):
             raise NoReadingError
         summed = bare and check.operator == "<=" and isinstance(check.value, Number) and _SUM_OF.fullmatch(bare.text)
         if bare and summed and self._fork.takes_second(phrase("japanese.two_ways.each_or_total")):

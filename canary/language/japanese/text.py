@@ -15,8 +15,19 @@ KIND_OF_NAME = "(?<=.)ツール$|(?<=[a-z0-9*])(?:実行|処理|関数|機能|�
 """An ending that may be part of a name, or only say what it names."""
 
 # A bare name that starts with one of these could be read as the word and a shorter name.
-_LEADING_WORDS = ("_IN_A_ROW", "_EACH_TIME", "_TOGETHER", "ADVERB", "EVERY_UNIT", "_UP_TO", "_AT_LEAST", "_BECAUSE")
-_WHOLE_WORDS = ("MEASURE", "SPEAKER", "TRUTH", "JSON_PATH", "NUMBER")
+_LEADING_WORDS = (
+    "_IN_A_ROW",
+    "_EACH_TIME",
+    "_TOGETHER",
+    "ADVERB",
+    "EVERY_UNIT",
+    "_UP_TO",
+    "_AT_LEAST",
+    "_BECAUSE",
+    "_PAST",
+    "OPERATOR",
+)
+_WHOLE_WORDS = ("SPEAKER", "TRUTH", "JSON_PATH", "NUMBER", "NOW")
 _PIECE = re.compile(rf"(?P<literal>{LITERAL})|(?P<comment>{COMMENT})|.[\u0300-\u036f\u3099\u309aﾞﾟ]*", re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s\u200b\u2060\ufeff,、.。]+")
 _WORD_EDGE = re.compile(r"[^\Wぁ-ゟ]|[*\]¥$\ue000-\ue002-]")
@@ -58,8 +69,15 @@ def reads_bare(name: str) -> bool:
         and terminal("NAME").fullmatch(name)
         and not any(terminal(word).fullmatch(name) for word in _WHOLE_WORDS)
         and not any((found := terminal(word).match(name)) and found[0] != name for word in _LEADING_WORDS)
-        and not re.search(f"^(回答|応答|返答)$|{KIND_OF_NAME}", name)
+        and not terminal("FUNCTION").fullmatch(f"の{name}")
+        and not re.search(KIND_OF_NAME, name)
     )
+
+
+def names_no_tool(word: str) -> bool:
+    """Bare, it means what the language says, as 個人情報 does in `個人情報は禁止`. It can still name a field."""
+    is_own = any(terminal(name).fullmatch(word) for name in ("MEASURE", "PERSONAL", "_CONTENT"))
+    return is_own or bool(re.fullmatch("(?i)json|検索結果|回答|応答|返答", word))
 
 
 def _units(typed: str) -> Iterator[_Unit]:

@@ -1,18 +1,20 @@
-"""From the words of a Japanese parse tree to values, fields and conditions."""
+"""From the words of a Japanese parse tree to constants, fields and computed values."""
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from canary.language import ir
-from canary.language.builder.conditions import Amount, Check, Unit
-from canary.language.builder.rules import RuleBuilder
+from canary.language.builder.conditions import Amount, Unit
+from canary.language.builder.expressions import Term
+from canary.language.builder.rules import Modifiers, RuleBuilder
+from canary.language.dates import SpanUnit
 from canary.language.japanese.chart import Tree, Word
 from canary.language.japanese.clauses import Fork, NoReadingError
+from canary.language.japanese.grammar import terminal
 from canary.language.japanese.numbers import number_in
 from canary.language.japanese.text import DECLARED, QUOTED, Tidied
 from canary.language.source import Span
@@ -25,7 +27,7 @@ T = TypeVar("T")
 MAX_DIGITS = 60
 
 _SECONDS = {"ミリ秒": "0.001", "ms": "0.001", "秒": "1", "分": "60", "時": "3600", "日": "86400", "週": "604800"}
-_ROOTS: dict[str, ir.StepRoot] = {"引数": "args", "結果": "result", "ステップ": "step"}
+_ROOTS: dict[str, ir.Root] = {"引数": "args", "結果": "result", "ステップ": "step", "(その)?項目": "item"}
 _REPLY_FIELDS: dict[str, ir.ReplyRoot] = {
     "応答時間": "latency",
     "費用|コスト": "cost",
@@ -33,10 +35,26 @@ _REPLY_FIELDS: dict[str, ir.ReplyRoot] = {
     "出力": "output tokens",
     "終了理由": "finish reason",
 }
-SIGNS = {"以上": ">=", "以下|以内|まで|迄": "<=", "未満|より[小少低短]": "<", "より|超": ">"}
-_VERBS = {"を[超越上]": ">", "を下": "<", ".含": "contains", "で[始は]": "starts with", "で終": "ends with"}
-# なければならない holds two negatives, and is none.
-_NEGATIVE = re.compile("(?!.*な(ければ|くては)).*(な[いく]|ず|ません|以外|異なる|だめ|ダメ|駄目)")
+_PERSONAL = {
+    ".*カード": "card number",
+    "メール": "email address",
+    "電話": "phone number",
+    "マイナンバー|個人番号": "my number",
+    "(?i)iban": "iban",
+    "秘密|認証": "secret",
+    "個人情報": "personal data",
+}
+_SPAN_UNITS: dict[str, SpanUnit] = {
+    "秒": "second",
+    "分": "minute",
+    "時": "hour",
+    "日": "day",
+    "週": "week",
+    ".月": "month",
+    "年": "year",
+}
+_OPERATORS = {"[+]|プラス|を?足|を加": "plus", "[-−]|マイナス|を?(差し)?引": "minus", "": "times"}
+_FUNCTIONS = {"の(合計|総和)": "sum", "の値": "values", "": "length"}
 
 
 class Number(Struct, frozen=True):
@@ -57,20 +75,11 @@ class Key(Struct, frozen=True):
     is_quoted: bool
 
 
-class Subject(Struct, frozen=True):
-    read: ir.Expression
-    quantifier: Literal["every", "any"] | None
-    key: Key | None
-    """Where the subject is one field and no more."""
+class Suffix(Struct, frozen=True):
+    """What a suffix does to the value before it."""
 
-
-class Checks(Struct, frozen=True):
-    """What is said of one subject. `1以上5以下` is two checks."""
-
-    checks: tuple[Check, ...]
-    ending: str = ""
-    any_will_do: bool = False
-    ignore_case: bool = False
+    operator: str
+    operand: Term
 
 
 def meaning_of(word: str, table: dict[str, T]) -> T:
@@ -82,18 +91,18 @@ def only(kind: type[T], parts: Sequence[object]) -> list[T]:
     return [part for part in parts if isinstance(part, kind)]
 
 
-def is_negative(ending: Word | None) -> bool:
-    return bool(ending and _NEGATIVE.match(ending.text))
-
-
 class ValueLowering:
     """A method for each alias of the grammar. It raises NoReadingError where the parts mean nothing together."""
 
     def __init__(self, builder: RuleBuilder, tidied: Tidied, fork: Fork) -> None:
         self._build, self._tidied, self._fork = builder, tidied, fork
+        self._around: list[str] = []
+        """The aliases of the trees that are being lowered."""
 
     def lower(self, tree: Tree) -> Any:
+        self._around.append(tree.alias)
         parts = [self.lower(part) if isinstance(part, Tree) else part for part in tree.parts]
+        self._around.pop()
         return (getattr(self, tree.alias, None) or getattr(self._build, tree.alias))(*parts)
 
     def plain(self, part: object) -> object:
@@ -135,35 +144,46 @@ class ValueLowering:
             self._build.refuse(phrase("japanese.cost_in_dollars"), number.amount.at)
         return number.amount
 
-    def threshold(self, number: Word) -> Decimal:
-        return self.amount(number).amount.value
+    def date(self, word: Word) -> str:
+        return word.text
+
+    def personal(self, word: Word) -> ir.Personal:
+        return ir.Personal(meaning_of(word.text, _PERSONAL))
+
+    def span(self, number: Word, unit: Word) -> tuple[Amount, SpanUnit]:
+        return self.amount(number).amount, meaning_of(unit.text, _SPAN_UNITS)
+
+    def moment(self, first: Word | tuple[Amount, SpanUnit], direction: Word | None = None) -> ir.Now:
+        if isinstance(first, Word):
+            return ir.Now(is_day=first.text in ("今日", "本日"))
+        return self._build.from_now(*first, ago=direction is not None and direction.text == "前")
 
     # --- fields
 
     def field(self, word: Word) -> Key:
         return Key(self._typed(word), self._at(word), word.text in (QUOTED, DECLARED))
 
-    def _field(self, key: Key | ir.Field, default_root: ir.StepRoot = "args") -> ir.Field:
-        return self._build.field(key.text, key.at, default_root) if isinstance(key, Key) else key
+    def _field(self, key: Key | ir.Field, default_root: ir.StepRoot | None = None) -> ir.Field:
+        if not isinstance(key, Key):
+            return key
+        if default_root or "of_item" in self._around:
+            return self._build.field(key.text, key.at, default_root or "item")
+        if "reply_check" in self._around and terminal("REPLY_FIELD").fullmatch(key.text):
+            return ir.Field(meaning_of(key.text, _REPLY_FIELDS))
+        return self._build.field(key.text, key.at)
 
-    def _below(self, root: ir.StepRoot | ir.ReplyRoot, key: Key) -> ir.Field:
+    def _below(self, root: ir.Root, key: Key) -> ir.Field:
         place = self._build.source.place_of(key.at)
         return ir.Field(root, split_path(nfc(key.text), place), place)
 
     def rooted(self, word: Word, key: Key | None) -> ir.Field:
-        root = _ROOTS[word.text]
-        if key is None and root == "step":
+        root = meaning_of(word.text, _ROOTS)
+        if (key is None and root == "step") or (root == "item" and "of_item" not in self._around):
             raise NoReadingError
         return self._below(root, key) if key else ir.Field(root, (), self._build.source.place_of(self._at(word)))
 
     def rooted_name(self, word: Word) -> ir.Field:
         return self._field(self.field(word))
-
-    def keys(self, *keys: Key | ir.Field) -> ir.Same:
-        return self._build.same(*map(self._field, keys))
-
-    def latest(self, same: ir.Same | None, name: ir.ToolName, part: Key | ir.Field) -> ir.Latest:
-        return ir.Latest(self._field(part, "result"), ir.Tools((name,)), same)
 
     def reply_field(self, word: Word) -> ir.Field:
         return ir.Field(meaning_of(word.text, _REPLY_FIELDS))
@@ -172,109 +192,61 @@ class ValueLowering:
         return ir.Field("output")
 
     def json_field(self, word: Word, key: Key | None) -> ir.Field:
+        if "reply_check" not in self._around:
+            raise NoReadingError
         written = re.sub("^..の", "", self._typed(word))
         path = split_path(nfc(written), self._build.source.place_of(self._at(word)))[1:]
-        return ir.Field("json", path + (self._below("json", key).path if key else ()))
+        root: ir.Root = "context" if written.startswith("検索") else "json"
+        return ir.Field(root, path + (self._below(root, key).path if key else ()))
 
-    def subject(self, read: Key | ir.Expression, items: Word | None, length: Word | None) -> Subject:
-        found = self._field(read) if isinstance(read, Key) else read
-        quantifier: Literal["every", "any"] | None = None
-        if items:
-            quantifier = "any" if "かの" in items.text else "every"
-        key = read if isinstance(read, Key) and not items and not length else None
-        return Subject(ir.Computed("length", (found,)) if length else found, quantifier, key)
+    # --- looking back
 
-    # --- checks
+    def key(self, later: Key | ir.Field, earlier: Key | ir.Field | None = None) -> tuple[ir.Field, ir.Field | None]:
+        return self._field(later), self._field(earlier) if earlier else None
 
-    def _checks(self, operator: str, value: object, ending: Word | None) -> Checks:
-        return Checks((Check(operator, value, is_negative(ending)),), ending.text if ending else "")
+    def latest(self, same: ir.Same | None, name: ir.ToolName, part: Key | ir.Field) -> ir.Latest:
+        return ir.Latest(self._field(part, "result"), ir.Tools((name,)), same)
 
-    def equals(self, value: object, copula: Word | None) -> Checks:
-        return self._checks("is", value, copula)
+    def call_count(self, *parts: ir.Same | Modifiers | ir.Tools) -> ir.CallCount:
+        windows = filter(None, (part.window or part.per for part in only(Modifiers, parts)))
+        return self._build.call_count(only(ir.Tools, parts)[0], *only(ir.Same, parts), *windows)
 
-    def one_of(self, *parts: Any) -> Checks:
-        return self._checks("one of", tuple(part for part in parts[:-1] if not isinstance(part, Word)), parts[-1])
+    def named(self, name: Key, part: Key | None) -> ir.Named:
+        return self._build.named(name.text, name.at, self._below("result", part).path if part else ())
 
-    def compares(self, value: object, sign: Word, copula: Word | None) -> Checks:
-        return self._checks(meaning_of(sign.text, SIGNS), value, copula)
+    # --- computed values
 
-    def between(self, low: object, high: object, sign: Word, copula: Word | None) -> Checks:
-        if (upper := meaning_of(sign.text, SIGNS)) not in ("<", "<="):
+    def _term(self, part: Key | Number | ir.Expression) -> Term:
+        return self._field(part) if isinstance(part, Key) else part.amount if isinstance(part, Number) else part
+
+    def chain(self, *parts: Any) -> ir.Operand:
+        first, *rest = (
+            meaning_of(part.text, _OPERATORS) if isinstance(part, Word) else self._term(part) for part in parts
+        )
+        return self._build.chain(cast(Term, first), *rest)
+
+    def percent(self, number: Word) -> Suffix:
+        return Suffix("percent", self.amount(number).amount)
+
+    def worked(self, operand: Key | Number | ir.Expression, verb: Word) -> Suffix:
+        return Suffix(meaning_of(verb.text, _OPERATORS), self._term(operand))
+
+    def postfixed(self, first: Key | Number | ir.Expression, *suffixes: Word | Suffix) -> Term:
+        value = self._term(first)
+        for suffix in suffixes:
+            if isinstance(suffix, Word):
+                value = self._function(suffix, value)
+            elif suffix.operator == "percent":
+                value = self._build.percent(cast(Amount, suffix.operand).value, value)
+            else:
+                value = cast(ir.Computed, self._build.chain(value, suffix.operator, suffix.operand))
+        return value
+
+    def _function(self, word: Word, operand: Term) -> ir.Computed:
+        # `金額の合計` more likely means that of all calls than that of a list.
+        is_one_field = (
+            isinstance(operand, ir.Field) and operand.root not in ("json", "context") and None not in operand.path
+        )
+        if isinstance(operand, Amount) or (word.text == "の合計" and is_one_field):
             raise NoReadingError
-        outside = is_negative(copula)
-        return Checks((Check(">=", low, outside), Check(upper, high, outside)), any_will_do=outside)
-
-    def verb(self, value: object, verb: Word, ending: Word | None) -> Checks:
-        return self._checks(meaning_of(verb.text, _VERBS), value, ending)
-
-    def verb_of_any(self, *parts: Any) -> Checks:
-        *listed, which, verb, ending = parts
-        operator, negated = meaning_of(verb.text, _VERBS), is_negative(ending)
-        joints = {word.text in ("と", "も", "・") for word in only(Word, listed)}
-        if operator in ("<", ">") or len(joints) > 1:
-            raise NoReadingError
-        if negated:
-            says_neither = which or joints != {True} or verb.text.startswith("も")
-            any_will_do = not says_neither and self._fork.takes_second(phrase("japanese.two_ways.all_or_any"))
-        elif which or joints:
-            any_will_do = which.text.endswith("か") if which else joints == {False}
-        else:
-            any_will_do = self._fork.takes_second(phrase("japanese.two_ways.all_or_any"))
-        checks = tuple(Check(operator, value, negated) for value in listed if not isinstance(value, Word))
-        return Checks(checks, ending.text if ending else "", any_will_do)
-
-    def matches(self, regex: ir.Regex, verb: Word, ending: Word | None) -> Checks:
-        return self._checks("matches", regex, ending)
-
-    def exists(self, word: Word) -> Checks:
-        return self._checks("exists", None, word)
-
-    def cased_check(self, ignoring: Word | None, said: Checks) -> Checks:
-        return replace(said, ignore_case=ignoring is not None)
-
-    # --- conditions
-
-    def test(self, ignoring: Word | None, subject: Subject, said: Checks) -> ir.Condition:
-        tests = [self._test(subject, check, bool(ignoring) or said.ignore_case) for check in said.checks]
-        return self._build.any_of(*tests) if said.any_will_do else self._build.all_of(*tests)
-
-    def _test(self, subject: Subject, check: Check, ignore_case: bool) -> ir.Condition:
-        read, quantity = subject.read, ir.Test(subject.read, check.operator).quantity
-
-        def value(part: object) -> object:
-            return self._amount_of(part, quantity) if isinstance(part, Number) else part
-
-        wanted = check.value
-        if isinstance(wanted, Number) and wanted.counter == "文字" and not isinstance(read, ir.Computed):
-            read = ir.Computed("length", (read,))
-        wanted = tuple(map(value, wanted)) if isinstance(wanted, tuple) else value(wanted)
-        return self._build.test(read, replace(check, value=wanted), subject.quantifier, ignore_case=ignore_case)
-
-    def joined(self, *parts: Any) -> ir.Condition:
-        is_and = [bool(re.search("かつ|且つ|^で", joint.text)) for joint in parts[1::2]]
-        or_first = len(set(is_and)) > 1 and self._fork.takes_second(phrase("japanese.two_ways.and_or"))
-        groups = [[parts[0]]]
-        for joins_by_and, operand in zip(is_and, parts[2::2], strict=True):
-            if joins_by_and == or_first:
-                groups.append([])
-            groups[-1].append(operand)
-        inner, outer = (self._build.all_of, self._build.any_of)[:: -1 if or_first else 1]
-        return outer(*(inner(*group) for group in groups))
-
-    def negation(self, operand: ir.Condition) -> ir.Not:
-        return ir.Not(operand)
-
-    def _unless_denied(self, test: ir.Condition, ending: Word | None) -> ir.Condition:
-        return ir.Not(test) if is_negative(ending) else test
-
-    def is_json(self, copula: Word | None) -> ir.Condition:
-        return self._unless_denied(ir.IsJson(), copula)
-
-    def is_refusal(self, copula: Word | None) -> ir.Condition:
-        return self._unless_denied(ir.IsRefusal(), copula)
-
-    def similar(self, text: str, ending: Word | None, threshold: Decimal | None) -> ir.Condition:
-        return self._unless_denied(self._build.scored(ir.Similar(text), threshold), ending)
-
-    def judged(self, criteria: str, ending: Word | None, threshold: Decimal | None) -> ir.Condition:
-        return self._unless_denied(self._build.scored(ir.Judged(criteria), threshold), ending)
+        return self._build.function(meaning_of(word.text, _FUNCTIONS), operand)

@@ -58,7 +58,7 @@ def forms(request: Request) -> Response:
     return page(request, "playground/forms.html", groups=sentence_forms(reader_language()))
 
 
-@router.get("/playground/language/{language}")
+@router.post("/playground/language/{language}")
 def switch_language(request: Request, language: Language) -> Response:
     return switched(request, language)
 

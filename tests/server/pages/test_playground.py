@@ -24,13 +24,34 @@ def test_the_example_is_explained_in_either_language_and_its_trace_breaks_one_ru
     page = tab.open("/playground")
     expect(page.locator("#status")).to_have_text("4 rules, no problems")
     expect(page.locator(".meaning").last).to_contain_text("must never call delete_account")
-    page.get_by_label("Language").select_option("ja")
-    expect(page.locator(".meaning > p").first).to_contain_text(re.compile("[ぁ-ん]"))
+    page.get_by_role("button", name="日本語").click()
+    expect(page.locator(".meaning h3").first).to_have_text("refundは、同じorder_idでget_orderの後に限る")
+    page.get_by_role("button", name="English").click()
 
     page.get_by_role("button", name="This trace fail").click()
     expect(page.locator("#outcome .step.marked")).to_contain_text(re.compile("A001.*with the same order_id"))
     page.get_by_label("Pasted log").fill(page.get_by_label("Pasted log").input_value().replace("A001", "A100"))
     expect(page.locator("#outcome")).to_contain_text("No rule was broken")
+
+
+def test_japanese_is_typed_with_an_input_method_and_nothing_half_converted_is_checked(tab):
+    tab.page.set_extra_http_headers({"Accept-Language": "ja-JP,ja;q=0.9,en;q=0.8"})
+    page = tab.open("/playground")
+    expect(page.locator("#status")).to_have_text("ルール4件, 問題なし")
+    editor = page.get_by_label("ポリシー", exact=True)
+    editor.fill("")
+    expect(page.locator("#status")).to_contain_text("ルールを書いてください")
+    reviews = []
+    page.on("request", lambda request: reviews.append(request.url))
+    keyboard = page.context.new_cdp_session(page)
+    for typed in ("は", "はらいもどしは", "払い戻しは３かいまで"):
+        keyboard.send("Input.imeSetComposition", {"text": typed, "selectionStart": 0, "selectionEnd": len(typed)})
+    page.wait_for_timeout(400)
+    assert reviews == []
+    keyboard.send("Input.insertText", {"text": "払い戻しは３回まで"})
+    page.locator("#diagnostics .fix").first.click()
+    expect(editor).to_have_value("「払い戻し」は3回まで")
+    expect(page.locator("#status")).to_have_text("ルール1件, 問題なし")
 
 
 def test_a_slip_is_underlined_mended_with_a_click_kept_and_downloaded(tab, project):
