@@ -9,7 +9,7 @@ from pathlib import Path
 from canary.authoring.kinds import broken_text_is_ours, is_ours
 from canary.diagnostics import InputError
 from canary.documents.yaml_document import parse_document
-from canary.support.files import MAX_TEXT_BYTES, read_bytes, sniff_encoding, unreadable
+from canary.support.files import MAX_TEXT_BYTES, decode_loosely, read_bytes, unreadable
 
 _NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__", "__MACOSX")
 _TEXT_NAMES = (".policy", ".policy.txt")
@@ -47,7 +47,7 @@ def is_meant_for_us(path: Path) -> bool:
         data = read_bytes(path)
     except InputError:
         return not name.endswith(".json")  # It might be ours, so it must be reported.
-    return text_is_meant_for_us(data.decode(sniff_encoding(data), errors="replace"), name)
+    return text_is_meant_for_us(decode_loosely(data), name)
 
 
 def _may_be_ours(name: str) -> bool:

@@ -27,7 +27,7 @@ _LINE_TEXT = re.compile(r"""^[ \t\u3000-]*(?:rules?[:：][ \t]*)?["'\[]*(.+)""",
 _TEMPLATE_ACTION = re.compile(r"\{\{-|\{\{ *(?:\$?\.[A-Z]|(?:include|template|toYaml|range) )|^\{%", re.MULTILINE)
 # Many tools have `rules:`, so a rule that starts wrongly must at least speak of what ours do.
 _OUR_SUBJECT = re.compile(
-    r"(?i)\bcalls? (?:\S+_\S+|\S+$|\S+ (?:only|after|before|at|where|with)\b)|\btool calls\b|^output "
+    r"(?i)\bcalls? (?:\S+_\S+|\S+$|\S+ (?:only|after|before|at|where|with)\b)|\btool calls\b|^output |\bsays? [\"'“「]"
 )
 MAX_KEYS = 100
 

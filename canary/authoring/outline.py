@@ -84,9 +84,9 @@ class Outline:
 
     @cached_property
     def is_ours(self) -> bool:
-        """Mended text says more than broken text, unless the fault was in the keys that tell."""
-        text = self.document.lines.text if self.document and self.kind else self.text
-        return text_is_meant_for_us(text, Path(self.file).name)
+        """Mended text says more than broken text, unless the fault was in the lines that tell."""
+        texts = [self.document.lines.text, self.text] if self.document and self.kind else [self.text]
+        return any(text_is_meant_for_us(text, Path(self.file).name) for text in dict.fromkeys(texts))
 
     @property
     def has_only_our_keys(self) -> bool:

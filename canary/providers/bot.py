@@ -25,7 +25,7 @@ from canary.providers.settings import Settings
 from canary.providers.template import SLOT_NAME, as_text
 from canary.providers.turn_steps import TurnSteps, without_turn_messages
 from canary.results.common import total
-from canary.support.files import sniff_encoding
+from canary.support.files import decode_loosely
 from canary.support.reasoning import split_reasoning
 from canary.support.redaction import excerpt
 from canary.support.token_usage import TokenUsage
@@ -165,7 +165,7 @@ def _chat_messages(step: Step) -> list[dict[str, Any]]:
 def _is_empty(trace: Any) -> bool:
     """A log that the bot did write, to say that it made no calls."""
     if isinstance(trace, bytes):
-        return _EMPTY_LOG.fullmatch(trace.decode(sniff_encoding(trace), "replace")) is not None
+        return _EMPTY_LOG.fullmatch(decode_loosely(trace)) is not None
     return trace in ([], {"messages": []}, {"steps": []})
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Kana, or two common kanji together. Western text in an older encoding gives neither by chance.
+_SHIFT_JIS_TEXT = rb"\x82[\x9f-\xf1]|\x83[\x40-\x96]|(?:[\x88-\x98][\x40-\xfc]){2}"
 
 
 def sniff_encoding(head: bytes) -> str:
@@ -49,15 +52,32 @@ def _legacy_encoding(data: bytes) -> str | Phrase:
     return phrase("file.older_encoding")
 
 
-def decode_text(data: bytes, file: str) -> str:
-    """Unicode text with `\\n` line ends."""
+def decode_text(data: bytes, file: str, *, or_shift_jis: bool = False) -> str:
+    """Unicode text with `\\n` line ends. `or_shift_jis` is for tables, which Japanese Excel saves that way.
+
+    It never guesses between encodings that both fit: charset-normalizer takes the UTF-8 reply `1.` for UTF-16.
+    """
     try:
         text = data.decode(sniff_encoding(data))
     except UnicodeDecodeError as error:
-        raise encoding_error(data, Place(file, data.count(b"\n", 0, error.start) + 1)) from None
+        if not (or_shift_jis and (text := _as_shift_jis(data))):
+            raise encoding_error(data, Place(file, data.count(b"\n", 0, error.start) + 1)) from None
     if "\0" in text:
         raise encoding_error(data, Place(file))
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_shift_jis(data: bytes) -> str:
+    """Empty if it is not. Damaged UTF-8 can happen to decode as Shift_JIS too."""
+    if re.search(_SHIFT_JIS_TEXT, data) and not re.search("[ぁ-ヿ]{2}", data.decode("utf-8", "replace")):
+        with suppress(UnicodeDecodeError):
+            return data.decode("cp932")
+    return ""
+
+
+def decode_loosely(data: bytes) -> str:
+    """For a look at what may not be text."""
+    return data.decode(sniff_encoding(data), "replace")
 
 
 def unreadable(path: Path, error: OSError | ValueError) -> UnreadableFileError:

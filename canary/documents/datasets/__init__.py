@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Set
-from contextlib import suppress
 from pathlib import Path
 
-from canary.diagnostics import InputError, Place, UnreadableFileError
+from canary.diagnostics import InputError, Place
 from canary.documents.datasets.delimited import read_delimited
 from canary.documents.datasets.json_rows import read_json_rows
 from canary.documents.datasets.rows import Dataset, Layout, Row
@@ -27,8 +26,6 @@ _BINARY_FORMATS = {
     b"\x1f\x8b": ("compressed with gzip", "unpack it, and name that file"),
     b"PAR1": ("a Parquet file", "export it as CSV or JSON Lines"),
 }
-# Kana, or two common kanji together. Western text in an older encoding gives neither by chance.
-_SHIFT_JIS_TEXT = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[\x40-\x96]|(?:[\x88-\x98][\x40-\xfc]){2})")
 
 
 def read_dataset(path: Path, wanted: Set[str], max_rows: int, layout: Layout = Layout()) -> Dataset:  # noqa: B008
@@ -52,7 +49,7 @@ def _read_text_table(data: bytes, path: Path, wanted: Set[str], max_rows: int, l
             raise InputError(f"this file is {kind}, which cannot be read", Place(file), hint)
     if path.suffix.lower() in (".yaml", ".yml"):
         raise InputError("a dataset cannot be YAML", Place(file), "use CSV, TSV, .xlsx, JSON or JSON Lines")
-    lines = Lines(_decode(data, file).lstrip("\ufeff").rstrip("\x1a"), file)
+    lines = Lines(decode_text(data, file, or_shift_jis=True).lstrip("\ufeff").rstrip("\x1a"), file)
     is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', lines.text)
     if sum(map(lines.text.count, "\n,[{" if is_json else "\n")) > MAX_PARTS:
         message = f"this dataset has more than the limit of {MAX_PARTS:,} lines or JSON values"
@@ -82,15 +79,3 @@ def _spelt_as_wanted(dataset: Dataset, wanted: Set[str]) -> Dataset:
         return dataset
     rows = [Row({names[column]: cell for column, cell in row.cells.items()}, row.place) for row in dataset.rows]
     return Dataset(tuple(names.values()), rows, dataset.warnings)
-
-
-def _decode(data: bytes, file: str) -> str:
-    try:
-        return decode_text(data, file)
-    except UnreadableFileError:
-        # Japanese Excel saves CSV as Shift_JIS. Damaged UTF-8 can happen to decode as that too.
-        is_damaged_utf8 = re.search("[ぁ-ヿ]{2}", data.decode("utf-8", "replace"))
-        if _SHIFT_JIS_TEXT.search(data) and not is_damaged_utf8:
-            with suppress(UnicodeDecodeError):
-                return decode_text(data.decode("cp932").encode(), file)
-        raise
