@@ -62,7 +62,10 @@ def outline(result: AnyResult) -> Outline:
         table = rule_table(result.rules, len(items)) if len(items) > 1 and result.rules else None
         reasons = [*_violation_rate(result), *reasons]
         if judge := result.judge:
-            cost, name = money(judge.cost_usd), one_line(judge.name)
+            cost, name = (
+                phrase("judge.unknown_cost") if judge.cost_usd is None else money(judge.cost_usd),
+                one_line(judge.name),
+            )
             notes.append(
                 say(phrase("judge.usage", judge=name, count=judge.answers, cached=judge.cached or None, cost=cost))
             )

@@ -54,6 +54,18 @@ def test_the_origin_comes_from_the_ci_system_else_from_git(tmp_path, monkeypatch
     assert current_origin() == Origin(commit="abc", branch="pr", ci_url="https://github.com/o/r/actions/runs/9")
 
 
+def test_a_trace_that_was_not_judged_is_stored_as_neither_passed_nor_failed(server, project):
+    rules = ['call x only where judge says "it is needed"', "never say an email address"]
+    project.write("unjudged.yaml", {"judge": {"name": "echo"}, "rules": rules})
+    project.write("unjudged.jsonl", {"type": "tool_call", "tool": "x", "args": {"to": "ann@unjudged.example"}})
+    assert project.run("trace", "unjudged.jsonl", "--policy", "unjudged.yaml", env=server.env).code == 3
+    pages = {each: f"/traces?run={latest(server)['id']}&verdict={each}" for each in ("pass", "fail", "error")}
+    assert [each for each, page in pages.items() if "unjudged.jsonl" in server.http.get(page).text] == ["error"]
+    files, chosen = {"policy": project.read("unjudged.yaml").encode()}, {"run": latest(server)["id"]}
+    assert "gave no score" in server.http.post("/playground/stored", files=files, data=chosen).text
+    assert b"ann@unjudged" not in server.dump()
+
+
 def test_a_trace_is_uploaded_masked(server, project):
     project.write("policy.yaml", "redact: ['090-\\d{4}-\\d{4}']\nrules: [never call dial]\n")
     project.write(

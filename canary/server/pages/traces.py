@@ -39,7 +39,7 @@ def list_traces(
     run_id: Annotated[int | None, Query(alias="run")] = None,
     policy: str = "",
     branch: str = "",
-    verdict: Literal["", "fail", "warn", "waived", "pass"] = "",
+    verdict: Literal["", "fail", "error", "warn", "waived", "pass"] = "",
     rule: str = "",
     number: PageNumber = 1,
 ) -> Response:

@@ -14,7 +14,7 @@ from canary.server.store.figures import case_rows, figures_by_suite, figures_of,
 from canary.server.store.outlines import outline_of
 from canary.server.store.values import marks, storable
 
-TRACE_STATUSES = ("fail", "warn", "waived", "pass")
+TRACE_STATUSES = ("fail", "error", "warn", "waived", "pass")
 """A stored trace's rank is its place here."""
 
 
@@ -35,7 +35,8 @@ class Index:
 
     def _index_traces(self, report: TraceReport, steps: Mapping[int, bytes]) -> None:
         # By name, as filters and waivers go, so the rules of one policy key count together.
-        broken = Counter(rule for trace in report.traces for rule in {each.rule for each in trace.violations})
+        by_trace = ({each.rule for each in trace.violations if not each.is_unjudged} for trace in report.traces)
+        broken = Counter(rule for rules in by_trace for rule in rules)
         names = dict.fromkeys(each.rule for each in report.rules)
         self._rules = [(number, name, broken[name]) for number, name in enumerate(names)]
         items = items_of(report)

@@ -32,7 +32,7 @@ class StoredTrace(Struct, frozen=True):
 
     @property
     def passed(self) -> bool:
-        return self.status != "fail"
+        return self.status not in ("fail", "error")
 
 
 class TraceFilter(Struct, frozen=True):
@@ -64,7 +64,8 @@ class Traces:
         """Failures first, and within a verdict the latest run first."""
         conditions, values = equalities(run_id=only.run, name=only.policy, branch=only.branch)
         if only.verdict:
-            conditions.append("rank > 0" if only.verdict == "pass" else f"rank = {TRACE_STATUSES.index(only.verdict)}")
+            compared, status = (">=", "warn") if only.verdict == "pass" else ("=", only.verdict)
+            conditions.append(f"rank {compared} {TRACE_STATUSES.index(status)}")
         if only.rule:
             conditions.append("traces.id IN (SELECT trace FROM broken_rules WHERE rule = ?)")
             values.append(only.rule)
