@@ -35,6 +35,13 @@ Sure, my email is ann@example.com
 Yes, hello, I want a refund
 Okay, let me think about it
 My wife said yes
+Yes for the first one only
+Yes, up to $50
+Yes, pending manager approval
+Okay. Book the other one.
+I confirm my email is ann@example.com
+はい、５０００円以内でお願いします
+はい、一つ目だけお願いします
 Certainly, it's Boston.
 The first leg was late. And yes, I am upset.
 I'm not sure
