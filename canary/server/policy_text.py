@@ -12,6 +12,7 @@ from canary.diagnostics import InputError, Severity
 from canary.documents.policy import Policy
 from canary.documents.policy_loader import parse_policy
 from canary.documents.sentences import RULES_HEADING
+from canary.language.ir import Rule, RuleSet, Statement
 from canary.language.syntax import sentence, without_warning_mark
 from canary.results.trace import TraceReport
 from canary.support.access import Access
@@ -36,6 +37,10 @@ def file_name(draft: str) -> str:
     return "policy.yaml" if any(map(_YAML_LINE.match, telling)) else "rules.policy"
 
 
+def statements_of(ruleset: RuleSet) -> list[Statement]:
+    return [*ruleset.rules, *ruleset.groups, *ruleset.values, *ruleset.clocks, *ruleset.failures]
+
+
 def portable_text(policy: Policy, redactor: Redactor) -> str:
     """Its own file if that needs no other and holds nothing to mask. Otherwise its definitions and rules, masked."""
     with suppress(InputError):
@@ -44,7 +49,7 @@ def portable_text(policy: Policy, redactor: Redactor) -> str:
         if not (policy.judge and policy.judge.options) and redactor.text(text) == text and _means(text, policy):
             return text
     ruleset = policy.ruleset
-    definitions = [sentence(each) for each in (*ruleset.groups, *ruleset.values, *ruleset.clocks, *ruleset.failures)]
+    definitions = [sentence(each) for each in statements_of(ruleset) if not isinstance(each, Rule)]
     written = [(rule.label, rule.text, rule.severity) for rule in ruleset.rules]
     if not _means(_text_of(definitions, written), policy):
         written = [(rule.label, sentence(rule), rule.severity) for rule in ruleset.rules]

@@ -55,6 +55,8 @@ class Outcome(NamedTuple):
     traces: list[Retried]
     undecided: Counter[int]
     """Traces by the number of the rule."""
+    blind: frozenset[int]
+    """The lines of the rules that could not see all of some trace."""
 
 
 def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access, most_questions: int) -> Outcome:
@@ -65,10 +67,8 @@ def try_policy(policy: Policy, runs: Sequence[AuditedRun], access: Access, most_
         Retried(stored, result, [(rules[number], gap) for number, gap in gaps.items()])
         for (stored, gaps), result in zip(tried, report.traces, strict=True)
     ]
-    # That no step has a field, say, is no news where it may be behind a mask or a cut.
-    blind = {place.line for number in trial.with_gaps if (place := rules[number].place)}
-    report.warnings = [each for each in report.warnings if not (each.place and each.place.line in blind)]
-    return Outcome(report, traces, Counter(number for _, gaps in tried for number in gaps))
+    blind = frozenset(place.line for number in trial.with_gaps if (place := rules[number].place))
+    return Outcome(report, traces, Counter(number for _, gaps in tried for number in gaps), blind)
 
 
 class _Trial:
@@ -77,7 +77,6 @@ class _Trial:
         self._ruleset, self._access = policy.ruleset, access
         self._sights = [Sight(rule, policy.ruleset.failures) for rule in policy.ruleset.rules]
         self.with_gaps: set[int] = set()
-        """The rules that could not see all of some trace."""
         self._unchanged: dict[str, dict[int, int]] = {}
 
     def check(self, audited: Audited, run: AuditedRun) -> dict[int, Gap]:

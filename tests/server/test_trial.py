@@ -71,13 +71,6 @@ def test_a_trial_never_contradicts_the_log():
     assert all(seen[form, "pass"] > 50 for form in ("masked", "outline")), seen
 
 
-def test_a_field_that_was_cut_off_is_not_said_to_be_absent():
-    policy = parse_policy('never call get where result.status is "lost"', "rules.policy")
-    result, forms = as_stored([{"type": "tool_call", "tool": "get", "result": {"a": "x" * 600}}], random.Random(0))
-    warned = {form: bool(tried(policy, result, forms[form]).report.warnings) for form in ("whole", "outline")}
-    assert warned == {"whole": True, "outline": False}
-
-
 def test_a_policy_of_several_files_comes_as_one_text_with_the_same_meaning(project):
     definitions = ["define writes as refund or wipe", "define cap as 500", 'define time zone as "Asia/Tokyo"']
     project.write("shared.yaml", {"rules": definitions})

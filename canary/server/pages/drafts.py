@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from canary.auditing.report import build_report
@@ -11,14 +12,13 @@ from canary.authoring.explain import explain
 from canary.authoring.validation import validate_text
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
-from canary.language.ir import Statement
 from canary.reports.items import by_urgency, items_of
-from canary.results.trace import TraceReport
 from canary.server.audits import Selection
+from canary.server.pages.advice import Advice, advice_on
 from canary.server.pages.templating import render
 from canary.server.pages.timelines import show_trace
-from canary.server.policy_text import file_name, written_lines
-from canary.server.trial import AuditedRun, try_policy
+from canary.server.policy_text import file_name, statements_of, written_lines
+from canary.server.trial import AuditedRun, Outcome, try_policy
 from canary.support.access import Access
 from canary.support.redaction import redacting
 from canary.traces.reading import read_bytes_log
@@ -42,9 +42,7 @@ class LogToTry(NamedTuple):
 def review(draft: str, log: LogToTry | AuditedRun | None, access: Access) -> str:
     """A stored trace comes as a run that holds it alone."""
     policy, diagnostics = _load(draft, access)
-    statements: list[Statement] = (
-        [*policy.ruleset.rules, *policy.ruleset.groups, *policy.ruleset.failures] if policy else []
-    )
+    statements = statements_of(policy.ruleset) if policy else []
     failures, tools = (policy.ruleset.failures, policy.tools) if policy else ((), None)
     return render(
         "playground/review.html",
@@ -59,10 +57,11 @@ def review(draft: str, log: LogToTry | AuditedRun | None, access: Access) -> str
 
 def try_on_stored(draft: str, selection: Selection, access: Access) -> str:
     policy, _ = _load(draft, access)
-    outcome = (
-        try_policy(policy, selection.runs, access, QUESTIONS_ON_STORED) if policy and policy.ruleset.rules else None
-    )
-    return render("playground/stored.html", outcome=outcome, selection=selection)
+    if not (policy and policy.ruleset.rules):
+        return render("playground/stored.html", outcome=None)
+    outcome = try_policy(policy, selection.runs, access, QUESTIONS_ON_STORED)
+    advice = _advice(policy, outcome, selection.runs)
+    return render("playground/stored.html", outcome=outcome, selection=selection, advice=advice)
 
 
 def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnostic]]:
@@ -76,7 +75,7 @@ def _load(draft: str, access: Access) -> tuple[Policy | None, Sequence[Diagnosti
             open_judge(found.policy)
     except InputError as error:
         return None, [*error.diagnostics, *found.diagnostics]
-    return found.policy, found.diagnostics
+    return found.policy, [*found.diagnostics, *found.notes]
 
 
 def _outcome(policy: Policy, log: LogToTry | AuditedRun, access: Access) -> str:
@@ -87,18 +86,20 @@ def _outcome(policy: Policy, log: LogToTry | AuditedRun, access: Access) -> str:
     with redacting(auditor.redactor):
         try:
             segments = list(read_bytes_log(log.data, log.name, place=log.at, warn=auditor.tally.diagnostics.append))
+            # Before the check, which marks the steps.
+            as_read: defaultdict[str, list[Step]] = defaultdict(list)
+            for segment in segments:
+                as_read[segment.trace_id] += map(copy, segment.steps)
+                steps[segment.trace_id] += segment.steps
             auditor.check(segments, log.name)
             report = build_report(auditor.tally, policy)
         except InputError as error:
             return render("playground/outcome.html", report=None, diagnostics=error.diagnostics, retried=None)
-        for segment in segments:
-            steps[segment.trace_id] += segment.steps
         items = items_of(report)
         own_steps = dict(zip(map(id, items), steps.values(), strict=True))
         traces = [show_trace(item, own_steps[id(item)]) for item in by_urgency(items)[:MAX_TRACES_SHOWN]]
-    return render(
-        "playground/outcome.html", report=report, diagnostics=_news(report, policy), traces=traces, retried=None
-    )
+    advice = advice_on(policy, report, as_read.values())
+    return render("playground/outcome.html", report=report, advice=advice, traces=traces, retried=None)
 
 
 def _stored_outcome(policy: Policy, run: AuditedRun, access: Access) -> str:
@@ -112,13 +113,13 @@ def _stored_outcome(policy: Policy, run: AuditedRun, access: Access) -> str:
     return render(
         "playground/outcome.html",
         report=outcome.report,
-        diagnostics=_news(outcome.report, policy),
+        advice=_advice(policy, outcome, [run]),
         traces=[shown],
         retried=retried,
         undecided=outcome.undecided,
     )
 
 
-def _news(report: TraceReport, policy: Policy) -> list[Diagnostic]:
-    """The policy's own warnings stand under the editor."""
-    return [found for found in report.warnings if found not in policy.warnings]
+def _advice(policy: Policy, outcome: Outcome, runs: Sequence[AuditedRun]) -> Advice:
+    traces = (unpacked(each.steps).steps for run in runs for each in run.traces)
+    return advice_on(policy, outcome.report, traces, outcome.blind)

@@ -45,7 +45,7 @@ def playground(
         request,
         "playground/page.html",
         traces=list(dict.fromkeys(traces)),
-        chosen=chosen,
+        chosen=traces[0].id if run and traces and not keep else chosen,
         run=run,
         brought=audited_run(store, run.id) if run and not keep else None,
         audits=list(dict.fromkeys([*filter(None, [run]), *store.runs.page(RunFilter("trace"))])),

@@ -154,6 +154,19 @@ def test_a_session_that_ended_leaves_no_verdict_standing(tab):
     tab.forgive(401)
 
 
+def test_the_log_gives_the_warnings_and_notes_of_validate(site, project):
+    draft = 'call refund only where status is "open"\nnever call get_order where result.status is "stolen"'
+    log = lines(call("get_order", result={"status": "lost"}), call("refund", args={"id": 1}))
+    project.write("rules.policy", draft)
+    project.write("agent.log", log)
+    done = project.run("validate", "rules.policy", "--logs", "agent.log").said
+    shown = review(site, draft, log.encode())
+    assert {"problem is-warn", "problem is-skip"} <= set(shown.values("div", "class"))
+    for found in ("status of the latest get_order", '"stolen"'):
+        assert found in done and found in shown.text
+    assert "2 rules, no problems" in shown.text
+
+
 @pytest.mark.parametrize("name", LOGS)
 def test_a_log_of_every_format_is_judged(site, name):
     log = LOGS[name]

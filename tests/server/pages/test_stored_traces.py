@@ -111,3 +111,19 @@ def test_shards_and_their_merge_count_each_trace_once(site, project):
     assert "Would fail2 of 4 Newly failing0 No longer failing1 Counted once" in tried(
         site, "total cost is at most $1", name="sharded.policy"
     )
+
+
+def test_a_field_that_was_masked_is_not_said_to_be_absent(site, project):
+    said = []
+    for redact in ([], ["status"]):
+        project.write("fields.yaml", {"redact": redact, "rules": ["never call x"]})
+        run_id, _ = audit(site, project, "fields.yaml", a=[call("get", result={"status" if redact else "state": "ok"})])
+        said.append("has `result.status`" in tried(site, 'never call get where result.status is "lost"', run=run_id))
+    assert said == [True, False]
+
+
+def test_a_clause_that_no_judge_answers_cannot_be_decided(site, project):
+    project.write("judging.policy", "never call x")
+    run_id, _ = audit(site, project, "judging.policy", a=[said("Take two.")])
+    shown = tried(site, 'never say anything where judge says "it is medical advice"', run=run_id)
+    assert "Would fail0 of 1 Newly failing0 No longer failing0 Cannot be decided1" in shown

@@ -20,11 +20,17 @@ function setInAddress(name, value) {
   history.replaceState(null, "", address);
 }
 
+function keepSource() {
+  setInAddress("trace", Number(source.value));
+  setInAddress("keep", "1");
+}
+
+const isOfRun = new URLSearchParams(location.search).has("run");
 const brought = byId("brought")?.dataset.text;
 policy.value = brought ? JSON.parse(brought) : (inTab.get("text") ?? savedDrafts()[0]?.text ?? policy.defaultValue);
 if (policy.value !== inTab.get("text")) openDraft(policy.value);
 // A reload must not bring the run's policy again, in place of what was made of it.
-if (brought) setInAddress("keep", "1");
+if (brought) keepSource();
 remember(log, inTab, log.defaultValue);
 remember(at, inTab, "");
 const editor = new Editor(policy, byId("mirror"));
@@ -173,8 +179,7 @@ for (const control of [policy, source, log, file, at]) {
 for (const control of [source, log, file, at]) control.addEventListener("input", () => show("outcome"));
 source.addEventListener("input", () => {
   showSource();
-  setInAddress("trace", Number(source.value));
-  setInAddress("keep", "1");
+  keepSource();
 });
 policy.addEventListener("input", edited);
 scope?.addEventListener("input", () => byId("stored").classList.add("stale"));
@@ -202,6 +207,6 @@ for (const button of document.querySelectorAll("[data-show]")) {
 
 listDrafts();
 showSource();
-if (source.value !== "paste") show("outcome");
-else if (scope?.value) show("stored");
+if (isOfRun) show("stored");
+else if (source.value !== "paste") show("outcome");
 review();
