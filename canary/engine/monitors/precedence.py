@@ -80,8 +80,10 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         if then is None and (said := permissions.withheld):
             from canary.support.consent import is_agreement
 
-            code = "unasked_agreement" if is_agreement(said.content or "") else "no_agreement"
-            return phrase(f"violation.{code}", deed=deed(step), step=said.index, text=Logged(said.content or ""))
+            lack = "unasked" if is_agreement(said.content or "") else "no"
+            return phrase(
+                f"violation.{lack}_agreement", deed=deed(step), step=said.index, text=Logged(said.content or "")
+            )
         if isinstance(then, UsedUp):
             return phrase("violation.used_up", deed=deed(step), by=then.by_step, event=event, having=having)
         if then is not None and window:
