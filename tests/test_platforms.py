@@ -1,4 +1,4 @@
-"""What differs between systems: paths, processes, locks and code pages. These need no shell, so Windows runs them too."""
+"""What differs between systems: paths, processes, locks and code pages. None of these needs a shell."""
 
 import json
 import subprocess

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from lark import Lark, Token, UnexpectedInput
+from lark import __version__ as lark_version
 from lark.lark import PostLex
 from lark.lexer import PatternStr
 
@@ -64,8 +65,9 @@ def _table_cache(grammar: str, start: str) -> str | bool:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError:
         return False
-    # A file for each grammar and Python, or two installations would keep overwriting each other's.
-    return str(folder / f"grammar-{start}-{sys.implementation.cache_tag}-{zlib.crc32(grammar.encode()):08x}.tables")
+    # A file for each grammar, Lark and Python, or two installations would keep overwriting each other's.
+    mark = zlib.crc32(f"{lark_version}{sys.version_info[:2]}{grammar}".encode())
+    return str(folder / f"grammar-{start}-{mark:08x}.tables")
 
 
 def stop_position(error: UnexpectedInput, text: str) -> int:
