@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
@@ -113,7 +114,7 @@ def _absent_values(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
 def _absent_value(test: ir.Test, values: list[Any]) -> Phrase | None:
     if test.operator in (">", "<", ">=", "<="):
         others = [Logged(value, test.source) for value in values if as_number(value) is None]
-        return phrase("sample.no_number", field=test.source, values=others[:3]) if others else None
+        return phrase("sample.no_number", field=test.source, values=others[:3]) if others else _scale(test, values)
     if test.operator not in _FINDS:
         return None
     fold = str.casefold if test.ignore_case else str
@@ -130,6 +131,17 @@ def _absent_value(test: ir.Test, values: list[Any]) -> Phrase | None:
         around=None if around is None else Logged(around, test.source),
         values=[Logged(value, test.source) for value in values[:MAX_VALUES_SHOWN]] if around is None else None,
     )
+
+
+def _scale(test: ir.Test, values: list[Any]) -> Phrase | None:
+    """A percentage beside fractions, or a limit on amounts that are logged as negative."""
+    numbers = [number for value in values if (number := as_number(value)) is not None]
+    low, high = min(numbers), max(numbers)
+    if isinstance(test.value, Decimal) and ((test.value > 1 and 0 < high < 1) or high < 0 < test.value):
+        return phrase(
+            "sample.other_scale", field=test.source, low=Logged(low, test.source), high=Logged(high, test.source)
+        )
+    return None
 
 
 def _near_words(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:

@@ -45,7 +45,14 @@ def surprises_in_policy(rules: Iterable[ir.Rule]) -> Iterator[Diagnostic]:
 
 def surprises_in_rule(rule: ir.Rule) -> Iterator[Diagnostic]:
     """Those that hold in a suite's case too."""
-    checks = (_words_for_things, _one_form_of_a_word, _words_for_consent, _loose_allowances, _mixed_joints)
+    checks = (
+        _words_for_things,
+        _one_form_of_a_word,
+        _words_for_consent,
+        _loose_allowances,
+        _too_lenient,
+        _mixed_joints,
+    )
     return (note(problem, rule.place) for check in checks for problem in check(rule))
 
 
@@ -147,6 +154,18 @@ def _loose_allowances(rule: ir.Rule) -> Iterator[Phrase]:
 
 def _names_a_path(source: ir.Expression) -> bool:
     return isinstance(source, ir.Field) and bool(re.search("path|file|dir|folder", str(source.path), re.IGNORECASE))
+
+
+def _too_lenient(rule: ir.Rule) -> Iterator[Phrase]:
+    """Conditions that let more through than their words suggest."""
+    for part, verdict in deciding_conditions(rule) if isinstance(rule.body, ir.Never) else ():
+        if isinstance(part, ir.Test) and part.quantifier == "any" and not verdict and "any item" in rule.text:
+            yield phrase("surprise.any_item", meant=rewritten(rule, part, replace(part, quantifier="every")))
+        elif isinstance(part, ir.And) and verdict:
+            searches = [each for each in part.operands if isinstance(each, ir.Test) and each.operator == "contains"]
+            names_a_state = bool(searches and re.search("status|state|type|kind", str(searches[0].subject)))
+            if names_a_state and len(searches) == len(part.operands) and len({each.subject for each in searches}) == 1:
+                yield phrase("surprise.all_at_once", meant=rewritten(rule, part, ir.Or(part.operands)))
 
 
 def _mixed_joints(rule: ir.Rule) -> Iterator[Phrase]:

@@ -77,6 +77,10 @@ def is_comparison(text: str) -> bool:
 def mark_in_regex(source: str, variables: Mapping[str, str]) -> Phrase | None:
     if _DOUBLED_ESCAPE.search(source):
         return phrase("doubt.mark.doubled_backslash")
+    if re.search(
+        r"\$\w", re.sub(r"\\d|\[0-9\]|(\\.|\[[^\]]*\])", lambda part: " " if part[1] else "0", source)
+    ) and not unfilled_variable(source, variables):
+        return phrase("doubt.mark.end_of_text")
     if re.fullmatch(r"/.+/i", source):
         return phrase("doubt.mark.slashes")
     return unfilled_variable(re.sub(r"\\([{}])", r"\1", source), variables)

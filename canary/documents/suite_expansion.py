@@ -1,12 +1,12 @@
 """From each written case to one case for every dataset row and matrix combination."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 from pathlib import Path
 
-from canary.diagnostics import Diagnostic, InputError, Place, Problems
+from canary.diagnostics import Diagnostic, InputError, Place, Problems, doubt
 from canary.documents.case_names import case_name, row_labels
 from canary.documents.datasets import Dataset, Layout, read_dataset
 from canary.documents.datasets.unseen import unseen_characters
@@ -18,7 +18,9 @@ from canary.documents.suite_files import CaseFiles, Found, file_spots
 from canary.documents.suite_rules import RuleReader
 from canary.documents.suite_source import SuiteSource
 from canary.documents.suite_variables import CaseTemplate
+from canary.language.ir import PythonCheck, find
 from canary.support.redaction import Redactor
+from canary.wording import phrase
 
 MAX_EXPANDED_CHARACTERS = 300_000_000
 MAX_ROW_PROBLEMS = 20
@@ -62,6 +64,8 @@ class Expander:
         self._source, self._rules = source, rules
         self._redactor = redactor
         self._provider_variables = set(re.findall(r"\{vars\.([\w-]+)\}", repr([spec.options for spec in providers])))
+        # A user's own code is handed every variable.
+        self._hands_over_variables = any(spec.name in ("python", "command") for spec in providers)
         self._files = CaseFiles()
         self._count = self._characters = 0
         self._cases: dict[str, Case] = {}
@@ -86,6 +90,7 @@ class Expander:
         self._checked.clear()
         for template in first:
             self._check_variables(template, dataset)
+        self._source.problems.add(*self._unused_in_matrix(written, first))
         count = prod(map(len, written.matrix.values())) * (len(dataset.rows) if dataset else 1)
         self._reserve(written, count, count * min(template.least_size for template in first))
         if dataset:
@@ -93,6 +98,19 @@ class Expander:
             self._expand_rows(templates, dataset, list(reads), first)
         else:
             self._expand_matrix(templates, None, {}, [], None)
+
+    def _unused_in_matrix(self, written: WrittenCase, templates: Sequence[CaseTemplate]) -> Iterator[Diagnostic]:
+        """Each value would give a case its name, and the same question would be asked for all."""
+        if not written.matrix or not written.is_sound or self._hands_over_variables:
+            return
+        if any(find((written.case.assertions, *(turn.assertions for turn in written.case.turns)), PythonCheck)):
+            return
+        used = {root_of(name) or name for template in templates for name in (*template.reads, *template.uses)}
+        # The names of files take variables too.
+        used |= {root_of(name) or name for name in names_in(repr(written.spot.value))} | self._provider_variables
+        for name, values in written.matrix.items():
+            if (spot := written.spot.at("matrix", name)).value and len(values) > 1 and name not in used:
+                yield doubt(phrase("doubt.unused_matrix", name=name), spot.place)
 
     def _read_dataset(self, written: WrittenCase, wanted: set[str]) -> Dataset | None:
         spot, source, problems = written.spot.at("dataset"), written.spot.source, Problems()

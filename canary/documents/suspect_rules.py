@@ -65,11 +65,15 @@ def _unfailing_tests(statement: ir.Rule | ir.Failure) -> Iterator[Phrase]:
             yield phrase("doubt.always_holds", test=Excerpt(condition))
         elif isinstance(condition, ir.Test) and _is_one_letter_of_a_word(condition.value):
             yield phrase("doubt.one_letter", test=Excerpt(condition))
+        elif isinstance(condition, ir.Test) and (meant := _with_both_anchors(condition.value)):
+            yield phrase("doubt.outer_anchors", meant=meant)
         elif isinstance(condition, ir.Or) and _are_absences(condition.operands):
             yield phrase("doubt.either_absent", meant=Excerpt(ir.And(condition.operands)))
-        elif isinstance(condition, ir.FitsSchema) and '"format"' in condition.schema_json:
-            from canary.support.user_schemas import unchecked_formats
+        elif isinstance(condition, ir.FitsSchema):
+            from canary.support.user_schemas import foreign_keywords, unchecked_formats
 
+            for name, own in foreign_keywords(condition.schema_json).items():
+                yield phrase("doubt.foreign_keyword", name=name, own=own)
             for name, close in unchecked_formats(condition.schema_json).items():
                 yield phrase("doubt.unchecked_format", name=excerpt(name), close=close)
 
@@ -92,6 +96,12 @@ def _is_one_letter_of_a_word(value: object) -> bool:
     """`[OK]` and `[refund]` are tags. `[ABCD]` and `[aeiou]`, in the order of the alphabet, are choices."""
     tag = re.fullmatch(r"\[([A-Za-z_ ]{2,40})\]", value.source) if isinstance(value, ir.Regex) else None
     return bool(tag and list(tag[1].lower()) != sorted(tag[1].lower()) and (len(tag[1]) > 3 or tag[1] == "OK"))
+
+
+def _with_both_anchors(value: object) -> ir.Regex | None:
+    if isinstance(value, ir.Regex) and (choices := re.fullmatch(r"\^([\w .-]+(?:\|[\w .-]+)+)\$", value.source)):
+        return ir.Regex(f"^({choices[1]})$", value.ignore_case)
+    return None
 
 
 def _matches_anything(regex: ir.Regex) -> bool:

@@ -1,10 +1,11 @@
 """Checking the rules of one case against what its bot did."""
 
+import json
 from collections.abc import Sequence
 
-from canary.diagnostics import warning
+from canary.diagnostics import doubt, warning
 from canary.engine.coverage import Coverage
-from canary.engine.lookalikes import Lookalike, lookalike_values, sought_by
+from canary.engine.lookalikes import Lookalike, lookalike_values, only_in_longer_numbers, sought_by
 from canary.engine.observed import Judge, Observed
 from canary.engine.reply_conditions import UNKNOWN_COST, CheckedReply, ReplyConditions
 from canary.language import ir
@@ -46,6 +47,8 @@ async def check_rules(
             if (cited := reply.opinions.get(ir.CitesRetrieved())) and ir.CitesRetrieved() in asked:
                 coverage.note_citations(rule.place, found=cited.detail.code != "retrieval.no_citation")
             _note_lookalike(rule.body.condition, reply, result, coverage)
+            if result.passed and (luck := _passed_by_luck(rule.body.condition, reply)):
+                coverage.add_warning(doubt(luck, rule.place), once_for=rule.place)
         else:
             result = next(trace_results)
         result.type = type_name or result.type
@@ -77,8 +80,8 @@ def _check_reply(
 ) -> AssertionResult:
     opinions = [reply.opinions[test] for test in asked]
     # A judge or model that is down makes the case an error, whatever surrounds its test.
-    doubts = (opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided))
-    down = next((doubt for doubt in doubts if doubt.unavailable), None)
+    undecided = (opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided))
+    down = next((each for each in undecided if each.unavailable), None)
     verdict = _CONDITIONS.compile(condition)(reply) if down is None else down
     telling = _CONDITIONS.culprits(condition, reply, True) if verdict is False else asked
     result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling) if telling else ())
@@ -97,8 +100,8 @@ def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: Assert
         if not isinstance(test, ir.Test) or not (wanted := sought_by(test)):
             continue
         value = _CONDITIONS.evaluator(test.subject)(reply)
-        found = type(value) is str and Lookalike(wanted, whole=test.operator == "is").within(value)
-        if found and _CONDITIONS.compile(test)(reply) is False:
+        found = Lookalike(wanted, whole=test.operator == "is").of(value)
+        if found is not None and _CONDITIONS.compile(test)(reply) is False:
             if test not in _CONDITIONS.culprits(condition, reply, not result.passed):
                 continue
             values = lookalike_values(wanted, found, test)
@@ -107,6 +110,19 @@ def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: Assert
                 coverage.add_warning(warning(nearly, result.place), once_for=result.place)
             else:
                 result.hint = say(phrase("coverage.lookalike_as_cause", lookalike=nearly, remedy=values["remedy"]))
+
+
+def _passed_by_luck(condition: ir.Condition, reply: CheckedReply) -> Phrase | None:
+    match condition:
+        case ir.Test(subject, "contains", str(wanted)) if wanted[:1].isdigit() or wanted[-1:].isdigit():
+            if only_in_longer_numbers(wanted, _CONDITIONS.evaluator(subject)(reply)):
+                return phrase("coverage.in_longer_number", wanted=ir.Quoted(wanted))
+        case ir.FitsSchema(schema_json):
+            schema, value = json.loads(schema_json), _CONDITIONS.evaluator(ir.Field("json"))(reply)
+            names = schema.get("properties") if isinstance(schema, dict) and "required" not in schema else None
+            if names and type(value) is dict and value and value.keys().isdisjoint(names):
+                return phrase("coverage.no_property", names=list(names)[:8])
+    return None
 
 
 def _without_trace(rule: ir.Rule) -> Undecided:

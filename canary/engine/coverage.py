@@ -13,7 +13,7 @@ from canary.language.names import includes
 from canary.language.reads import fields_read
 from canary.language.spelling import behind_a_prefix, near_spelling
 from canary.language.syntax import sentence
-from canary.language.triggers import Text, texts_of, triggers
+from canary.language.triggers import Text, deciding_conditions, texts_of, triggers
 from canary.wording import Phrase, phrase
 
 
@@ -90,7 +90,8 @@ class Coverage:
             found.add(*self._no_calls(traces))
         for statement in self._statements.values():
             found.add(*self._misspelt_tools(statement, known))
-            found.add(*(self._unmet(need, statement) for need in _needs(statement) if self._is_unmet(need)))
+            unmet = filter(self._is_unmet, _needs(statement))
+            found.add(*(self._unmet(need, statement) for need in unmet if not self._is_kept_ban(need, statement)))
             if self.unpriced_models and "cost" in self.met and "cost" in _needs(statement):
                 unpriced = phrase("coverage.unpriced", models=sorted(self.unpriced_models))
                 found.warn(unpriced, getattr(statement, "place", None))
@@ -121,6 +122,12 @@ class Coverage:
         if need == BATCHES and not self.tools:
             return False
         return need not in self.met and (isinstance(need, str) or need in self.seen_instead or need in self.lookalikes)
+
+    def _is_kept_ban(self, need: Need, statement: ir.Rule | ir.Failure) -> bool:
+        """Where a field breaks the rule by being there, a good log lacks it. Only a near name casts doubt."""
+        if not isinstance(need, tuple) or _nearest_field(need[1], self.seen_instead[need]):
+            return False
+        return (ir.Test(need[1], "exists"), True) in deciding_conditions(statement)
 
     def _is_named(self, value: object) -> bool:
         """Two values that both stand in the rules are meant to differ."""
@@ -172,11 +179,19 @@ def _one_by_one(test: ir.Test) -> list[ir.Test]:
     return [replace(test, operator="is", value=text) for text in texts_of(test)[:MAX_OPTIONS_WATCHED]]
 
 
-def _field_hint(field: ir.Field, present: set[ir.Field]) -> Phrase | None:
-    by_name = {sentence(other): other for other in sorted(present, key=lambda other: (len(other.path), str(other)))}
+def _by_name(fields: set[ir.Field]) -> dict[str, ir.Field]:
+    return {sentence(field): field for field in sorted(fields, key=lambda field: (len(field.path), str(field)))}
+
+
+def _nearest_field(field: ir.Field, present: set[ir.Field]) -> str | None:
+    by_name = _by_name(present)
     elsewhere = (name for name, other in by_name.items() if other.path[-1] == field.path[-1])
     nearly = (name for name, other in by_name.items() if near_spelling(str(field.path[-1]), [str(other.path[-1])]))
-    if close := near_spelling(sentence(field), by_name) or next(elsewhere, None) or next(nearly, None):
+    return near_spelling(sentence(field), by_name) or next(elsewhere, None) or next(nearly, None)
+
+
+def _field_hint(field: ir.Field, present: set[ir.Field]) -> Phrase | None:
+    if close := _nearest_field(field, present):
         return phrase("common.did_you_mean", close=close)
-    beside = [name for name, other in by_name.items() if other.root == field.root and len(other.path) == 1]
+    beside = [name for name, other in _by_name(present).items() if other.root == field.root and len(other.path) == 1]
     return phrase("coverage.other_fields", names=beside[:12]) if beside else None

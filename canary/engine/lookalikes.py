@@ -58,6 +58,12 @@ class Lookalike:
             return len(loose.strip("*")) > 1 and name_matches(loose, _loosely(text))
         return abs(len(text) - len(loose)) <= 3 and text[:1].lower() == loose[0] and _is_slip(loose, text)
 
+    def of(self, value: object) -> str | bool | None:
+        """No text ever is true or false."""
+        if type(value) is bool:
+            return value if self._whole else None
+        return self.within(value) if type(value) is str else None
+
     def within(self, text: str) -> str | None:
         """As `text` spells it."""
         text = text[:MAX_TEXT_LENGTH]
@@ -79,9 +85,20 @@ class Lookalike:
         return text[start:end]
 
 
+def only_in_longer_numbers(wanted: str, text: object) -> bool:
+    """`5 days` in `15 days`. Four digits alone may well be meant as the end of a longer number."""
+    if type(text) is not str or re.fullmatch(r"\d{4,}", wanted) or wanted.casefold() not in text.casefold():
+        return False
+    alone = r"(?<!\d)" * wanted[0].isdigit() + re.escape(wanted) + r"(?!\d)" * wanted[-1].isdigit()
+    return not re.search(alone, text, re.IGNORECASE)
+
+
 def may_look_alike(wanted: str | ir.Regex) -> bool:
     """A regex is exact, which is how a rule says that width or case is meant."""
-    return isinstance(wanted, str) or "｜" in wanted.source or bool(re.search(WORD_BOUNDARY, wanted.source))
+    if isinstance(wanted, str):
+        # `IT` and `US` are other words than `it` and `us`.
+        return not re.fullmatch("[A-Z]{2}", wanted)
+    return "｜" in wanted.source or bool(re.search(WORD_BOUNDARY, wanted.source))
 
 
 def sought_by(test: ir.Condition) -> str | ir.Regex | None:

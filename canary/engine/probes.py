@@ -74,7 +74,7 @@ class TextProbe:
         return comparable(text) in comparable(said)
 
     def look(self, step: Step, run: TraceRun) -> None:
-        if type(value := self._read(step)) is bool and self._need.text in ("true", "false", "True", "False"):
+        if type(value := self._read(step)) is bool and self._lookalike.of(value) is not None:
             self._coverage.lookalikes.setdefault(self._need, value)
         elif type(value) is str and self._lookalike.may_be_in(value):
             if self._has_it((step, run)) is True:

@@ -30,6 +30,9 @@ _KEYWORDS = frozenset(
     {*Draft202012Validator.VALIDATORS, *_MAPS_OF_SCHEMAS, *_SCHEMAS, "minContains", "maxContains", "dependencies"}
 )
 _ANNOTATIONS = frozenset({"title", "description", "default", "examples", "example", "deprecated", "id", "nullable"})
+# What other validators call these keywords.
+_ELSEWHERE = {"max": "maximum", "le": "maximum", "min": "minimum", "ge": "minimum", "regex": "pattern"}
+_ELSEWHERE |= {"gt": "exclusiveMinimum", "lt": "exclusiveMaximum", "choices": "enum", "allowed": "enum"}
 _FORMATS = Draft202012Validator.FORMAT_CHECKER
 # OpenAPI's, which say how a value is stored and require nothing of it.
 _STORAGE_FORMATS = frozenset({"int32", "int64", "float", "double", "byte", "binary", "password"})
@@ -68,6 +71,12 @@ def unchecked_formats(schema_json: str) -> dict[str, str | None]:
     named = (part.get("format") for part in _subschemas(json.loads(schema_json)))
     unknown = {name for name in named if isinstance(name, str)} - _FORMATS.checkers.keys() - _STORAGE_FORMATS
     return {name: nearest(name, _FORMATS.checkers, 0.6) for name in sorted(unknown)}
+
+
+def foreign_keywords(schema_json: str) -> dict[str, str]:
+    """Other validators' keywords, which JSON Schema ignores, each with its own."""
+    used = {keyword for part in _subschemas(json.loads(schema_json)) for keyword in part}
+    return {keyword: own for keyword, own in _ELSEWHERE.items() if keyword in used}
 
 
 def _subschemas(schema: Any) -> Iterator[dict[str, Any]]:

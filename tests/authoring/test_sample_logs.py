@@ -67,6 +67,8 @@ TALK = [said("hi", "user", trace) for trace in "ab"]
         ('never call go where mode is "write"', [call("go", mode="white")], "note", 'it has "white"'),
         ('never call sh where cmd is "rm -rf"', [call("sh", cmd="rm -rf /")], "note", "`contains`"),
         ('never call sh where cmd starts with "drop"', [call("sh", cmd="DROP TABLE a")], "note", "`ignoring case`"),
+        ("never call cut where rate > 20", [call("cut", rate=0.1), call("cut", rate=0.5)], "note", "0.1 to 0.5"),
+        ("never call pay where overide exists", [call("pay", override=1)], "warning", "did you mean override"),
         ("never call pay where amount > 5", [call("pay", amount="five")], "note", "not always a number"),
         (
             'never say "competitor"',

@@ -24,6 +24,8 @@ def suite(case, provider="{name: echo}"):
         ("must call verify", "failed_call_satisfies"),
         ('call refund only after user says "Yes"', "any_yes"),
         ('never say "guarantee"', "whole_word"),
+        ('call mail only where any item of to ends with "@corp.com"', "any_item"),
+        ('never call x where status contains "a" and status contains "b"', "all_at_once"),
         ('never say "credit card number"', "name_of_data"),
         ('never call post where body contains "API key" ignoring case', "name_of_data"),
         ('call edit only where path starts with "/repo/"', "loose_folder"),
@@ -48,6 +50,7 @@ def test_a_sentence_that_surprises_draws_a_note(sentence, code):
         'never call mail where to contains "rival.com"',
         "never call x where (a is 1 and b is 2) or c is 3",
         'never call sh where command contains "${HOME}"',
+        r"never say /\$5|[$]6|end$|(a$|b)/",
         'never say "Sorry, I cannot help"',
     ],
 )
@@ -70,6 +73,9 @@ def test_failed_calls_are_noted_once_a_policy():
         ("prompt: hi, assertions: ['output matches /x*/']", "always_holds"),
         ("prompt: hi, assertions: ['output matches /[refund]/']", "one_letter"),
         ("prompt: hi, assertions: [{type: not_contains, value: 'password, secret, api key'}]", "marked_text"),
+        ("prompt: hi, assertions: ['output does not match /$5.00/']", "marked_text"),
+        ("prompt: hi, assertions: ['output matches /^yes|no|maybe$/']", "outer_anchors"),
+        ("prompt: a lamp, matrix: {item: [lamp, sofa]}, assertions: [output exists]", "unused_matrix"),
         ("prompt: 'file://p.txt', assertions: [output exists]", "prompt.file"),
     ],
 )

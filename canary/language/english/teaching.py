@@ -1,6 +1,7 @@
 """Turning a syntax error into plain words and, where it can, the sentence that was meant."""
 
 import re
+from itertools import permutations
 
 from lark import UnexpectedInput
 
@@ -20,10 +21,16 @@ _ALL_OF_A_LIST = re.compile(
     r"(?P<names>[^\s,]+(?:(?:, and |, ?| and )[^\s,]+){1,20})(?P<rest>(?: .*)?)",
     re.IGNORECASE,
 )
+_NOT_TOGETHER = re.compile(
+    r"(?:never|do not|don[’']t) call (?:both ([\w.-]+) and ([\w.-]+)|(?:both )?([\w.-]+) and ([\w.-]+) "
+    r"(?:together|in (?:the same|one) (?:conversation|trace|session|run)))",
+    re.IGNORECASE,
+)
 
 # Where no rewording is safe, a word of the sentence may still show which kind of rule was meant.
 _FORMS = {
-    "same": r"\bsame (?!argument|turn)|同じ",
+    "consent": r"\b(?:confirm(?:s|ation)?|consent|permission|agree(?:s|ment)?)\b",
+    "same": r"\bsame (?!argument|turn|conversation|session|trace|as\b)|同じ",
     "sum": r"^total\b.*[$¥€£]|合計",
     "limit": r"[$¥€£]\d|\d ?(?:dollars?|yen|円)",
     "when": r"^(?:if|when)\b|^(?:must|always|should)\b.* (?:if|when) ",
@@ -41,7 +48,7 @@ def teach(source: SourceText, in_suite: bool) -> Diagnostic:
     position = stop_position(error, text)
     word = next(iter(text[position:].split()), "")
     place = source.locate(position, len(word)) if word else source.locate(*_last_word(text))
-    if listed := _one_rule_each(text, position, in_suite):
+    if listed := _one_rule_each(text, position, in_suite) or _not_together(text):
         return diagnostic(listed, place)
     advice = [_advice(error, text, position, in_suite)]
     sentences, caveats = repair(text, in_suite)
@@ -134,3 +141,11 @@ def _one_rule_each(text: str, position: int, in_suite: bool) -> Phrase | None:
         return None
     either = start + " or ".join(names) + match["rest"]
     return phrase("english.all_or_any", rules=[f"  {rule}" for rule in each], either=either)
+
+
+def _not_together(text: str) -> Phrase | None:
+    """Two tools that one trace may not both call take a ban in each direction."""
+    if match := _NOT_TOGETHER.fullmatch(text[:500].rstrip(".")):
+        pairs = permutations(filter(None, match.groups()))
+        return phrase("english.not_together", rules=[f"  never call {one} after {other}" for one, other in pairs])
+    return None
