@@ -11,6 +11,7 @@ from canary.language.values import Number
 _EMPHASIS = re.compile(
     r"(\*{1,3}+|~~|`)(?=\S)([^\n]{1,500}?)(?<=\S)\1|(?<![a-z0-9_])(_{1,3}+)(?=\S)([^\n]{1,500}?)(?<=\S)\3(?![a-z0-9_])"
 )
+_OPENING_UNDERSCORE = re.compile(r"_(?<![a-z0-9_]_)").search
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,30}").fullmatch
 
 
@@ -21,11 +22,16 @@ def comparable(text: str) -> str:
 def readings(text: str) -> list[str]:
     """Comparable as it stands, and without its Markdown emphasis if it has any."""
     found = [comparable(text)]
-    while len(found) < 3 and ("*" in (last := found[-1]) or "_" in last or "`" in last or "~~" in last):
+    while len(found) < 3 and _may_have_emphasis(last := found[-1]):
         if (plain := _EMPHASIS.sub(r"\2\4", last)) == last:
             break
         found.append(plain)
     return found
+
+
+def _may_have_emphasis(text: str) -> bool:
+    """An underscore within a name, as in mia_li_3668, opens none."""
+    return "*" in text or "`" in text or "~~" in text or ("_" in text and bool(_OPENING_UNDERSCORE(text)))
 
 
 def words_finder(phrases: Iterable[str]) -> Callable[[str], bool]:

@@ -56,10 +56,13 @@ def canonical(value: Any, normal: Callable[[str], str] = one_width) -> Hashable:
             return int(text) if text.isdigit() else native_number(Decimal(text))
         return text
     if kind is dict:
-        for name, item in value.items():
-            if not (type(item) is str and item >= AFTER_NUMBERS and item.isascii() and name.isascii()):
-                return frozenset([(nfc(name), canonical(item, normal)) for name, item in value.items()])
-        return frozenset(value.items())
+        members = []
+        for member in value.items():
+            name, item = member
+            # ASCII text that spells no number is canonical already, as whole numbers are.
+            is_plain = (item >= AFTER_NUMBERS and item.isascii()) if type(item) is str else type(item) is int
+            members.append(member if is_plain and name.isascii() else (nfc(name), canonical(item, normal)))
+        return frozenset(members)
     if kind is list:
         return tuple([canonical(item, normal) for item in value])
     key: Hashable = ir.Truth(value) if kind is bool else value

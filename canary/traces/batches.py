@@ -7,11 +7,11 @@ from canary.traces.step import Step
 class Batches:
     """Numbers the messages of one trace that have several steps. A step that has its own `batch` keeps it."""
 
-    __slots__ = ("_count", "_previous")
+    __slots__ = ("_count", "previous")
 
     def __init__(self) -> None:
         self._count = 0
-        self._previous: Step | None = None
+        self.previous: Step | None = None
         """The model's latest step, unless a result or a user's message has come since."""
 
     def mark(self, message: Message) -> None:
@@ -20,17 +20,17 @@ class Batches:
             if isinstance(event, Step):
                 if event.batch is not None or not is_first:
                     self._place(event)
-                self._previous = None if event.role == "user" else event
+                self.previous = None if event.role == "user" else event
                 is_first = False
             elif type(event) is Result:
-                self._previous = None
+                self.previous = None
 
     def interrupt(self) -> None:
         """What follows was written by another agent."""
-        self._previous = None
+        self.previous = None
 
     def _place(self, step: Step) -> None:
-        hint, previous = step.batch, self._previous
+        hint, previous = step.batch, self.previous
         if hint not in (None, GOES_ON, STARTS):
             return
         step.batch = None

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from canary.traces.failure import conclude, plain_result
+from canary.traces.failure import PYTHON_OPENINGS, conclude, plain_result
 from canary.traces.lenient_json import parsed
 from canary.traces.limits import MAX_DEPTH, is_too_deep, too_deep
 from canary.traces.nodes import Node, identifier
@@ -52,7 +52,8 @@ def call(node: Node, tool: Any, arguments: Any, call_id: Any) -> Step:
 
 
 def result(node: Node, call_id: Any, value: Any, error: Any = None, tool: Any = None) -> Result:
-    value = plain_result(value)
+    if type(value) is not str or value.startswith(PYTHON_OPENINGS):
+        value = plain_result(value)
     if type(value) is not str or error:
         _check_depth(value, node)
         _check_depth(error, node)

@@ -9,6 +9,7 @@ from canary.traces.nodes import first_of, type_of
 from canary.traces.step import Step
 
 TEXT_TYPES = ("text", "input_text", "output_text", "text-plain")
+PYTHON_OPENINGS = ("{'", "[{'", "['")
 
 # Frameworks that mark a failure only in the text that they hand to the model, whatever format then logs it.
 _FAILURE_START = re.compile(
@@ -81,7 +82,7 @@ def plain_result(result: Any) -> Any:
         blocks = result if type(result) is list else [result]
         if blocks and all(map(_is_text_block, blocks)):
             result = "\n".join([first_of(block, ("text", "content", "value")) for block in blocks])
-    if type(result) is str and result.startswith(("{'", "[{'", "['")):
+    if type(result) is str and result.startswith(PYTHON_OPENINGS):
         return parsed(result, python=True)
     return result
 

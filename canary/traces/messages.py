@@ -37,6 +37,7 @@ _PLAIN_KEYS = frozenset(
     ("role", "content", "name", "id", "type", "status", "model", "usage", "stop_reason", "timestamp", "refusal")
 ) | {"tool_calls", "function_call", "tool_call_id", *SESSION_KEYS}
 _PLAIN_RESULT = frozenset(("role", "content", "name", "tool_call_id"))
+_PLAIN_CALLS = frozenset(("role", "content", "tool_calls"))
 _PRINTED_CALL = re.compile(r"tool_?calls?['\"]?\s*[=:]\s*\[\s*[^\s\]]|tool_?use|function_?call['\"(]", re.IGNORECASE)
 _NO_WORDS = re.compile(
     r"(?i)think|thought|reason|image|audio|video|file|document|media|binary|blob|uri|url|source|search_result|citation"
@@ -102,11 +103,19 @@ class Messages:
         if self._format:
             self._check_format(item)
         role, text = fields.get("role"), fields.get("content")
-        # The two shapes that most of a chat log has.
+        # The three shapes that most of a chat log has: a message, a result, and calls.
         if len(fields) == 2 and role in ("user", "assistant", "system") and type(text) is str:
-            return self.text(item, role, text)
+            if role == "system" or "<" in text or _UNUSUAL_OPENING(text):
+                return self.text(item, role, text)
+            step = Step("message", None, role, text)
+            step.line, step.pointer = item.line, item.pointer or None
+            return [step]
         if role == "tool" and "tool_call_id" in fields and _PLAIN_RESULT.issuperset(fields) and type(text) is str:
             return [result(item, fields["tool_call_id"], text, None, fields.get("name"))]
+        if role == "assistant" and not text and _PLAIN_CALLS.issuperset(fields):
+            if calls := openai_chat.read_calls(item):
+                self._readers["openai-chat"] = None
+            return [*calls]
         if type(role) is str and fields.get("type") in (None, "message"):
             events = self.message(item, role)
         elif (known := self._read_dialect(item)) is not None:

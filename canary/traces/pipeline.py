@@ -42,8 +42,16 @@ class Trace:
     def take(self, messages: Iterable[Message], log: Log) -> list[Step]:
         """The steps that these add. Later messages may still change them."""
         steps: list[Step] = []
+        batches, pairing = self.batches, self._pairing
         for message in messages:
-            self.batches.mark(message)
+            # Most messages are one step that stands alone and has no cost.
+            if len(message) == 1 and type(step := message[0]) is Step and step.batch is None and not self._unpaid:
+                steps.append(step)
+                batches.previous = None if step.role == "user" else step
+                if step.tool is not None:
+                    pairing.expect([step])
+                continue
+            batches.mark(message)
             calls: list[Step] = []
             for event in message:
                 if isinstance(event, Step):
@@ -54,13 +62,13 @@ class Trace:
                         self._bill(event)
                 elif isinstance(event, Result):
                     if calls:
-                        self._pairing.expect(calls)
+                        pairing.expect(calls)
                         calls = []
                     self._answer(event, log)
                 else:
                     self._note(event)
             if calls:
-                self._pairing.expect(calls)
+                pairing.expect(calls)
         self._last = steps[-1] if steps else self._last
         return steps
 

@@ -14,7 +14,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, singledispatch
+from functools import cache, lru_cache, singledispatch
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
@@ -60,6 +60,7 @@ def spoken(language: Language | None, function: Callable[..., T], /, *arguments:
         return function(*arguments)
 
 
+@lru_cache(maxsize=16)
 def language_named(tag: str) -> Language | None:
     """For `ja`, and for a locale such as `ja-JP` or `ja_JP.UTF-8`."""
     name = tag.strip().lower().replace("_", "-").partition("-")[0]

@@ -41,8 +41,13 @@ def read_item(item: Node, messages: "Messages") -> Message | None:
 
 
 def read_calls(message: Node) -> list[Step]:
-    listed = message["tool_calls"]
-    calls = list(map(read_call, listed if type(listed.value) is list else listed.unquoted())) if listed.value else []
+    if type(listed := message.get("tool_calls")) is list and len(listed) == 1 and message.is_one_line:
+        # One call is the usual number, and needs no node for its list.
+        at = f"{message.pointer}.tool_calls[0]" if message.pointer else "tool_calls[0]"
+        calls = [read_call(Node(listed[0], message.file, message.line, at))]
+    else:
+        entries = message["tool_calls"]
+        calls = list(map(read_call, entries.unquoted())) if listed else []
     if message.get("function_call"):
         # Some gateways repeat the first of `tool_calls` in the older field.
         calls += not_among(list(map(read_call, message["function_call"].unquoted())), calls)
