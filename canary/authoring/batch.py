@@ -15,7 +15,7 @@ from canary.results.common import FAILED, PASSED, Result
 from canary.support.files import read_text
 from canary.support.redaction import Redactor
 from canary.traces.log import Options
-from canary.wording import phrase
+from canary.wording import Language, phrase
 
 
 class ValidatedFile(Struct, kw_only=True):
@@ -26,6 +26,8 @@ class ValidatedFile(Struct, kw_only=True):
     warnings: int
     entries: int | None
     """Its cases, rules or waivers; None if it did not load."""
+    language: Language | None = None
+    """Of a policy's sentences, or of the file's problems if it did not load. None if they are mixed."""
 
 
 class ValidationReport(Result, kw_only=True, tag="validate"):
@@ -93,6 +95,7 @@ def _summary(path: Path, validation: Validation, strict: bool) -> ValidatedFile:
     warnings = len(validation.diagnostics) - errors
     policy, suite = validation.policy, validation.suite
     entries = policy.ruleset.rules if policy else suite.cases if suite else validation.waivers
+    spoken = {found.place.language for found in validation.diagnostics if found.place}
     return ValidatedFile(
         file=str(path),
         kind=validation.kind,
@@ -100,6 +103,7 @@ def _summary(path: Path, validation: Validation, strict: bool) -> ValidatedFile:
         errors=errors,
         warnings=warnings,
         entries=None if entries is None else len(entries),
+        language=policy.language if policy else spoken.pop() if len(spoken) == 1 else None,
     )
 
 

@@ -13,6 +13,7 @@ from canary.cli.reporting import print_json
 from canary.reports.text import defuse, visible
 from canary.support.files import read_text, reserved_for_output, write_atomically
 from canary.wording import LANGUAGES, Language, chosen_language, reader_language
+from canary.wording.labels import label
 
 if TYPE_CHECKING:
     from canary.documents.policy import Policy
@@ -58,16 +59,16 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool, target: Lang
     with reserved_for_output(written.values()):
         policy = load_policy(policy_file, needs_rules=False)
     show_diagnostics(policy.warnings)
+    speak_by_default(policy.language)
     if target:
         _print_translation(policy_file, policy, target)
         return
-    speak_by_default(policy.language)
     language = reader_language()
     if page_file:
         page = visible(sign_off_page(policy, list(entries_of(policy, language)), language))
         if written:
             write_atomically(page_file, page)
-            say(defuse(f"Wrote {visible(str(page_file))}"), err=True)
+            say(defuse(label("Wrote {file}", file=visible(str(page_file)))), err=True)
         else:
             click.echo(defuse(page).encode(errors="replace"), nl=False)
     if as_ir:

@@ -10,7 +10,7 @@ import click
 
 from canary.cli.console import paint_for, say, show_diagnostics
 from canary.cli.convert import log_options
-from canary.cli.options import PATH, language_option
+from canary.cli.options import PATH, language_option, speak_by_default
 from canary.cli.reporting import print_json, strict_option
 from canary.reports.github import annotate, in_github_actions
 from canary.reports.text import defuse, one_line
@@ -43,6 +43,7 @@ def command(
     report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated, logs=logs, options=options)
     report.duration_ms = (time.perf_counter() - started) * 1000
     diagnostics = [*report.errors, *report.warnings, *report.notes]
+    speak_by_default("ja" if {file.language for file in report.files} == {"ja"} else None)
     show_diagnostics(diagnostics)
     if in_github_actions():
         say(annotate(diagnostics), err=as_json)

@@ -22,7 +22,7 @@ _REGEX = re.compile(r"^\\b\w|\w\\b$|\\[dsw][+*{]|\(\?[i:]|\[0-9\]|\[a-z\]|^/.+/i
 # In a command or a path, these are ordinary.
 _REGEX_IN_PROSE = re.compile(r"\w ?\.[*+]\?? ?\w|^\.\*\w|^\^\w|^/\w+(?:\|\w+)+/$|^\(?\w[\w ]*(?:(?<! )\|\w[\w ]*)+\)?$")
 _ITEM = r"[^\W\d][\w-]{2,20}(?: [\w-]{2,20})?"
-_RUN_TOGETHER = re.compile(rf"{_ITEM}(?:[,;] ?{_ITEM}){{2,}}|{_ITEM}(?: OR {_ITEM})+|\w{{2,6}}(?:、\w{{2,6}}){{2,}}")
+_RUN_TOGETHER = re.compile(rf"{_ITEM}(?:[,;] ?{_ITEM}){{2,}}|{_ITEM}(?: OR {_ITEM})+")
 _ESCAPE = re.compile(r"(?<!\\)\\(?:n|u[0-9a-fA-F]{4})")
 _DOUBLED_ESCAPE = re.compile(r"^\\\\b\w|\w\\\\b$|(?<!\\)\\\\[dsw][+*{]")
 _COMPARISON = re.compile(

@@ -111,6 +111,13 @@ def test_keywords_complete_wherever_a_sentence_can_stand(edit, name, text, line_
     assert tab.accept("after") == text.replace("af‸", "after")
 
 
+def test_japanese_completes_without_spaces(edit):
+    tools = "tools: [注文照会, 払い戻し]\nrules:\n"
+    assert edit("p.yaml", f"{tools}  - 払い戻しは、注文‸\n").accept("注文照会").endswith("払い戻しは、注文照会\n")
+    assert edit("p.yaml", f"{tools}  - 返金は、注文照会‸\n").accept("の後に限る").endswith("注文照会の後に限る\n")
+    assert "必ず" in edit("p.policy", "返金は禁止\n‸").offers
+
+
 def test_the_whole_word_under_the_cursor_is_replaced(edit):
     assert edit("a.policy", "call a only wh‸at b").accept("where") == "call a only where b"
     assert edit("a.policy", "after a,‸").accept("must call") == "after a, must call"

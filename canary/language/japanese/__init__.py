@@ -28,7 +28,7 @@ class Japanese(Syntax):
         if text.isascii():
             return False
         bare = re.sub(f"(?s){LITERAL}|{COMMENT}", " ", text)
-        return bool(re.search("[ぁ-ヺ一-鿿ｦ-ﾝ]", bare)) and not re.search(_ENGLISH, bare)
+        return bool(text.startswith("「") or re.search("[ぁ-ヺ一-鿿ｦ-ﾝ]", bare)) and not re.search(_ENGLISH, bare)
 
     def starts_like_a_rule(self, text: str) -> bool:
         return bool(re.search("呼び出|と言[っわう]|に限[るり]|回まで|の合計は|は禁止|とは.*のこと", text))

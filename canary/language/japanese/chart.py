@@ -4,12 +4,19 @@ Lark's Earley parser accepts the same sentences, as a test checks, but takes a t
 This one works from the top down, and remembers what each symbol spans at each position.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from canary.language.japanese.grammar import Production, grammar, terminal
 
 MAX_PARSES = 128
+MAX_SPANS = 150_000
+"""An ordinary sentence has a few hundred, and a list of 500 words about 30,000."""
+LONG_TEXT = 300
+
+
+class TooAmbiguousError(Exception):
+    pass
 
 
 class Word(NamedTuple):
@@ -33,38 +40,40 @@ class Parses(NamedTuple):
     trees: tuple[Tree, ...]
     reached: int
     """How much of the text is the start of some sentence."""
-    expected: frozenset[str]
-    """The terminals that could stand there."""
 
 
 @lru_cache(maxsize=256)
 def parses(tidied: str, start: str = "start") -> Parses:
+    """Raises TooAmbiguousError past either limit."""
     chart = _Chart(tidied)
     whole = chart.spans(start, 0).get(len(tidied), [])
     trees = tuple(tree for parts in whole for tree in parts if isinstance(tree, Tree))
-    return Parses(trees, chart.reached, frozenset(chart.expected))
+    if len(trees) > MAX_PARSES:
+        raise TooAmbiguousError
+    return Parses(trees, chart.reached)
 
 
 class _Chart:
     def __init__(self, text: str) -> None:
         self._text, self._grammar = text, grammar()
         self._known: dict[tuple[str, int], _Spans] = {}
+        self._size = 0
+        self._occurs = cache(lambda name: terminal(name).search(text) is not None)
         self.reached = 0
-        self.expected: set[str] = set()
 
     def spans(self, symbol: str, start: int) -> _Spans:
         if (found := self._known.get((symbol, start))) is None:
             productions = self._grammar.productions.get(symbol)
             found = self._rule(symbol, productions, start) if productions else self._word(symbol, start)
             self._known[symbol, start] = found
+            self._size += len(found)
+            if self._size > MAX_SPANS:
+                raise TooAmbiguousError
         return found
 
     def _word(self, name: str, start: int) -> _Spans:
         found = terminal(name).match(self._text, start)
-        if (furthest := found.end() if found else start) > self.reached:
-            self.reached, self.expected = furthest, set()
-        if start == self.reached:
-            self.expected.add(name)
+        self.reached = max(self.reached, found.end() if found else start)
         if found:
             return {found.end(): [() if name in self._grammar.unnamed else (Word(name, found[0], *found.span()),)]}
         gap = terminal(self._grammar.ignored).match(self._text, start)
@@ -75,6 +84,11 @@ class _Chart:
         found: _Spans = {}
         repeats = []
         for symbols, alias in ((production.symbols, production.alias) for production in productions):
+            # A long list could start a form at each of its items, so forms whose words are absent are not tried.
+            if len(self._text) > LONG_TEXT and not all(
+                self._occurs(each) for each in symbols if each in self._grammar.terminals
+            ):
+                continue
             if symbols and symbols[0] == name:
                 repeats.append(symbols[1:])
                 continue

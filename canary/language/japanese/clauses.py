@@ -37,6 +37,8 @@ class Act(Struct, frozen=True):
 
     pattern: ir.StepPattern
     is_topic: bool = False
+    as_field: ir.Field | None = None
+    """The argument that its name could also mean."""
 
 
 class Given(Struct, frozen=True):
@@ -123,6 +125,8 @@ class Clauses:
         if link.tie in ("before", "in order to"):
             needed = Event(act.pattern, is_bare=isinstance(act.pattern, ir.Call) and act.pattern.outcome == "attempted")
             guarded = self._conditioned(_as_act(link.event.pattern))
+            if act.as_field and self._fork.takes_second(phrase("japanese.two_ways.tool_or_argument")):
+                return self._done(self._build.only_where(guarded, ir.Test(act.as_field, "exists")))
             return self._done(self._build.precedence(guarded, needed, self._modifiers()))
         modifiers, act_pattern = self._modifiers(), _as_act(act.pattern)
         if link.tie == "after" and self._only_orders(act, link, modifiers):
@@ -149,7 +153,7 @@ class Clauses:
         following = self._order[self._position(link) :]
         stressed = any(isinstance(part, Adverb) and part.words in ("必ず", "かならず") for part in following)
         topic_first = act.is_topic and self._position(act) < self._position(link)
-        orders = topic_first or link.words.startswith("から")
+        orders = topic_first or link.words.startswith(("から", "上", "うえ", "の上", "のうえ"))
         obliges = stressed or link.words.endswith("は") or modifiers.window is not None
         return orders if orders != obliges else not self._fork.takes_second(phrase("japanese.two_ways.may_or_must"))
 

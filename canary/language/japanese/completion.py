@@ -11,8 +11,8 @@ from functools import lru_cache
 from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.japanese import WARNING_MARK
-from canary.language.japanese.chart import parses
-from canary.language.japanese.reading import read_statement
+from canary.language.japanese.chart import TooAmbiguousError, parses
+from canary.language.japanese.reading import MAX_NESTING, read_statement
 from canary.language.japanese.text import Tidied
 from canary.language.reads import fields_read
 from canary.language.source import SourceText
@@ -52,6 +52,19 @@ _PHRASES: dict[str, tuple[str, ...]] = {
     "のこと": ("",),
     "とは、": ("yのこと",),
     "以外のツール": ("は禁止", "の後に限る"),
+    "種類まで": ("",),
+    "お客様が同意した後に限る": ("",),
+    "最初に必ず": ("yを呼び出すこと",),
+    "最初の回答で必ず": ("「y」と言うこと",),
+    "個人情報を言ってはいけない": ("",),
+    "ツールは一度に1つまで": ("",),
+    "今日より前": _ONLY_IF,
+    "過去": tuple(f"1日以内{ending}" for ending in _ONLY_IF),
+    "日以内": _ONLY_IF,
+    "の配下にある": _ONLY_IF,
+    "引数の": tuple(f"y{ending}" for ending in _ONLY_IF),
+    "基準": tuple(f"「y」を満たす{ending}" for ending in _ONLY_IF),
+    "の成功回数": _TESTED,
     "必ず": ("yを呼び出すこと",),
     "同じ": tuple(f"yで{ending}" for ending in _NAMED),
     "で": _NAMED,
@@ -107,15 +120,17 @@ def continuations(before: str, in_suite: bool) -> Continuations:
     return Continuations(tuple(offered), takes_tool, tuple(dict.fromkeys(read)))
 
 
-def _can_go_on(text: str) -> bool:
+def _can_go_on(text: str, unread: int = 0) -> bool:
     tidied = Tidied(text).text
-    return parses(tidied).reached == len(tidied)
+    try:
+        return tidied.count("(") <= MAX_NESTING and parses(tidied).reached >= len(tidied) - unread
+    except TooAmbiguousError:
+        return False
 
 
 def _finished(text: str, endings: tuple[str, ...], in_suite: bool) -> Iterator[ir.Statement]:
     # One word of the grammar may run on into the ending, so a little may be left unread.
-    tidied = Tidied(text).text
-    for ending in endings if parses(tidied).reached >= len(tidied) - 2 else ():
+    for ending in endings if _can_go_on(text, unread=2) else ():
         with suppress(InputError):
             statement = read_statement(SourceText.standalone(text + ending))
             if statement and (in_suite or not ir.is_reply_rule(statement)):

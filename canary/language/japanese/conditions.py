@@ -173,6 +173,9 @@ class ConditionLowering(ValueLowering):
         if isinstance(wanted, Number):
             if wanted.counter == "文字" and not isinstance(read, ir.Computed):
                 read = ir.Computed("length", (read,))
+            # `決済が3回` counts calls, and tests no argument.
+            if wanted.counter == "回" and subject.key and not re.search("(?i)数$|count|retr|times", subject.key.text):
+                raise NoReadingError
             if check.operator == "<=" and quantity == "args":
                 self._refuse_time(wanted.amount)
         is_dated = TESTS[check.operator].takes == "date"

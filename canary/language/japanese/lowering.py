@@ -51,6 +51,7 @@ _OUTCOMES: dict[str, ir.Outcome | None] = {
 }
 # In `返金の…は`, these speak of the calls, and name no argument.
 _OF_THE_CALLS = re.compile("(合計|累計)額?|総額|上限(金?額)?|限度額|.*回数|件数|実行|使用|利用|成功|失敗")
+_NAMES_A_THING = "(?i)(番号|理由|名|id|コード|額|日|日時|住所|先|類|数|アドレス|reason|name|number)$"
 _SUM_OF = re.compile("(?:合計|累計|総)(.+)|(.+?)(?:合計|累計|総額)")
 
 
@@ -94,12 +95,19 @@ class Lowering(ConditionLowering):
     # --- names and texts
 
     def lower(self, tree: Tree) -> Any:
+        if tree.alias == "calls" and tree.parts[0] and not re.match("[ぁ-ゟ、) ]", self._letter_before(tree.parts[1])):
+            raise NoReadingError  # Only a verb or a particle ties a condition to a name.
         if tree.alias not in ("names", "texts"):
             return super().lower(tree)
         items, joints = only(Tree, tree.parts), only(Word, tree.parts)
         spans = tuple(self._at(word) for item in items for word in only(Word, item.parts))
         says_and = any(joint.terminal == "AND" for joint in joints)
         return Listed(tuple(map(self.lower, items)), spans, says_and, says_or=bool(joints) and not says_and)
+
+    def _letter_before(self, part: Tree | Word | None) -> str:
+        while isinstance(part, Tree):
+            part = part.parts[0]
+        return self._tidied.text[part.start - 1] if part else ""
 
     def name(self, word: Word) -> ir.ToolName:
         if names_no_tool(word.text):
@@ -165,11 +173,17 @@ class Lowering(ConditionLowering):
             self._refuse_list(texts)
         return self.say_act(texts)
 
+    def silence(self) -> Act:
+        return self.say_act(self.any_words())
+
     def agreed(self) -> Act:
         return Act(self._build.agreement().pattern)
 
     def needed(self, event: Event) -> Act:
-        return Act(event.pattern)
+        """`注文番号が必要` more likely asks for an argument than for a call."""
+        name, *others = list(ir.find(event.pattern, ir.ToolName)) or [None]
+        may_be_field = name and not others and event.is_bare and re.search(_NAMES_A_THING, name.text)
+        return Act(event.pattern, as_field=self._build.field(name.text, Span(0, 1)) if name and may_be_field else None)
 
     def call_event(self, call: ir.Call, word: Word | None) -> Event:
         outcome = meaning_of(word.text if word else "", _OUTCOMES)
@@ -240,7 +254,9 @@ class Lowering(ConditionLowering):
         return Adverb(word.text)
 
     def position(self, word: Word) -> Placing:
-        return Placing("last" if "最後" in word.text else "first", of_reply="の" in word.text)
+        return Placing(
+            "last" if "最後" in word.text else "first", of_reply=word.text.endswith(("答で", "言で", "ジで", "では"))
+        )
 
     def together(self) -> Together:
         return Together()
@@ -316,12 +332,12 @@ class Lowering(ConditionLowering):
         names = ir.Tools(tuple(name for source in sources for name in source))
         return self._build.provenance(ir.Call(tools), self._field(key), names, from_user=not all(sources))
 
-    def limit(self, call: ir.Call, subject: Subject, said: Checks, ending: Word | None) -> ir.TraceBody:
+    def limit(self, call: ir.Call, subject: Subject, particle: Word, said: Checks, ending: Word | None) -> ir.TraceBody:
         """`返金の金額は1万円まで`"""
         check = said.checks[0]
         bare = subject.key if subject.key and not subject.key.is_quoted else None
         is_a_count = isinstance(check.value, Number) and check.value.counter == "回"
-        is_unfinished = check.operator == "is" and not said.ending and not ending
+        is_unfinished = (check.operator == "is" or particle.text == "が") and not said.ending and not ending
         is_a_total = (
             isinstance(subject.read, ir.Computed) and subject.read.function == "sum" and "の合計は" in self._tidied.text
         )

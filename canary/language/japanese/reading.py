@@ -8,7 +8,7 @@ from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.builder.rules import RuleBuilder
 from canary.language.japanese import printer
-from canary.language.japanese.chart import MAX_PARSES, Tree, parses
+from canary.language.japanese.chart import TooAmbiguousError, Tree, parses
 from canary.language.japanese.clauses import Fork, NoReadingError
 from canary.language.japanese.lowering import Lowering
 from canary.language.japanese.text import Tidied
@@ -65,10 +65,10 @@ def _trees(source: SourceText, tidied: Tidied, start: str) -> tuple[Tree, ...]:
     for letter in tidied.text:
         if (depth := depth + (letter == "(") - (letter == ")")) > MAX_NESTING:
             raise InputError(phrase("sentence.too_deep"), source.place)
-    trees = parses(tidied.text, start).trees
-    if len(trees) > MAX_PARSES:
-        raise InputError(phrase("japanese.too_many_parses"), source.place)
-    return trees
+    try:
+        return parses(tidied.text, start).trees
+    except TooAmbiguousError:
+        raise InputError(phrase("japanese.too_many_parses"), source.place) from None
 
 
 def _readings(tree: Tree, source: SourceText, tidied: Tidied) -> Iterator[tuple[Any, Phrase | None]]:

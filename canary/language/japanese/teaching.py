@@ -25,13 +25,14 @@ _SLIPS = {
 # Where no rewording is safe, a word of the sentence may still show which kind of rule was meant.
 _FORMS = {
     "reply": "^(?:回答|応答)",
-    "source": "の結果[にかの]|出てきた|得た",
+    "judge": "丁寧|敬語|失礼|共感|助言|アドバイス|分かりやす|わかりやす|日本語で",
+    "source": "の結果[にかの]|出てきた|得た値",
     "sum": "合計|総額|累計",
     "count": "[\\d一二三四五][回度]",
     "limit": "円|ドル|[¥$]",
     "response": "たら|た(?:場合|とき)",
     "order": "後|あと|前に|てから|なし|せず|先に",
-    "words": "言[わっう]|伝え|案内",
+    "words": "言[わっう]|伝え|案内|聞[いか]|尋ね",
     "condition": "場合|とき",
     "ban": "禁止|いけ|ならない|ないこと|ないで",
     "duty": "必ず|必須|こと$",
@@ -44,7 +45,7 @@ def teach(source: SourceText, in_suite: bool) -> Diagnostic:
     if mark := re.search('[「『“"]', tidied.text):
         return diagnostic(phrase("japanese.never_closed", mark=mark[0]), source.place_of(tidied.span(*mark.span())))
     first, stop, _ = source.text.rstrip("。 ").partition("。")
-    problem, place, advice = _where_it_stops(source, tidied, in_suite)
+    problem, place = _where_it_stops(source, tidied)
     if (meant := repair(source, in_suite)).sentences:
         offered = source.offering(meant.slip or problem, source.place if meant.slip else place, meant.sentences)
         return replace(offered, fixes=()) if meant.is_guess else offered
@@ -54,17 +55,26 @@ def teach(source: SourceText, in_suite: bool) -> Diagnostic:
         if found := re.search(sign, tidied.text):
             return diagnostic(phrase(f"japanese.slip.{slip}"), source.place_of(tidied.span(*found.span())))
     form = next(phrase(f"japanese.form.{form}") for form, sign in _FORMS.items() if re.search(sign, tidied.text))
-    return source.offering(problem, place, (), [*advice, form])
+    return source.offering(problem, place, (), [*_what_could_follow(source, tidied, in_suite), form])
 
 
-def _where_it_stops(source: SourceText, tidied: Tidied, in_suite: bool) -> tuple[Phrase, Place, list[Phrase]]:
+def _where_it_stops(source: SourceText, tidied: Tidied) -> tuple[Phrase, Place]:
     found = parses(tidied.text)
     if found.trees:
-        return phrase("japanese.no_meaning"), source.place, []
+        return phrase("japanese.no_meaning"), source.place
     rest = tidied.span(found.reached, len(tidied.text))
-    read = source.text[: rest.start]
-    options = [f"`{words}`" for words in continuations(read, in_suite).phrases[:MAX_OPTIONS]] if read else []
-    advice = [phrase("japanese.next", words="…" * (len(read) > 12) + read[-12:], options=options)] if options else []
     if found.reached >= len(tidied.text):
-        return phrase("japanese.ends_early"), source.locate(max(rest.end - 1, 0), 1), advice
-    return phrase("japanese.unexpected", words=excerpt(source.text_of(rest), 20)), source.place_of(rest), advice
+        return phrase("japanese.ends_early"), source.locate(max(rest.end - 1, 0), 1)
+    # Reading may have stopped in the middle of a word.
+    if word := re.search(r"[^\Wぁ-ゟ]{0,10}[ぁ-ゟ]{1,10}$", tidied.text[: found.reached + 1]):
+        rest = tidied.span(word.start(), len(tidied.text))
+    return phrase("japanese.unexpected", words=excerpt(source.text_of(rest), 20)), source.place_of(rest)
+
+
+def _what_could_follow(source: SourceText, tidied: Tidied, in_suite: bool) -> list[Phrase]:
+    """Only at the end. Within a sentence, the fault mostly lies before the place where reading stops."""
+    found, text = parses(tidied.text), source.text.rstrip("。")
+    if found.trees or found.reached < len(tidied.text):
+        return []
+    options = [f"`{words}`" for words in continuations(text, in_suite).phrases[:MAX_OPTIONS]]
+    return [phrase("japanese.next", words="…" * (len(text) > 12) + text[-12:], options=options)] if options else []

@@ -77,7 +77,7 @@ def reads_bare(name: str) -> bool:
 def names_no_tool(word: str) -> bool:
     """Bare, it means what the language says, as 個人情報 does in `個人情報は禁止`. It can still name a field."""
     is_own = any(terminal(name).fullmatch(word) for name in ("MEASURE", "PERSONAL", "_CONTENT"))
-    return is_own or bool(re.fullmatch("(?i)json|検索結果|回答|応答|返答", word))
+    return is_own or bool(re.fullmatch("(?i)json|検索結果|回答|応答|返答|敬語|丁寧語", word))
 
 
 def _units(typed: str) -> Iterator[_Unit]:

@@ -25,6 +25,7 @@ from canary.wording import phrase
 T = TypeVar("T")
 
 MAX_DIGITS = 60
+MAX_SUFFIXES = 5
 
 _SECONDS = {"ミリ秒": "0.001", "ms": "0.001", "秒": "1", "分": "60", "時": "3600", "日": "86400", "週": "604800"}
 _ROOTS: dict[str, ir.Root] = {"引数": "args", "結果": "result", "ステップ": "step", "(その)?項目": "item"}
@@ -232,6 +233,8 @@ class ValueLowering:
         return Suffix(meaning_of(verb.text, _OPERATORS), self._term(operand))
 
     def postfixed(self, first: Key | Number | ir.Expression, *suffixes: Word | Suffix) -> Term:
+        if len(suffixes) > MAX_SUFFIXES:
+            self._build.refuse(phrase("sentence.too_deep"))
         value = self._term(first)
         for suffix in suffixes:
             if isinstance(suffix, Word):
