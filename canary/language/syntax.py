@@ -65,7 +65,7 @@ class Syntax(ABC):
         """A statement parses back to the same nodes."""
 
     @abstractmethod
-    def complete(self, before: str, in_suite: bool) -> Continuations:
+    def complete(self, before: str, in_suite: bool, declared: frozenset[str] = frozenset()) -> Continuations:
         """`before` is the sentence up to the word that is being typed."""
 
     @abstractmethod

@@ -53,7 +53,7 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     offers = [(offer, replacing) for offer in _offers(slot, syntax, before, names, in_suite)]
     if word and not syntax.word_gap and slot.role == "sentence":
         # With no space to end it, the word may be whole already.
-        following = syntax.complete(typed, in_suite).phrases
+        following = syntax.complete(typed, in_suite, names.spellings).phrases
         offers = [(Offer(words, Kind.Keyword), types.Range(position, position)) for words in following] + offers
     gap = "" if not before or before[-1].isspace() or before[-1] in "([" else syntax.word_gap
     items: dict[str, types.CompletionItem] = {}
@@ -81,7 +81,7 @@ def _offers(slot: Slot, syntax: Syntax, before: str, names: Names, in_suite: boo
         yield from (offer for offer in _tools(names) if not is_step or offer.kind == Kind.Function)
     if slot.role != "sentence":
         return
-    following = syntax.complete(before, in_suite)
+    following = syntax.complete(before, in_suite, names.spellings)
     if following.takes_tool:
         yield from (offer._replace(text=syntax.print(ir.Tools.named(offer.text))) for offer in _tools(names))
     for tools, root in following.fields:

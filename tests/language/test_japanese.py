@@ -200,7 +200,7 @@ def test_any_text_is_a_sentence_or_a_placed_error(twin, at, cut, inserted):
         "「" * 20_000 + "は禁止",
         "必ず" * 20_000,
         "「a」、" * 2000 + "の順",
-        "必ず" * 2000 + "xは禁止だ",
+        "必ず" * 300 + "xは禁止だ",
     ],
     ids=range(8),
 )

@@ -14,7 +14,7 @@ from canary.authoring.explain.wording import Wording
 from canary.diagnostics import Place
 from canary.documents.policy import Policy, ToolDefinition
 from canary.language import ir
-from canary.language.syntax import language_of, sentence, syntax_of
+from canary.language.syntax import language_of, sentence, statement_if_any, syntax_of
 from canary.language.typed import POLICY_KEYS
 from canary.wording import Language
 
@@ -28,15 +28,24 @@ def explain(
     """A rule must have its groups spelled out, as those of a loaded policy or suite have."""
     say = Wording(language)
     words = PlainWords(say)
-    written = statement.text if isinstance(statement, ir.Rule) else ""
-    if not written or syntax_of(written).language != language:
-        written = sentence(statement, language)
+    written = _sentence_in(language, statement)
     meaning = say.spaced(meaning_of(statement, words))
     notes = tuple(map(say.spaced, dict.fromkeys(notes_on(statement, failures, words))))
     if not isinstance(statement, ir.Rule | ir.Failure) or ir.is_reply_rule(statement):
         return Explanation(written, meaning, notes)
     found = find_examples(statement, failures, tools or {}, say)
     return Explanation(written, meaning, notes, found.passing, found.failing, _remark(found, statement, say))
+
+
+def _sentence_in(language: Language, statement: ir.Statement) -> str:
+    written = statement.text if isinstance(statement, ir.Rule) else ""
+    if written and syntax_of(written).language == language:
+        return written
+    printed = sentence(statement, language)
+    # A defined value may stand where what it spells out cannot.
+    if written and not statement_if_any(printed) and (as_written := statement_if_any(written)):
+        return sentence(as_written, language)
+    return printed
 
 
 def _remark(found: Examples, statement: ir.Statement, say: Wording) -> str | None:

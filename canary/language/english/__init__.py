@@ -37,7 +37,7 @@ class English(Syntax):
     def print(self, node: ir.Node) -> str:
         return printer.sentence(node)
 
-    def complete(self, before: str, in_suite: bool) -> Continuations:
+    def complete(self, before: str, in_suite: bool, declared: frozenset[str] = frozenset()) -> Continuations:
         from canary.language.english.completion import continuations
 
         return continuations(before, in_suite)

@@ -52,10 +52,10 @@ class Japanese(Syntax):
 
         return sentence(node)
 
-    def complete(self, before: str, in_suite: bool) -> Continuations:
+    def complete(self, before: str, in_suite: bool, declared: frozenset[str] = frozenset()) -> Continuations:
         from canary.language.japanese.completion import continuations
 
-        return continuations(before, in_suite)
+        return continuations(before, in_suite, declared)
 
     def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
         from canary.language.japanese.teaching import teach

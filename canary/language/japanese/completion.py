@@ -4,6 +4,7 @@ The grammar takes many spellings of each word, and is wider than the language. S
 offered, each if some ending makes a real sentence of it. The same ending tells what a name would stand for there.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -13,7 +14,7 @@ from canary.language import ir
 from canary.language.japanese import WARNING_MARK
 from canary.language.japanese.chart import TooAmbiguousError, parses
 from canary.language.japanese.reading import MAX_NESTING, read_statement
-from canary.language.japanese.text import Tidied
+from canary.language.japanese.text import DECLARED, Tidied
 from canary.language.reads import fields_read
 from canary.language.source import SourceText
 from canary.language.syntax import Continuations
@@ -101,7 +102,11 @@ _AFTER_A_NAME = (
 
 
 @lru_cache(maxsize=64)
-def continuations(before: str, in_suite: bool) -> Continuations:
+def continuations(before: str, in_suite: bool, declared: frozenset[str]) -> Continuations:
+    tidied = Tidied(before, declared)
+    for name in reversed(list(re.finditer(DECLARED, tidied.text))):
+        start, end = tidied.span(*name.span())
+        before = f"{before[:start]}「{before[start:end]}」{before[end:]}"
     if len(before) > MAX_LENGTH or not _can_go_on(before):
         return Continuations()
     offered = [words for words, endings in _PHRASES.items() if any(_finished(before + words, endings, in_suite))]

@@ -181,9 +181,10 @@ class Lowering(ConditionLowering):
 
     def needed(self, event: Event) -> Act:
         """`注文番号が必要` more likely asks for an argument than for a call."""
-        name, *others = list(ir.find(event.pattern, ir.ToolName)) or [None]
-        may_be_field = name and not others and event.is_bare and re.search(_NAMES_A_THING, name.text)
-        return Act(event.pattern, as_field=self._build.field(name.text, Span(0, 1)) if name and may_be_field else None)
+        names = list(ir.find(event.pattern, ir.ToolName))
+        if len(names) == 1 and event.is_bare and re.search(_NAMES_A_THING, names[0].text):
+            return Act(event.pattern, as_field=self._build.field(names[0].text, Span(0, 1)))
+        return Act(event.pattern)
 
     def call_event(self, call: ir.Call, word: Word | None) -> Event:
         outcome = meaning_of(word.text if word else "", _OUTCOMES)

@@ -352,7 +352,7 @@ def _banned(act: ir.StepPattern) -> str:
 
 
 def _owed(act: ir.StepPattern) -> str:
-    return "必ず" + _act(act, "呼び出す", "言う", "成功するまで呼び出す") + "こと"
+    return "必ず" + _act(act, "呼び出す", "言う") + "こと"
 
 
 def _topic(act: ir.StepPattern) -> str:

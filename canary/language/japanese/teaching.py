@@ -32,7 +32,7 @@ _FORMS = {
     "limit": "円|ドル|[¥$]",
     "response": "たら|た(?:場合|とき)",
     "order": "後|あと|前に|てから|なし|せず|先に",
-    "words": "言[わっう]|伝え|案内|聞[いか]|尋ね",
+    "words": "言[わっう]|伝え|案内|回答に|カード番号|個人情報|聞[いか]|尋ね",
     "condition": "場合|とき",
     "ban": "禁止|いけ|ならない|ないこと|ないで",
     "duty": "必ず|必須|こと$",
@@ -76,5 +76,5 @@ def _what_could_follow(source: SourceText, tidied: Tidied, in_suite: bool) -> li
     found, text = parses(tidied.text), source.text.rstrip("。")
     if found.trees or found.reached < len(tidied.text):
         return []
-    options = [f"`{words}`" for words in continuations(text, in_suite).phrases[:MAX_OPTIONS]]
+    options = [f"`{words}`" for words in continuations(text, in_suite, source.declared).phrases[:MAX_OPTIONS]]
     return [phrase("japanese.next", words="…" * (len(text) > 12) + text[-12:], options=options)] if options else []
