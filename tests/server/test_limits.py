@@ -133,7 +133,8 @@ def test_large_uploads_are_read_one_at_a_time_and_hold_up_no_small_one():
 
         limited = BodyLimit(app)
         large = asyncio.gather(*(post(2**20) for _ in range(5)))
-        await asyncio.sleep(0.05)
+        while not inside:
+            await asyncio.sleep(0.01)
         await post(1)
         assert sorted(inside) == [1, 2**20]
         released.set()
