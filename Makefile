@@ -7,12 +7,12 @@ demo: .venv/installed
 	$(BIN)/llm-canary run examples/quickstart/canary.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -ra
+	$(BIN)/pytest -n auto --dist worksteal -ra
 
 # The tests again, in environments of their own. TESTS names some of them. The agent frameworks are left out, since
 # they would choose the versions.
 TEST_TOOLS := hatchling hypothesis junitparser markdown-it-py onnx pip playwright pre-commit pytest pytest-xdist
-OTHER_TESTS = -m pytest -ra --ignore tests/api/test_frameworks.py $(or $(TESTS),-n auto)
+OTHER_TESTS = -m pytest -ra --ignore tests/api/test_frameworks.py $(or $(TESTS),-n auto --dist worksteal)
 
 # Every dependency at the lowest version that pyproject.toml allows.
 test-lowest: $(BIN)/uv

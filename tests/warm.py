@@ -21,7 +21,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 TIMEOUT_SECONDS = 600
-LIBRARIES = ("openai.resources.chat", "openai.resources.responses", "anthropic.resources.messages", "jsonschema")
+LIBRARIES = (
+    "openai.resources.chat",
+    "openai.resources.responses",
+    "anthropic.resources.messages",
+    "jsonschema",
+    "genai_prices.data",
+)
 # What only some commands need would make every fork slower.
 LEFT_COLD = ("canary.server", "canary.lsp", "canary.api", "canary.pytest_plugin", "canary.__main__")
 # These are read once, as Python starts or a library is imported.
@@ -112,11 +118,13 @@ def _serve(connection):
 def _warm_up():
     import canary
     from canary.language.english.grammar import lark_parser
+    from canary.models.languages import language_of
 
     ours = [module.name for module in pkgutil.walk_packages(canary.__path__, "canary.")]
     for name in (*LIBRARIES, *(name for name in ours if not name.startswith(LEFT_COLD))):
         importlib.import_module(name)
     lark_parser()
+    language_of("Wir erstatten Ihnen den vollen Betrag in wenigen Tagen.")  # Its model takes a second to load.
     gc.freeze()
 
 

@@ -52,8 +52,8 @@ def check_steps(
     from canary.auditing.report import build_report
     from canary.auditing.tally import Auditor, open_judge
     from canary.authoring.idle import idle_rules
-    from canary.traces.finding import find_logs
     from canary.traces.log import Options
+    from canary.traces.log_files import find_logs
     from canary.traces.reading import read_value
 
     policy = as_policy(policy)

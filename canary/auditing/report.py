@@ -1,8 +1,8 @@
 """From a tally to the result of `trace`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from canary.auditing.tally import Auditor, Tally
+from canary.auditing.tally import Tally
 from canary.auditing.waiving import apply_waivers
 from canary.diagnostics import Diagnostic, InputError
 from canary.documents.policy import Policy
@@ -10,17 +10,9 @@ from canary.documents.waivers import Waiver
 from canary.results.common import INTERRUPTED, PASSED
 from canary.results.trace import RuleSummary, TraceReport, trace_exit_code
 from canary.support.redaction import Redactor
-from canary.traces.step import Segment
 from canary.wording.labels import label
 
 MAX_TIMELINES = 500
-
-
-def check_segments(segments: Iterable[Segment], policy: Policy, source: str, *, timelines: bool = False) -> TraceReport:
-    """The report of one log that is already being read."""
-    auditor = Auditor(policy, timelines=timelines)
-    auditor.check(segments, source)
-    return build_report(auditor.tally, policy)
 
 
 def build_report(

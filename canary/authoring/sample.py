@@ -14,8 +14,8 @@ from canary.language.names import includes
 from canary.language.text_search import comparable
 from canary.language.values import leaves
 from canary.language.verdicts import Undecided
-from canary.traces.finding import find_logs
 from canary.traces.log import Options
+from canary.traces.log_files import find_logs
 from canary.traces.reading import log_name, read_log
 from canary.traces.step import Segment, Step
 

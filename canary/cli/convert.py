@@ -15,8 +15,8 @@ from canary.diagnostics import Diagnostic, counted
 from canary.reports.text import visible
 from canary.support.redaction import Redactor
 from canary.traces.detection import FORMAT_NAMES
-from canary.traces.finding import find_logs
 from canary.traces.log import Account, Options
+from canary.traces.log_files import find_logs
 from canary.traces.native import native_fields
 from canary.traces.reading import log_name, read_log
 from canary.traces.step import Segment

@@ -19,7 +19,7 @@ def command(files: Sequence[str], options: Options) -> None:
     from canary.authoring.learning.learner import learn
     from canary.authoring.learning.logs import Logs
     from canary.authoring.learning.policy_text import policy_text
-    from canary.traces.finding import find_logs
+    from canary.traces.log_files import find_logs
 
     with Logs(find_logs(files, show_warning), show_warning, options) as logs:
         learned = learn(logs)

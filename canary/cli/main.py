@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from canary.cli.earlier_reports import noting_stale_reports
-from canary.cli.slips import hinting_at_redirection, refuse_wide_spaces
 from canary.cli.streams import discard_output, prepare_streams, reporting_lost_output
+from canary.cli.usage_hints import hinting_at_redirection, refuse_wide_spaces
 from canary.diagnostics import CanaryError, nearest
 from canary.version import __version__
 from canary.wording import LANGUAGE_VARIABLE, LANGUAGES, language_named

@@ -86,7 +86,7 @@ def command(
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
     from canary.running.sharding import fingerprint, shard_of
-    from canary.traces.finding import find_logs
+    from canary.traces.log_files import find_logs
 
     started = time.perf_counter()
     policy = load_policy(policy_file)

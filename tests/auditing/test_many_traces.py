@@ -4,7 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from canary.auditing.report import check_segments
+from canary.auditing.report import build_report
+from canary.auditing.tally import Auditor
 from canary.documents.policy_loader import parse_policy
 from canary.reports import html, markdown, spreadsheet, terminal
 from canary.traces.reading import read_value
@@ -24,7 +25,9 @@ STEPS = [*calls("a", None, 50), *calls("b", *["lots"] * 12, 50), *calls("c", "lo
 
 
 def report_of(steps):
-    return check_segments(read_value(steps, "log", warn=print), parse_policy(POLICY, "p.policy"), "log")
+    auditor = Auditor(policy := parse_policy(POLICY, "p.policy"))
+    auditor.check(read_value(steps, "log", warn=print), "log")
+    return build_report(auditor.tally, policy)
 
 
 def rows_of(text):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from canary.traces.finding import find_logs
 from canary.traces.log import Options
+from canary.traces.log_files import find_logs
 from canary.traces.reading import read_log
 from tests.traces.logs import assistant, lines, outline, refusal, short, steps, user
 

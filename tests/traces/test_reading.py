@@ -5,8 +5,8 @@ import pytest
 
 from canary.diagnostics import InputError
 from canary.traces import scanning, source
-from canary.traces.finding import find_logs
 from canary.traces.limits import MAX_DEPTH
+from canary.traces.log_files import find_logs
 from canary.traces.reading import read_bytes_log, read_value
 from tests.traces.logs import CHAT, NATIVE, STORY, asks, call, lines, outline, refusal, short, steps, traces, user
 
