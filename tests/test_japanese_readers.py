@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -106,3 +108,18 @@ def test_the_starters_pass_as_they_are(project):
     assert project.run("run", "canary.yaml", "--strict").code == 0
     report = json.loads(project.run("validate", "policy.yaml", "rules.policy", "--strict", "--json").out)
     assert [(file["passed"], file["language"]) for file in report["files"]] == [(True, "ja")] * 2
+
+
+def test_a_japanese_assertion_fails_in_japanese(project):
+    case = "{name: a, prompt: b, assertions: [回答が「30日」を含む, 'output contains \"x\"']}"
+    done = project.run("run", project.write("s.yaml", f"providers: [{{name: echo}}]\ncases: [{case}]"), "--json")
+    japanese, english = done.json["results"][0]["assertions"]
+    assert (bool(re.search("[ぁ-ん]", japanese["message"])), english["message"].isascii()) == (True, True)
+
+
+def test_an_english_policy_loads_nothing_of_the_japanese_grammar():
+    script = (
+        "import sys; from canary.documents.policy_loader import parse_policy;"
+        "parse_policy('call refund only after 照会', 'p.policy'); print([m for m in sys.modules if 'japanese.' in m])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from canary.diagnostics import doubt, warning
+from canary.diagnostics import doubt, language_at, warning
 from canary.engine.coverage import Coverage
 from canary.engine.lookalikes import Lookalike, lookalike_values, only_in_longer_numbers, sought_by
 from canary.engine.observed import Judge, Observed
@@ -57,6 +57,7 @@ async def check_rules(
 
 
 def _result(rule: ir.Rule, verdict: Verdict, findings: Sequence[Phrase] = ()) -> AssertionResult:
+    language = language_at(rule.place)
     result = AssertionResult(
         type=rule.name or "sentence",
         passed=verdict is True,
@@ -68,10 +69,10 @@ def _result(rule: ir.Rule, verdict: Verdict, findings: Sequence[Phrase] = ()) ->
         place=rule.place,
     )
     if isinstance(verdict, Undecided):
-        result.status, result.hint = "error" if verdict.unavailable else "undecided", hint_of(verdict.why)
+        result.status, result.hint = "error" if verdict.unavailable else "undecided", hint_of(verdict.why, language)
         findings = [verdict.why]
     if findings:
-        result.code, result.message = findings[0].code, say(phrase("reply.several", findings=findings))
+        result.code, result.message = findings[0].code, say(phrase("reply.several", findings=findings), language)
     return result
 
 
@@ -109,7 +110,8 @@ def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: Assert
             if result.passed:
                 coverage.add_warning(warning(nearly, result.place), once_for=result.place)
             else:
-                result.hint = say(phrase("coverage.lookalike_as_cause", lookalike=nearly, remedy=values["remedy"]))
+                cause = phrase("coverage.lookalike_as_cause", lookalike=nearly, remedy=values["remedy"])
+                result.hint = say(cause, language_at(result.place))
 
 
 def _passed_by_luck(condition: ir.Condition, reply: CheckedReply) -> Phrase | None:
