@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,22 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+NEED_MODELS = (
+    "tests/models/test_similarity.py",
+    "tests/models/test_store.py",
+    "tests/drift/test_accuracy.py",
+    "tests/drift/test_engines.py",
+    "tests/drift/test_check.py::test_a_rewording_passes",
+    "tests/test_docs.py::test_the_commands_do_what_the_page_shows[docs/drift.md]",
+    "tests/test_docs.py::test_the_commands_do_what_the_page_shows[docs/models.md]",
+)
+
+
+def pytest_runtest_setup(item):
+    if item.nodeid.startswith(NEED_MODELS) and not find_spec("onnxruntime"):
+        pytest.skip("ONNX Runtime has no build for this Python")
 
 
 @pytest.fixture(autouse=True)

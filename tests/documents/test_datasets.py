@@ -86,7 +86,7 @@ def test_a_row_knows_the_line_that_it_starts_on(load):
         ("d.jsonl", '{"q": "a", "want": "b"}\n{"q": "c"}', 2, "has no `want`"),
         ("d.jsonl", '\n{"q": "a", "q": "b"}', 2, "twice"),
         ("d.json", '[\n"a"]', 2, "not a JSON object"),
-        ("d.json", "[" * 2000, 1, "nested deeper"),
+        ("d.json", "[" * 2000 + "]" * 2000, 1, "nested deeper"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -41,7 +41,7 @@ class Database:
         try:
             connection = self._idle.get_nowait()
         except Empty:
-            connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             # FULL, so that a commit outlasts a power cut as well as a kill.
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
             connection.create_function("searchable", 1, searchable, deterministic=True)
@@ -67,7 +67,7 @@ class Database:
 
 
 def open_read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", BUSY_SECONDS, uri=True)
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", timeout=BUSY_SECONDS, uri=True)
 
 
 @contextmanager
