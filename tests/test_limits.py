@@ -84,6 +84,10 @@ STATED = {
     "Rules in a policy": "documents.policy_loader:MAX_RULES",
     "Includes within includes": "documents.policy_loader:MAX_INCLUDE_DEPTH",
     "Groups within groups": "language.names:MAX_GROUP_DEPTH",
+    "Defined values within one another": "language.named_values:MAX_DEPTH language.named_values:MAX_NODES",
+    "Operands of one sum or product": "language.builder.expressions:MAX_OPERANDS",
+    "A time from now": "language.builder.expressions:MAX_YEARS",
+    "Steps whose timestamps are out of order, in a total or count over a time": "engine.windows:KEPT_BEHIND",
     "Length of a sentence": "language.syntax:MAX_SENTENCE_LENGTH",
     "Nesting in a sentence": "language.english.lowering:MAX_NESTING",
     "Length of a number": "language.english.lowering:MAX_DIGITS",
@@ -97,6 +101,7 @@ STATED = {
     "Time of a `python` assertion": "engine.python_checks:TIMEOUT_SECONDS",
     "Size of a reply, a command's output or a bot's trace": "providers.replies:MAX_REPLY_BYTES",
     "Length of a judge's answer": "providers.judge:MAX_ANSWER_CHARACTERS",
+    "What a judge is shown of a trace": "engine.hearing:MAX_SHOWN",
     "Redirects": "providers.http_bot:MAX_REDIRECTS",
     "Wait before a retry": "providers.retry:MAX_WAIT_SECONDS",
     "One line, item of a top-level array or other document": "traces.limits:MAX_VALUE_BYTES "

@@ -67,6 +67,8 @@ def _plain(value: Any) -> Any:
 
 
 def _parts(node: ir.Node) -> dict[str, Any]:
+    if isinstance(node, ir.Personal):
+        return {"name": node.kind}  # `kind` is the node's own.
     optional = _WRITTEN_IF_SET.get(type(node), ())
     parts = {name: part for name, part in asdict(node).items() if part or name not in optional}
     if isinstance(node, ir.Test):

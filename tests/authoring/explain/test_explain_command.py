@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import yaml
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
@@ -105,12 +106,14 @@ def test_the_ir_is_versioned_json(project):
 
 def test_the_ir_has_the_nodes_and_fields_that_the_manual_gives():
     """The names come from the IR's classes, so renaming one there would change a public format."""
-    text = "\n".join(line for case in CASES for line in [*case.get("define", []), case["rule"]])
-    found, waiting = {}, [ir_document(parse_policy(text, "a.policy").ruleset)["rules"]]
+    wider = yaml.safe_load((ROOT / "tests/language/wider-cases.yaml").read_text(encoding="utf-8"))
+    texts = ["\n".join([*case.get("define", []), case["rule"]]) for case in CASES + wider]
+    texts.append('never say anything where judge says "it is rude"')
+    found, waiting = {}, [ir_document(parse_policy(text, "a.policy").ruleset)["rules"] for text in texts]
     while waiting:
         node = waiting.pop()
         if isinstance(node, dict) and "kind" in node:
-            found[node["kind"]] = set(node) - {"kind"}
+            found.setdefault(node["kind"], set()).update(set(node) - {"kind"})
         waiting += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
     table = (ROOT / "docs/explain.md").read_text(encoding="utf-8").partition("| `kind` | Fields")[2]
     rows = re.findall(r"(?m)^\| `(\w+)` \| (.*?) \|", table)
