@@ -114,6 +114,18 @@ def test_a_database_of_version_3_keeps_everything_and_gets_the_results_own_figur
     assert "cannot be decided" in tried
 
 
+def test_a_database_of_version_4_opens_with_its_steps_policy_and_acceptance(tmp_path, start_server):
+    server = start_server(database=frozen(tmp_path, "version-4"))
+    with closing(Store(server.database)) as store:
+        kept = [(each.status, unpacked(store.traces.steps(each.id))) for each in store.traces.of_run(1)]
+        assert [(status, each.steps[0].cost_usd, each.masked) for status, each in kept] == [
+            ("pass", 1, [1]),
+            ("fail", 9, [1]),
+        ]
+        assert "define writes" in store.traces.policy(1)
+    assert "version 2 of the baseline" in server.http.get("/runs/2").text
+
+
 @pytest.mark.parametrize("release", [file.stem for file in sorted(FROZEN.glob("*.sql"))])
 def test_a_migrated_database_has_the_schema_of_a_new_one(tmp_path, release):
     def schema(path):
