@@ -101,9 +101,9 @@
 - rule: call swap only where every item of ids has (result of the latest get_item with it as id contains "lamp")
   traces: [[ok, [{tool: get_item, args: {id: 1}, result: a lamp}, {tool: swap, args: {ids: [1]}}]],
            [2, [{tool: get_item, args: {id: 1}, result: a lamp}, {tool: swap, args: {ids: [1, 2]}}]]]
-- rule: call book only where every item of legs has (no item of seats has (row is more than args.rows))
-  traces: [[ok, [{tool: book, args: {rows: 9, legs: [{seats: [{row: 9}]}, {}]}}]], [ok, [book]],
-           [1, [{tool: book, args: {rows: 9, legs: [{seats: [{row: 1}, {row: 10}]}]}}]]]
+- rule: call book only where every item of legs has (no item of seats has (place is more than args.rows))
+  traces: [[ok, [{tool: book, args: {rows: 9, legs: [{seats: [{place: 9}]}, {}]}}]], [ok, [book]],
+           [1, [{tool: book, args: {rows: 9, legs: [{seats: [{place: 1}, {place: 10}]}]}}]]]
 - rule: call tag only where at most 1 item of tags starts with "x" and no item of values of sizes is more than 3
   traces: [[ok, [{tool: tag, args: {tags: [x1, y], sizes: {a: 3}}}]], [1, [{tool: tag, args: {tags: [x1, x2]}}]], [1, [{tool: tag, args: {sizes: {a: 4}}}]]]
 - rule: call refund only where status of the order is "paid" and amount is at most the order.total minus the fee

@@ -21,6 +21,7 @@ from canary.language.syntax import Continuations
 
 MAX_LENGTH = 2000
 _MAX_ENDING_STEPS = 30
+_LONGEST_PHRASE = 6
 _NAME, _OTHER_NAME = "the_name_being_typed", "a_name_to_come"
 
 # A phrase goes on after these words, unless something must be filled in next.
@@ -64,6 +65,8 @@ _OTHER_FILLERS: tuple[dict[str, str], ...] = (
     {"ONLY": "only where x exists"},
     {"WORD": "text"},
 )
+# Terminals with a number or a name in them: how each starts, and what may end it.
+_OPEN_PHRASES = {r"\d%?": ("of", "item of", "items of"), r"\d items?": ("of",), r"\bwith \S+": ("as",)}
 # Some sentences that parse are refused without these.
 _LAST_WORDS = ("", " second", " with the same arguments")
 
@@ -96,7 +99,10 @@ def _offered(before: str, in_suite: bool) -> list[str]:
 
 def _rests_of_phrases(before: str, in_suite: bool) -> Iterator[str]:
     """The rest of a terminal of several words, such as `tool` after `any`."""
-    for word in list(re.finditer(r"[^\s(]+", before))[-2:]:
+    for start, rests in _OPEN_PHRASES.items():
+        if re.search(rf"{start}\s+$", before[-100:], re.IGNORECASE):
+            yield from (rest for rest in rests if _finished(f"{before} {rest}", in_suite))
+    for word in list(re.finditer(r"[^\s(]+", before))[-_LONGEST_PHRASE:]:
         earlier, typed = before[: word.start()], " ".join(before[word.start() :].casefold().split()) + " "
         for phrase in phrases(_accepted(earlier)):
             if phrase.startswith(typed) and _finished(f"{earlier} {phrase}", in_suite):

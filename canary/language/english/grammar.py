@@ -22,7 +22,9 @@ _PHRASES = {
         *("a card number", "an email address", "a phone number", "a My Number", "an IBAN", "a secret", "personal data"),
     ),
     "RELATION": ("before", "after", "on", "on or before", "on or after", "inside"),
-    "FROM_NOW": ("hours ago", "days ago", "months ago", "years ago", "hours from now", "days from now"),
+    "FROM_NOW": tuple(
+        f"{unit}s {way}" for way in ("ago", "from now") for unit in ("hour", "day", "week", "month", "year")
+    ),
     "NOW": ("now", "today"),
     "FUNCTION": ("sum of", "values of"),
     "SOME_OF": ("any of", "all of", "none of"),
