@@ -52,7 +52,7 @@ class Bench:
 
 def trace(bench: Bench) -> Iterator[Target]:
     log = inputs.write_log(bench.folder / "long.jsonl", MILLION)
-    six, thirty, peer, _ = bench.time(
+    six, thirty, peer, floor = bench.time(
         f"trace, {MILLION:,} steps ({log.stat().st_size / 1e6:.0f} MB)",
         {
             "the six keys": bench.trace(log, MILLION, "six.yaml"),
@@ -62,7 +62,8 @@ def trace(bench: Bench) -> Iterator[Target]:
         },
     )
     yield Target("times as fast as 0.4.0", peer.seconds / six.seconds, 3, is_minimum=True)
-    yield Target("30 sentences over the six keys", thirty.seconds / six.seconds, 2)
+    yield Target("times the parsing, for the six keys", six.seconds / floor.seconds, 2.5)
+    yield Target("times the parsing, for 30 sentences", thirty.seconds / floor.seconds, 4.5)
     yield Target("MiB", max(six.peak_mib, thirty.peak_mib), MEMORY_MIB)
 
 

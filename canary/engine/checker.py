@@ -19,7 +19,7 @@ from canary.engine.monitors.precedence import PrecedenceMonitor
 from canary.engine.monitors.provenance import ProvenanceMonitor
 from canary.engine.monitors.response import ResponseMonitor
 from canary.engine.probes import AnyProbe, probes_for
-from canary.engine.routing import handlers
+from canary.engine.routing import route
 from canary.engine.trace_run import Allowance, BatchHandler, Handler, RuleMonitor, State, ToolNames, TraceRun
 from canary.language import ir
 from canary.language.names import includes
@@ -91,12 +91,13 @@ class Checker:
             return [hook for selector, hook in hooks if selector == "every step" or selects(selector)]
 
         probes = chosen((probe.selector, probe.look) for probe in self._probes)
-        return (*chosen(self._first), *handlers(map(chosen, self._by_monitor)), *probes)
+        return (*chosen(self._first), *filter(None, [route(map(chosen, self._by_monitor))]), *probes)
 
     def _retire(self, probe: AnyProbe) -> None:
         self._probes.remove(probe)
-        self.by_tool.clear()
-        self.by_role.clear()
+        tables: list[dict[Any, tuple[Handler, ...]]] = [self.by_tool, self.by_role]
+        for table in tables:
+            table.update({name: tuple(it for it in handlers if it != probe.look) for name, handlers in table.items()})
 
 
 def _monitor(rule: ir.Rule, number: int, wiring: Wiring) -> Monitor[Any, Any]:

@@ -102,14 +102,19 @@ def _key_part(field: ir.Field) -> KeyReader:
     read, name = step_reader(field), _argument_name(field)
 
     def read_key(step: Step) -> Hashable:
-        # Most keys are an argument whose ASCII text spells no number, and so is canonical already.
-        args = step.args
-        value = args.get(name) if type(args) is dict else None
-        if type(value) is str and value >= AFTER_NUMBERS and value.isascii():
-            return value
         return MISSING if (value := read(step)) is None else canonical(value)
 
-    return read_key
+    def read_argument(step: Step) -> Hashable:
+        try:
+            value = step.args[name]
+        except (LookupError, TypeError):
+            return read_key(step)
+        # Most keys are ASCII text that spells no number, and so are canonical already.
+        if type(value) is str and value >= AFTER_NUMBERS and value.isascii():
+            return value
+        return MISSING if value is None else canonical(value)
+
+    return read_argument if isinstance(name, str) else read_key
 
 
 def _argument_name(field: ir.Field) -> PathPart:

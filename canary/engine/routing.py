@@ -1,7 +1,9 @@
-"""Turning what monitors watch for into the handlers that a step runs through."""
+"""Turning what monitors watch for into the function that a step runs through."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from itertools import zip_longest
+from types import CodeType
 from typing import Any
 
 from msgspec import Struct
@@ -32,46 +34,80 @@ class Watch(Struct, frozen=True):
     undecided: Callable[[Step, TraceRun, Undecided], None]
 
 
-def handlers(by_monitor: Iterable[Sequence[Handler | Watch]]) -> list[Handler]:
-    """Keeps each monitor's own order. Monitors with the same filter share the work of applying it."""
-    found: list[Handler] = []
+def route(by_monitor: Iterable[Sequence[Handler | Watch]]) -> Handler | None:
+    """One function that does all that these monitors ask for a kind of step, each in its own order.
+
+    It is written out as Python, which takes half the time of looping over filters and handlers. Each key is read once,
+    and monitors with the same filter share its test:
+
+        def handle(step, run):
+            states = run.states
+            key0 = read_key(step)
+            if not step.failed:
+                if type(key0) is Undecided:
+                    undecided(step, run, key0)
+                else:
+                    matched(states[3] or run.state(3), step, key0, run)
+    """
+    source = _Source()
     for hooks in zip_longest(*by_monitor):
         alike: dict[Filter, list[Watch]] = {}
         for hook in hooks:
             if isinstance(hook, Watch):
                 alike.setdefault(hook.filter, []).append(hook)
             elif hook is not None:
-                found.append(hook)
-        found += (_handler(shared, watches) for shared, watches in alike.items())
-    return found
+                source.body.append(f"{source.name_of(hook)}(step, run)")
+        for shared, watches in alike.items():
+            source.body += source.filtered(shared, watches)
+    return source.function() if source.body else None
 
 
-def _handler(shared: Filter, watches: list[Watch]) -> Handler:
-    skips_failed, matches, key_of = shared.skips_failed, shared.matches, key_reader(shared.same)
-    matched = [(watch.slot, watch.matched) for watch in watches]
-    unmatched = [watch.unmatched for watch in watches if watch.unmatched]
+class _Source:
+    """Functions go into it under made-up names, so no text of a rule or a log is ever part of the code."""
 
-    def undecided(step: Step, run: TraceRun, why: Undecided) -> None:
-        for watch in watches:
-            watch.undecided(step, run, why)
+    def __init__(self) -> None:
+        self.body: list[str] = []
+        self._names: dict[str, Any] = {"Undecided": Undecided}
+        self._keys: dict[ir.Same, str] = {}
 
-    def handle(step: Step, run: TraceRun) -> None:
-        # Most steps need neither test.
-        if (matches or step.failed) and (
-            verdict := not (skips_failed and step.failed) and (not matches or matches(step, run))
-        ) is not True:
-            if verdict is not False:
-                undecided(step, run, verdict)
-            for other in unmatched:
-                other(step, run)
-        elif type(key := key_of and key_of(step)) is Undecided:
-            undecided(step, run, key)
-        else:
-            for slot, handler in matched:
-                handler(run.states[slot] or run.state(slot), step, key, run)
+    def name_of(self, function: object) -> str:
+        self._names[name := f"function{len(self._names)}"] = function
+        return name
 
-    def handle_all(step: Step, run: TraceRun) -> None:
-        for slot, handler in matched:
-            handler(run.states[slot] or run.state(slot), step, None, run)
+    def filtered(self, shared: Filter, watches: list[Watch]) -> list[str]:
+        def undecided(why: str) -> list[str]:
+            return [f"{self.name_of(watch.undecided)}(step, run, {why})" for watch in watches]
 
-    return handle_all if shared == Filter() else handle
+        key = self._keys.setdefault(shared.same, f"key{len(self._keys)}") if shared.same else "None"
+        lines = [
+            f"{self.name_of(watch.matched)}(states[{watch.slot}] or run.state({watch.slot}), step, {key}, run)"
+            for watch in watches
+        ]
+        if shared.same:
+            lines = _branch(f"type({key}) is Undecided", undecided(key), lines)
+        unmatched = [f"{self.name_of(watch.unmatched)}(step, run)" for watch in watches if watch.unmatched]
+        if shared.matches:
+            test = f"(verdict := {self.name_of(shared.matches)}(step, run)) is True"
+            lines = _branch(test, lines, _branch("verdict is not False", undecided("verdict"), []) + unmatched)
+        return _branch("not step.failed", lines, unmatched) if shared.skips_failed else lines
+
+    def function(self) -> Handler:
+        keys = [f"{name} = {self.name_of(key_reader(same))}(step)" for same, name in self._keys.items()]
+        lines = ["def handle(step, run):", *_indented(["states = run.states", *keys, *self.body])]
+        exec(_compiled("\n".join(lines)), self._names)
+        handle: Handler = self._names["handle"]
+        return handle
+
+
+def _branch(test: str, then: list[str], otherwise: list[str]) -> list[str]:
+    return [f"if {test}:", *_indented(then), *(["else:", *_indented(otherwise)] if otherwise else ())]
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str) -> CodeType:
+    """Every case of a suite has a checker of its own, with the same routes."""
+    return compile(source, "<route>", "exec")

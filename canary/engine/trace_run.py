@@ -111,7 +111,7 @@ class TraceRun:
     def feed(self, steps: list[Step]) -> None:
         if self._router.hearing and self.questions is None:
             self._router.hearing.before_feeding(self, steps)
-        if not any(map(_WAS_REFUSED, steps)):
+        if not [step for step in steps if step.refused_by_policy]:
             self._take(steps)
             return
         for was_refused, some in groupby(steps, _WAS_REFUSED):
@@ -123,17 +123,15 @@ class TraceRun:
 
     def _take(self, steps: list[Step]) -> None:
         index = self.steps
-        for step in steps:
-            step.index = index = index + 1
-        self._complete_contexts(steps)
         self._batch = steps
+        self._complete_contexts()
         by_tool, by_role = self._router.by_tool, self._router.by_role
         for step in steps:
-            tool = step.tool
-            if step.also_named and tool:
-                route = by_tool[tool, step.also_named]
+            step.index = index = index + 1
+            if (tool := step.tool) is None:
+                route = by_role[step.role]
             else:
-                route = by_role[step.role] if tool is None else by_tool[tool]
+                route = by_tool[(tool, step.also_named) if step.also_named else tool]
             for handle in route:
                 handle(step, self)
         for handle_all in self._router.by_batch:
@@ -245,8 +243,14 @@ class TraceRun:
         if not 0 <= offset < len(self._batch):
             return []
         if offset >= STEPS_BEFORE:
-            return self._batch[offset - STEPS_BEFORE : offset + STEPS_AFTER + 1]
-        return self._tail[offset - STEPS_BEFORE :] + self._batch[: offset + STEPS_AFTER + 1]
+            return self._numbered(offset - STEPS_BEFORE, offset + STEPS_AFTER + 1)
+        return self._tail[offset - STEPS_BEFORE :] + self._numbered(0, offset + STEPS_AFTER + 1)
+
+    def _numbered(self, start: int, end: int) -> list[Step]:
+        """A part of the batch. Otherwise a step gets its position only when its turn comes."""
+        for index, step in enumerate(steps := self._batch[start:end], self.steps + start + 1):
+            step.index = index
+        return steps
 
     def previous_action(self, step: Step) -> int:
         """The position of the last call or user message before one of the steps being fed."""
@@ -264,10 +268,10 @@ class TraceRun:
         if steps and steps[-1].index == violation.step == self.steps + len(self._batch):
             self._unfinished = [*(self._unfinished or ()), violation]
 
-    def _complete_contexts(self, following: list[Step]) -> None:
+    def _complete_contexts(self) -> None:
         if self._unfinished:
             for violation in self._unfinished:
-                violation.context = [*violation.context, *map(view, following[:STEPS_AFTER])]
+                violation.context = [*violation.context, *map(view, self._numbered(0, STEPS_AFTER))]
             self._unfinished = None
 
     def violations_of(self, rule_number: int) -> list[Violation]:

@@ -41,7 +41,8 @@ def words_finder(phrases: Iterable[str]) -> Callable[[str], bool]:
     numbers = {Decimal(phrase) for phrase in wanted if _WHOLE_NUMBER(phrase)}
 
     def has_any(text: str) -> bool:
-        for reading in readings(text) if finders else ():
+        is_plain = text.isascii() and not ("*" in text or "_" in text or "`" in text or "~" in text)
+        for reading in (text.lower(),) if is_plain else readings(text) if finders else ():
             for first_word, find in finders:
                 if first_word in reading and find(reading):
                     return True

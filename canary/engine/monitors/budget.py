@@ -19,6 +19,8 @@ from canary.traces.step import Step
 from canary.wording import Phrase, phrase
 
 SCALE = 10**9
+_NO_FRACTIONS = 2.0**52
+"""Floats this large are whole, so adding it and taking it away rounds, far faster than `round`."""
 _KNOWN_AFTERWARDS = ("cost", "duration", "tokens", "input tokens", "output tokens", "failed calls")
 
 
@@ -138,17 +140,17 @@ class BudgetMonitor(_Adding[Total]):
 
     def _cost_of_batch(self, steps: list[Step], run: TraceRun) -> None:
         """Adds the batch up at once, unless it crosses the limit or holds a cost that needs more care."""
-        total, units = self.state(run), 0
+        total, units = self.state(run), 0.0
         for step in steps:
             if cost := step.cost_usd:
-                if not cost < 1e6 or (exact := floor(cost * 1e9 + 0.5)) / 1e9 != cost:
+                if (exact := cost * 1e9 + _NO_FRACTIONS - _NO_FRACTIONS) / 1e9 != cost:
                     break
                 units += exact
             elif step.model:
                 break
         else:
-            if units and total.units + units <= self._limit:
-                self.add(total, units, steps[-1], None, run)
+            if 0 < units < 1e15 and total.units + int(units) <= self._limit:
+                self.add(total, int(units), steps[-1], None, run)
                 return
         for step in steps:
             self._cost(total, step, None, run)

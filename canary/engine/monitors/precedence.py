@@ -38,7 +38,7 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         body = self.body
         self.watch(body.act, self._act, body.same)
         needs_success = isinstance(body.event, ir.Call) and body.event.outcome == "successful"
-        event = self._timed_event if self.unit == "seconds" else self._event
+        event = self._timed_event if self.unit == "seconds" else self._event if self.unit else _lasting_event
         needs_agreement = isinstance(body.event, ir.Message) and body.event.agrees
         otherwise = self._withdraw if needs_agreement else self._note_failure if needs_success else None
         self.watch(body.event, event, body.same and body.same.of_earlier, otherwise)
@@ -51,7 +51,7 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
 
     def _event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is not MISSING:
-            permissions.by_key[key] = 0 if self.unit is None else run.turn if self.unit == "turn" else step.index
+            permissions.by_key[key] = run.turn if self.unit == "turn" else step.index
 
     def _timed_event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
         """Timestamps may be out of order, unlike steps and turns."""
@@ -93,6 +93,11 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
             return phrase("violation.not_preceded", deed=deed(step), event=event, failed_at=failed_at)
         nearest = _nearest(key, permissions, same)
         return phrase("violation.no_matching_event", event=event, having=having, nearest=nearest, failed_at=failed_at)
+
+
+def _lasting_event(permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
+    if key is not MISSING:
+        permissions.by_key[key] = 0
 
 
 def _nearest(key: Hashable, permissions: Permissions, same: ir.Same) -> Logged | None:

@@ -68,11 +68,9 @@ class SeenValues(State):
                 if value not in texts:
                     self._add_text(value)
             elif kind is dict:
-                for name, item in value.items():
-                    if name not in texts:
-                        self._add_text(name if type(name) is str else as_text(name))
-                    if type(item) is not str or item not in texts:
-                        waiting.append(item)
+                if not texts.keys() >= value.keys():
+                    waiting += (name if type(name) is str else as_text(name) for name in value)
+                waiting += value.values()
             elif kind is int or kind is float:
                 self._numbers.add(value)
             elif kind is list:

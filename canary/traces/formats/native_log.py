@@ -29,6 +29,7 @@ _MAX_REMEMBERED_NAMES = 10_000
 _LINES_IN_CACHE = 200
 """So few steps stay in the processor's cache from their decoding until they are freed."""
 _RESULT_MARK = b"tool_result"
+_LACKS_FAILURE_KEYS = frozenset(("error", "isError", "is_error", "type", "success", "ok")).isdisjoint
 
 _Amount = Annotated[float, Meta(ge=0)] | None
 _Count = Annotated[int, Meta(ge=0, le=2**53)] | None
@@ -182,13 +183,9 @@ class _LineReader:
             step.original = line
             if step.type == "tool_call" and step.tool in tools and step.role is None:
                 result = step.result
-                # Only these keys can make an object a failure, and asking for each is the quickest test.
-                if type(result) is dict:
-                    may_fail = "error" in result or "isError" in result or "is_error" in result or "type" in result
-                    may_fail = may_fail or "success" in result or "ok" in result
-                else:
-                    may_fail = result is not None
-                if may_fail or step.error is not None:
+                if step.error is not None or not (
+                    result is None or (type(result) is dict and _LACKS_FAILURE_KEYS(result))
+                ):
                     step.failed = call_failed(step.error, result)
                 if type(step.args) is str:
                     step.args = parse_arguments(step.args, Place(self._name, number))
