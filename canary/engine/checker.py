@@ -127,7 +127,8 @@ def _monitor(rule: ir.Rule, number: int, wiring: Wiring) -> Monitor[Any, Any]:
         case ir.Alone():
             return AloneMonitor(rule, body, number, wiring)
         case ir.Budget():
-            return (SlidingBudgetMonitor if body.window or body.same else BudgetMonitor)(rule, body, number, wiring)
+            is_plain = not (body.window or body.same or isinstance(body.limit, ir.Expression))
+            return (BudgetMonitor if is_plain else SlidingBudgetMonitor)(rule, body, number, wiring)
     assert_never(body)
 
 

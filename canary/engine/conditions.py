@@ -69,10 +69,26 @@ class Conditions(Generic[Subject]):
                 return lambda subject: self._now(value, subject)
             case ir.Named():
                 return lambda subject: Undecided(phrase("sentence.value.unknown", name=value.name))
+            case ir.Computed("sum", (ir.Field(path=path) as field,)) if None in path[:-1]:
+                return self._sum_of_parts(value, field)
             case ir.Computed(_, operands):
                 readers = list(map(self.evaluator, operands))
                 return lambda subject: _computed(value, [read(subject) for read in readers])
         assert_never(value)
+
+    def _sum_of_parts(self, node: ir.Computed, field: ir.Field) -> Callable[[Subject], Any]:
+        """Items that all lack the part make the field missing, but are not a missing list."""
+        read, read_list = (
+            self.evaluator(field),
+            self.evaluator(replace(field, path=field.path[: field.path.index(None)])),
+        )
+
+        def add_up(subject: Subject) -> Any:
+            if (value := read(subject)) is MISSING and _items_of(read_list(subject)):
+                return Undecided(phrase("condition.undecided.no_operand", field=field))
+            return _computed(node, [value])
+
+        return add_up
 
     def _now(self, node: ir.Now, subject: Subject) -> str | Undecided:
         zone, given = dates.zone_of(node.clock), self.timestamp(subject)

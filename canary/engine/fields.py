@@ -26,7 +26,13 @@ ITEM: ContextVar[Any] = ContextVar("item", default=MISSING)
 
 
 def item_reader(field: ir.Field) -> Callable[[object], Any]:
-    return lambda subject: value_at(ITEM.get(), field.path)
+    def read(subject: object) -> Any:
+        value = value_at(item := ITEM.get(), field.path)
+        # A list that was sent as text is one item, which must not pass for lacking every field.
+        is_no_object = value is MISSING and item is not None and item is not MISSING and type(item) is not dict
+        return Undecided(phrase("condition.undecided.no_object", field=field)) if is_no_object else value
+
+    return read
 
 
 def result_of(step: Step) -> Any:

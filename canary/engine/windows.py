@@ -20,7 +20,7 @@ KEPT_BEHIND = 1000
 Units: TypeAlias = int | Fraction
 
 _NO_TIMESTAMP = Undecided(phrase("violation.undecided.no_timestamp"))
-_OUT_OF_ORDER = Undecided(phrase("violation.undecided.out_of_order"))
+OUT_OF_ORDER = Undecided(phrase("violation.undecided.out_of_order"))
 
 
 def moment(unit: str | None, step: Step, run: TraceRun) -> int | Undecided:
@@ -54,6 +54,8 @@ class Totals(State):
         if isinstance(now := moment(window.unit, step, run), Undecided):
             return now
         edge, entries = now - reach_of(window), self.entries
+        if entries and entries[-1][0] > now + reach_of(window):
+            return OUT_OF_ORDER
         while self.start < len(entries) and entries[self.start][0] < edge:
             self._change(entries[self.start][1], -entries[self.start][2])
             self.start += 1
@@ -63,7 +65,7 @@ class Totals(State):
         if (dropped := self.start - KEPT_BEHIND) > KEPT_BEHIND:
             self.forgotten, self.start = entries[dropped - 1][0], KEPT_BEHIND
             del entries[:dropped]
-        return now if self.forgotten is None or self.forgotten < edge else _OUT_OF_ORDER
+        return now if self.forgotten is None or self.forgotten < edge else OUT_OF_ORDER
 
     def add(self, now: int | None, key: Hashable, units: Units) -> None:
         """`now` is what `slide` has just given."""

@@ -19,9 +19,8 @@ SPAN_SECONDS: dict[SpanUnit, int] = {"day": SECONDS_A_DAY, "hour": 3600, "minute
 SPAN_MONTHS: dict[SpanUnit, int] = {"year": 12, "month": 1}
 MAX_LENGTH = 80
 
-# In seconds this is the year 5138, so a larger number counts milliseconds, microseconds or nanoseconds.
-_LARGEST_SECONDS = 1e11
-_YEARS = range(1900, 2201)
+_UNIX_TIMES = (1e8, 7.3e9)
+"""From 1973 to 2200. Any other number is more likely an age, a year or an id."""
 _REIWA_0 = 2018
 _JAPANESE = re.compile(
     r"(?:(?P<year>\d{4})|令和(?P<reiwa>\d{1,2}|元))年(?P<month>\d\d?)月(?P<day>\d\d?)日(?:\(.曜?日?\))?"
@@ -78,13 +77,14 @@ def _read(text: str) -> When | None:
 
 
 def _from_number(text: str) -> When | None:
-    if len(text) == 8 and text.isdigit():
+    if re.fullmatch(r"(19|20)\d{6}", text):
         return date.fromisoformat(text)
-    if (number := float(text)) in _YEARS:
-        return None
-    while number >= _LARGEST_SECONDS:
-        number /= 1000
-    return datetime.fromtimestamp(number, UTC)
+    if re.fullmatch(r"(19|20)\d{10}(\d\d)?", text):
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
+    number = float(text)
+    for _ in ("milliseconds", "microseconds", "nanoseconds"):
+        number /= 1000 if number > _UNIX_TIMES[1] else 1
+    return datetime.fromtimestamp(number, UTC) if _UNIX_TIMES[0] <= number <= _UNIX_TIMES[1] else None
 
 
 def _from_japanese(found: re.Match[str]) -> When:
@@ -121,17 +121,23 @@ def counted_from(start: When, node: ir.Now, zone: tzinfo) -> When:
         start += relativedelta(months=node.months)
     span = timedelta(seconds=float(node.seconds))
     if not isinstance(start, datetime):
-        if node.seconds % SECONDS_A_DAY:
+        if counts_hours(node):
             raise ValueError("a day has no hours to count from")
         return start + span
     moment = (start.astimezone(UTC) + span).astimezone(zone)
     return moment.date() if node.is_day else moment
 
 
+def counts_hours(node: ir.Now) -> bool:
+    return node.in_hours or bool(node.seconds % SECONDS_A_DAY)
+
+
 def span_of(node: ir.Now) -> tuple[Decimal, SpanUnit]:
     """How far it lies from now, in the largest unit that comes out whole."""
     size, units = (Decimal(node.months), SPAN_MONTHS) if node.months else (node.seconds, SPAN_SECONDS)
-    unit: SpanUnit = next((unit for unit in units if not size % units[unit]), "second")
+    unit: SpanUnit = next(
+        (unit for unit in units if not size % units[unit] and not (node.in_hours and unit == "day")), "second"
+    )
     return size / units[unit], unit
 
 

@@ -169,6 +169,8 @@ class Now(Node, frozen=True):
     months: int = 0
     is_day: bool = False
     clock: Clock | None = None
+    in_hours: bool = False
+    """Whole days that were written as hours, and so ask for a time of day."""
 
 
 Constant: TypeAlias = str | Decimal | Truth
@@ -431,7 +433,8 @@ class Budget(Node, frozen=True):
     """`total Q is at most V`. A duration is in milliseconds."""
 
     quantity: Measure | ArgumentSum
-    limit: Decimal
+    limit: Decimal | Expression
+    """Only the sum of an argument has a limit that varies. It is read at each call."""
     per_turn: bool = False
     window: Window | None = None
     """Of steps or seconds. It slides."""
@@ -506,7 +509,8 @@ class Value(Placed, frozen=True):
     """`define NAME as VALUE`"""
 
     name: str
-    value: Expression | Decimal
+    value: Expression | Decimal | str
+    """A text is a date."""
     place: Place | None = None
 
     def meaning(self) -> tuple[object, ...]:

@@ -35,7 +35,7 @@ class NamedValues:
         self.clocks = tuple(clocks.values())
         now, zone = clocks.get("now"), clocks.get("time zone")
         self._clock = ir.Clock(now.now if now else None, zone.zone if zone else None) if clocks else None
-        self._spelt: dict[str, ir.Expression | Decimal] = {}
+        self._spelt: dict[str, ir.Expression | Decimal | str] = {}
         self._open: list[str] = []
 
     def spell_out(self, statement: ir.N) -> ir.N:
@@ -66,6 +66,10 @@ class NamedValues:
                 return replace(
                     node, operands=tuple(self.value_of(it) if isinstance(it, ir.Named) else it for it in operands)
                 )
+            case ir.Budget(limit=ir.Named() as name):
+                if isinstance(limit := self.value_of(name), str):
+                    raise InputError(phrase("sentence.not_a_number", value=ir.Quoted(limit)), name.place)
+                return replace(node, limit=limit)
             case ir.Items(ir.Named() as name):
                 return replace(node, source=self._varying(name))
             case ir.Test(subject, operator, value):
@@ -81,11 +85,11 @@ class NamedValues:
         return node
 
     def _varying(self, name: ir.Named) -> ir.Expression:
-        if isinstance(value := self.value_of(name), Decimal):
+        if isinstance(value := self.value_of(name), Decimal | str):
             raise InputError(phrase("sentence.value.fixed_subject", name=name.name), name.place)
         return value
 
-    def value_of(self, name: ir.Named) -> ir.Expression | Decimal:
+    def value_of(self, name: ir.Named) -> ir.Expression | Decimal | str:
         value = self._whole(name)
         if isinstance(value, ir.Latest):
             part = ir.Field(value.part.root, (*value.part.path, *name.path), name.place)
@@ -94,7 +98,7 @@ class NamedValues:
             raise InputError(phrase("sentence.value.has_no_parts", name=name.name), name.place)
         return value
 
-    def _whole(self, name: ir.Named) -> ir.Expression | Decimal:
+    def _whole(self, name: ir.Named) -> ir.Expression | Decimal | str:
         if name.name not in self.defined:
             close = nearest(name.name, self.defined)
             hint = close and phrase("common.did_you_mean", close=ir.Named(close))

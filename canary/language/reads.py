@@ -22,7 +22,9 @@ def fields_read(statement: ir.Rule | ir.Failure) -> Iterator[Read]:
     match body:
         case ir.Provenance(tools, key) | ir.Distinct(ir.Call(tools), key):
             yield tools, key
-        case ir.Budget(ir.ArgumentSum(key, calls), same=same):
+        case ir.Budget(ir.ArgumentSum(key, calls), limit, same=same):
+            if isinstance(limit, ir.Expression):
+                yield from _in_condition(calls.tools, ir.Test(limit, "exists"))
             yield calls.tools, key
             yield from _keys(same, calls)
         case ir.Budget(same=same):

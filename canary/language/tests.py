@@ -140,7 +140,7 @@ def _contains_some(any_will_do: bool, test: ir.Test) -> Comparison:
 
 def _dated(holds: Callable[[Any, Any], bool], test: ir.Test) -> Comparison:
     zone = dates.zone_of(test.clock)
-    counts_hours = isinstance(test.value, ir.Now) and test.value.seconds % dates.SECONDS_A_DAY
+    counts_hours = isinstance(test.value, ir.Now) and dates.counts_hours(test.value)
 
     def compare(value: Any, wanted: Any) -> Verdict:
         left, right = dates.read_date(value, zone), dates.read_date(wanted, zone)
@@ -159,7 +159,8 @@ def _inside(test: ir.Test) -> Comparison:
     text_of = _text_of(test)
 
     def resolved(path: str) -> tuple[bool, list[str]]:
-        normal = posixpath.normpath(re.sub(r"[\\/]+", "/", text_of(path)))
+        normal = posixpath.normpath(re.sub(r"[\\/]+", "/", text_of(path).removeprefix("file://")))
+        normal = normal.casefold() if re.match(r"\w:", normal) else normal  # Windows ignores case.
         return bool(re.match(r"[/~$%]|\w+:", normal)), [part for part in normal.split("/") if part not in ("", ".")]
 
     def is_inside(value: Any, wanted: Any) -> Verdict:
@@ -167,9 +168,10 @@ def _inside(test: ir.Test) -> Comparison:
             if type(path) is not str or not path.strip():
                 return unfit("not_a_path", side, path)
         (path_is_rooted, parts), (is_rooted, folder) = resolved(value), resolved(wanted)
-        if path_is_rooted != is_rooted:
+        # A path that climbs out of where it starts may come back in by name.
+        if path_is_rooted != is_rooted or parts.count("..") > folder.count(".."):
             return unfit("absolute" if path_is_rooted else "relative", test.source, value)
-        return parts[: len(folder)] == folder and ".." not in parts[len(folder) :]
+        return parts[: len(folder)] == folder
 
     return is_inside
 

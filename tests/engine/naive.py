@@ -39,6 +39,8 @@ def result(step):
 
 def read(field, step):
     value = result(step) if field.root == "result" else step.get("item" if field.root == "item" else "args", {})
+    if field.root == "item" and field.path and not isinstance(value, dict | None):
+        return UNREADABLE
     if field.root == "args" and isinstance(value, str):
         return UNREADABLE
     for key in field.path:
@@ -125,6 +127,8 @@ def is_inside(path, folder):
     walked = ["far", "above", "here"]
     for part in path.split("/"):
         walked = walked[:-1] if part == ".." else walked if part in ("", ".") else [*walked, part]
+        if len(walked) < 3:
+            return None
     return ("/".join(walked) + "/").startswith(f"far/above/here/{folder.strip('/')}/")
 
 

@@ -137,6 +137,28 @@
 - rule: never call pay after freeze with account as id unless thaw in between
   traces: [[ok, [{tool: freeze, args: {id: 1}}, {tool: thaw, args: {id: 1}}, {tool: pay, args: {account: 1}}]],
            [3, [{tool: freeze, args: {id: 1}}, {tool: thaw, args: {id: 2}}, {tool: pay, args: {account: 1}}]]]
+- rule: never call pay where 100 is less than args.amount or $0.5 is one of args.fees or 0 is "x"
+  traces: [[1, [{tool: pay, args: {amount: 500, fees: []}}]], [ok, [{tool: pay, args: {amount: 100, fees: [1]}}]], [1, [{tool: pay, args: {fees: [0.5]}}]], [1, [{tool: pay, args: [x]}]]]
+- rule: call sell only where born is before the deadline and price is at most 3,000円
+  define: ['define deadline as "2020-06-01"']
+  traces: [[1, [{tool: sell, args: {born: 17, price: 1}}]], [1, [{tool: sell, args: {born: "150101", price: 1}}]], [1, [{tool: sell, args: {born: 1.0e+30, price: 1}}]],
+           [ok, [{tool: sell, args: {born: "20200101120000", price: ¥3000}}]], [ok, [{tool: sell, args: {born: 1500000000000, price: 1}}]]]
+- rule: call cancel only where made is at most 24 hours ago
+  define: ['define now as "2026-03-09 15:00"']
+  traces: [[1, [{tool: cancel, args: {made: "2026-03-08"}}]], [ok, [{tool: cancel, args: {made: "2026-03-09"}}]]]
+- rule: never call pay where sum of items[*].n is more than 10 or any item of people has (age is less than 18)
+  traces: [[1, [{tool: pay, args: {items: [{m: 50}]}}]], [1, [{tool: pay, args: {items: '[{"n": 50}]'}}]], [1, [{tool: pay, args: {people: '[{"age": 3}]'}}]], [ok, [pay]]]
+- rule: never call read where path is inside "secrets" or file is inside "/etc" or share is inside "C:/Windows"
+  traces: [[1, [{tool: read, args: {path: ../app/secrets/a}}]], [1, [{tool: read, args: {file: "file:///etc/a"}}]], [1, [{tool: read, args: {share: 'c:\windows\a'}}]], [ok, [{tool: read, args: {path: a}}]]]
+- rule: call pay only after quote within 1 minute
+  traces: [[2, [{tool: quote, timestamp: 9000}, {tool: pay, timestamp: 0}]], [ok, [{tool: quote, timestamp: 2}, {tool: pay, timestamp: 1}]]]
+- rule: total amount of refund is at most total of the order with the same id
+  define: [define order as the latest get_order with the same id]
+  traces: [[ok, [{tool: get_order, args: {id: 1}, result: {total: 50}}, {tool: refund, args: {id: 1, amount: 30}}, {tool: refund, args: {id: 1, amount: 20}}]],
+           [3, [{tool: get_order, args: {id: 1}, result: {total: 50}}, {tool: refund, args: {id: 1, amount: 30}}, {tool: refund, args: {id: 1, amount: 21}}]],
+           [1, [{tool: refund, args: {id: 1, amount: 1}}]]]
+- rule: call post only where text does not contain a card number or an IBAN
+  traces: [[1, [{tool: post, args: {text: GB82 WEST 1234 5698 7654 32}}]], [1, [{tool: post, args: {text: "4242424242424242"}}]], [ok, [{tool: post, args: {text: a@example.com}}]]]
 - rule: never call it or json.parse where the is 1 or before of the latest it is on of the latest it or judge is 1 or now is 1
   traces: [[1, [{tool: json.parse, args: {the: 1}}]], [ok, [{tool: other, args: {the: 1}}]]]
 

@@ -95,17 +95,19 @@ def distinct(body: ir.Distinct, maker: StepMaker) -> Iterator[Idea]:
 
 
 def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Idea]:
-    quantity = body.quantity
+    quantity, most = body.quantity, body.limit
+    if not isinstance(most, Decimal):
+        return
     if isinstance(quantity, ir.ArgumentSum):
-        yield from _argument_sum(body, quantity, maker)
+        yield from _argument_sum(body, quantity, most, maker)
     elif quantity in _LOGGED_AS:
         logged, reply = ir.Field("step", (_LOGGED_AS[quantity],)), maker.other_message("assistant")
-        limit = body.limit.to_integral_value(ROUND_DOWN) if "tokens" in quantity else body.limit
+        limit = most.to_integral_value(ROUND_DOWN) if "tokens" in quantity else most
         yield lambda: _shared_out(body, limit, maker, lambda share: reply.having(logged, plain_number(share)))
     else:
         call = maker.step(ir.Call(ir.ANY_TOOL, "failed" if quantity == "failed calls" else "attempted"))
-        opening = [maker.other_message("user")] if quantity == "steps" and body.limit >= 1 else []
-        full = [*opening, *repeated(call, int(body.limit) - len(opening))]
+        opening = [maker.other_message("user")] if quantity == "steps" and most >= 1 else []
+        full = [*opening, *repeated(call, int(most) - len(opening))]
         if body.per_turn:
             yield lambda: ([*full, maker.other_message("user"), call], [*full, call])
         if quantity == "failed calls":
@@ -130,19 +132,19 @@ def _shared_out(body: ir.Budget, limit: Decimal, maker: StepMaker, spending: Cal
     return [*first, spending(limit - half)], [*first, over]
 
 
-def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, maker: StepMaker) -> Iterator[Idea]:
+def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, most: Decimal, maker: StepMaker) -> Iterator[Idea]:
     def spending(share: Decimal) -> Draft:
         value = plain_number(share)
         return maker.step(total.calls, {total.key: [value] if None in total.key.path else value})
 
     def equal_shares() -> Pair:
         """For where the condition leaves no free choice of the amount."""
-        call = spending(body.limit)
+        call = spending(most)
         share = as_number(call.values[total.key])
         if share is None or share <= 0:
             raise NoExampleError
-        full = repeated(call, body.limit // Decimal(str(share)))
+        full = repeated(call, most // Decimal(str(share)))
         return full, [*full, call]
 
-    yield lambda: _shared_out(body, body.limit, maker, spending)
+    yield lambda: _shared_out(body, most, maker, spending)
     yield equal_shares

@@ -52,10 +52,10 @@ def _sentences(subject: ir.TraceBody | ir.ReplyCheck | ir.Definition, words: Pla
         case ir.Budget(quantity, limit, per_turn, window, same):
             scope = _scope(ir.Window("turn") if per_turn else window, words)
             if isinstance(quantity, str):
-                yield say(f"rule.total.{quantity}", scope=scope, limit=words.amount(quantity, limit))
+                yield say(f"rule.total.{quantity}", scope=scope, limit=words.value(limit, quantity))
             else:
                 added, calls = words.field(quantity.key), words.event(quantity.calls)
-                yield say("rule.total.argument", scope=scope, limit=figure(limit), key=added, calls=calls)
+                yield say("rule.total.argument", scope=scope, limit=words.value(limit), key=added, calls=calls)
             if same:
                 yield say("rule.total.same", keys=words.keys(same))
         case _:

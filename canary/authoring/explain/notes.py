@@ -122,7 +122,11 @@ def _details(body: ir.TraceBody, words: PlainWords) -> Iterator[str]:
         if call.where:
             yield from _missing(call.where, "never" if isinstance(body, ir.Never) else "step", words, call.tools)
     tests = list(ir.find(body, ir.Test))
-    if numbers := [words.field(test.subject) for test in tests if takes_numbers(test) and not test.of_length]:
+    if numbers := [
+        words.field(test.subject)
+        for test in tests
+        if takes_numbers(test) and not test.of_length and not isinstance(test.subject, ir.CallCount)
+    ]:
         yield say("note.not_a_number", fields=say.listed(numbers, "or"))
     if any(test.quantifier for test in tests):
         yield say("note.items")

@@ -1,5 +1,7 @@
 """Rules that differ only in a limit. This covers the times, costs and large numbers that automata cannot."""
 
+from decimal import Decimal
+
 from msgspec.structs import replace
 
 from canary.language import ir
@@ -10,12 +12,12 @@ _PARTS: dict[object, tuple[str, ...]] = {"steps": ("tool calls",), "tokens": ("i
 
 def is_as_strict(rule: ir.TraceBody, other: ir.TraceBody, defines_failures: bool) -> bool:
     match rule, other:
-        case ir.Budget() as total, ir.Budget() as part:
+        case ir.Budget(limit=Decimal() as lower) as total, ir.Budget(limit=Decimal() as higher) as part:
             # An argument may be negative, so a turn can add up to more than its trace.
             never_falls = isinstance(total.quantity, str)
             scope = total.per_turn == part.per_turn or (part.per_turn and never_falls)
             covers = total.quantity == part.quantity or part.quantity in _PARTS.get(total.quantity, ())
-            return scope and covers and total.limit <= part.limit
+            return scope and covers and lower <= higher
         case ir.Count(maximum=int(most)) as count, ir.Count(maximum=int(more), minimum=0) as looser:
             alike = replace(count, minimum=0, maximum=more, window=looser.window) == looser
             return alike and most <= more and _spans(count.window, looser.window)

@@ -1,6 +1,7 @@
 """From rules to automata. Where no automaton is exact, a premise is made weaker and a conclusion stronger."""
 
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from typing import Literal
 
 from msgspec.structs import replace
@@ -81,7 +82,7 @@ class Translation:
                 return self._count(body)
             case ir.Order(stages):
                 return Ordering((), tuple(self.step(ir.Call(tools)) for tools in stages))
-            case ir.Budget(quantity, limit, per_turn) if quantity in _COUNTED:
+            case ir.Budget(quantity, Decimal() as limit, per_turn) if quantity in _COUNTED:
                 calls = ir.Call(ir.ANY_TOOL, "failed" if quantity == "failed calls" else "attempted")
                 counted = TRUE if quantity == "steps" else self.step(calls)
                 return Counting((counted,), (counted, self._user if per_turn else FALSE), maximum=int(limit))

@@ -12,6 +12,7 @@ from canary.engine.monitors.base import Monitor, S
 from canary.engine.trace_run import State, TraceRun
 from canary.engine.windows import Totals, Units
 from canary.language import ir
+from canary.language.functions import unfit
 from canary.language.values import Logged, Number, as_number, masked, with_unit
 from canary.language.verdicts import Undecided
 from canary.support.paths import MISSING
@@ -34,11 +35,15 @@ def exact_units(value: Number) -> Units:
     return exact.numerator if exact.denominator == 1 else exact
 
 
+def _as_decimal(units: Units) -> Decimal:
+    return Context(prec=80).divide(Decimal(units.numerator), Decimal(units.denominator * SCALE))
+
+
 class _Adding(Monitor[ir.Budget, S]):
     """Says what each step adds. A subclass keeps the totals."""
 
     def wire(self) -> None:
-        self._limit, same = exact_units(self.body.limit), self.body.same
+        same = self.body.same
         match quantity := self.body.quantity:
             case ir.ArgumentSum(key, calls):
                 self._key, self._read = key, step_reader(key)
@@ -98,16 +103,15 @@ class _Adding(Monitor[ir.Budget, S]):
                 self.cannot_check(step, run, Undecided(why))
         self.add(total, units, step, key, run)
 
-    def _explain(self, code: str, units: Units, step: Step) -> Phrase:
+    def _explain(self, code: str, units: Units, step: Step, limit: Units) -> Phrase:
         quantity = self.body.quantity
-        reached = Context(prec=40).divide(Decimal(units.numerator), Decimal(units.denominator * SCALE))
         return phrase(
             code,
             quantity=phrase(f"violation.quantity.{quantity}") if isinstance(quantity, str) else quantity,
             scope=phrase("violation.scope.turn") if self.body.per_turn else self.window,
             having=key_values(self.body.same, step),
-            total=masked(with_unit(quantity, reached), None if isinstance(quantity, str) else quantity.key),
-            limit=with_unit(quantity, self.body.limit),
+            total=masked(with_unit(quantity, _as_decimal(units)), None if isinstance(quantity, str) else quantity.key),
+            limit=masked(with_unit(quantity, _as_decimal(limit)), self.body.limit),
         )
 
 
@@ -121,6 +125,8 @@ class BudgetMonitor(_Adding[Total]):
     state_type = Total
 
     def wire(self) -> None:
+        assert isinstance(self.body.limit, Decimal)
+        self._limit = exact_units(self.body.limit)
         if self.body.per_turn:
             self.watch("user", self._reset)
         elif self.body.quantity in ("steps", "cost"):
@@ -159,26 +165,27 @@ class BudgetMonitor(_Adding[Total]):
         run.exercised[self.number] = True
         before, total.units = total.units, total.units + units
         if before <= self._limit < total.units:
-            self.report(step, run, self._explain, "violation.over_budget", total.units, step)
+            self.report(step, run, self._explain, "violation.over_budget", total.units, step, self._limit)
 
     def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
         """A trace gets one violation for each crossing of the limit, but no further step may add to the excess."""
         if (spent := self.state(before).units) <= self._limit:
             return
         if (total := self.state(after).units) > spent:
-            self.report(step, after, self._explain, "violation.over_budget", total, step)
+            self.report(step, after, self._explain, "violation.over_budget", total, step, self._limit)
         # What a call will cost is unknown until it has run, so it is refused once there is nothing left.
         if step.tool and self.body.quantity in _KNOWN_AFTERWARDS:
-            self.report(step, after, self._explain, "violation.budget_spent", spent, step)
+            self.report(step, after, self._explain, "violation.budget_spent", spent, step, self._limit)
 
 
 class SlidingBudgetMonitor(_Adding[Totals]):
-    """Totals by key, or over a window. Each step that adds to an excess breaks the rule."""
+    """Totals by key, over a window, or under a limit that varies. Each step that adds to an excess breaks the rule."""
 
     state_type = Totals
 
     def wire(self) -> None:
         self._scope = ir.Window("turn") if self.body.per_turn else self.window
+        self._read_limit = self.conditions.evaluator(self.body.limit)
         super().wire()
 
     def add(self, total: Totals, units: Units, step: Step, key: Hashable, run: TraceRun) -> None:
@@ -189,12 +196,26 @@ class SlidingBudgetMonitor(_Adding[Totals]):
             self.cannot_check(step, run, now)
             return
         total.add(now, key, units)
-        if units > 0 and (reached := total.by_key.get(key, 0)) > self._limit:
-            self.report(step, run, self._explain, "violation.over_budget", reached, step)
+        if (
+            units > 0
+            and (limit := self._limit(step, run)) is not None
+            and (reached := total.by_key.get(key, 0)) > limit
+        ):
+            self.report(step, run, self._explain, "violation.over_budget", reached, step, limit)
+
+    def _limit(self, step: Step, run: TraceRun) -> Units | None:
+        """None, with a violation, if it is not known."""
+        if (number := as_number(value := self._read_limit((step, run)))) is not None:
+            return exact_units(number)
+        self.cannot_check(
+            step, run, value if isinstance(value, Undecided) else unfit("not_a_number", self.body.limit, value)
+        )
+        return None
 
     def foresee(self, step: Step, before: TraceRun, after: TraceRun) -> None:
         if step.tool and self.body.quantity in _KNOWN_AFTERWARDS:
             totals, key_of = self.state(after), key_reader(self.body.same)
             totals.slide(self._scope, step, after)
-            if (spent := totals.by_key.get(key_of and key_of(step), 0)) > self._limit:
-                self.report(step, after, self._explain, "violation.budget_spent", spent, step)
+            spent, limit = totals.by_key.get(key_of and key_of(step), 0), self._limit(step, after)
+            if limit is not None and spent > limit:
+                self.report(step, after, self._explain, "violation.budget_spent", spent, step, limit)

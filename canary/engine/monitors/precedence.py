@@ -9,6 +9,7 @@ from msgspec import Struct
 from canary.engine.evidence import deed, distance, key_names, key_values, noun, plain_key
 from canary.engine.monitors.base import Monitor
 from canary.engine.trace_run import State, TraceRun
+from canary.engine.windows import OUT_OF_ORDER
 from canary.language import ir
 from canary.language.values import Logged, masked
 from canary.support.paths import MISSING
@@ -68,6 +69,8 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         now, then = self.moment(step, run) if self.window else 0, permissions.by_key.get(key)
         if now is not None and (type(then) is not int or now - then > self.reach):
             self.report(step, run, self._explain, permissions, step, key, now)
+        elif self.unit == "seconds" and now is not None and type(then) is int and then - now > self.reach:
+            self.cannot_check(step, run, OUT_OF_ORDER)
         if self.body.each_time and then is not None and not step.failed:
             permissions.by_key[key] = UsedUp(step.index)
 

@@ -22,6 +22,7 @@ _NOW_AS_A_FIELD: dict[object, ir.Now] = {
     ir.Field("args", ("now",)): ir.Now(),
     ir.Field("args", ("today",)): ir.Now(is_day=True),
 }
+_TURNED = {">": "<", "<": ">", ">=": "<=", "<=": ">=", "is": "is", "one of": "contains"}
 _LATER = {">": "is after", "<": "is before", ">=": "is on or after", "<=": "is on or before", "is": "is on"}
 _LONGER_AGO = {">": "is before", "<": "is after", ">=": "is on or before", "<=": "is on or after", "is": "is on"}
 
@@ -39,6 +40,7 @@ class Amount(Struct, frozen=True):
     at: Span
     unit: Unit | None = None
     is_money: bool = False
+    is_yen: bool = False
 
 
 class Check(Struct, frozen=True):
@@ -88,6 +90,8 @@ class ConditionBuilder:
         return amount.value * amount.unit.seconds
 
     def measured(self, amount: Amount, quantity: object) -> Decimal:
+        if amount.is_yen and quantity == "cost":
+            self.refuse(phrase("sentence.cost_in_yen"), amount.at)
         return self.seconds(amount) * 1000 if quantity in ir.IN_MILLISECONDS else self.plain_number(amount)
 
     # --- names and fields
@@ -122,6 +126,9 @@ class ConditionBuilder:
         *,
         ignore_case: bool = False,
     ) -> ir.Condition:
+        if check.operator == "contains" and isinstance(check.value, tuple):
+            each = (self.test(subject, replace(check, value=kind), quantifier) for kind in check.value)
+            return self.all_of(*each) if check.negated else self.any_of(*each)
         if quantifier and check.negated:
             # `every item does not` is `not any item does`.
             quantifier = "any" if quantifier == "every" else "every"
@@ -134,6 +141,12 @@ class ConditionBuilder:
         test = replace(test, value=value, ignore_case=ignore_case)
         check_condition(test, self.source.place)
         return ir.Not(test) if check.negated else test
+
+    def number_first(self, number: Amount, check: Check) -> ir.Condition:
+        """`100 is less than args.amount`, turned round."""
+        if check.operator not in _TURNED:
+            self.refuse(phrase("sentence.number_first"), number.at)
+        return self.test(check.value, Check(_TURNED[check.operator], number, check.negated))
 
     def _value(self, value: Any, test: ir.Test) -> Any:
         if isinstance(value, tuple):

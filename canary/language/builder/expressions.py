@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Check, ConditionBuilder
-from canary.language.dates import SPAN_MONTHS, SPAN_SECONDS, SpanUnit
+from canary.language.dates import SECONDS_A_DAY, SPAN_MONTHS, SPAN_SECONDS, SpanUnit
 from canary.language.source import Span
 from canary.language.spelling import nfc
 from canary.support.paths import JsonPath, split_path
@@ -92,7 +92,10 @@ class ExpressionBuilder(ConditionBuilder):
         if unit in SPAN_MONTHS:
             node = ir.Now(months=sign * self.whole(amount) * SPAN_MONTHS[unit])
         else:
-            node = ir.Now(sign * amount.value * SPAN_SECONDS[unit])
+            seconds = amount.value * SPAN_SECONDS[unit]
+            node = ir.Now(
+                sign * seconds, in_hours=bool(seconds) and unit not in ("day", "week") and not seconds % SECONDS_A_DAY
+            )
         if abs(node.months) > 12 * MAX_YEARS or abs(node.seconds) > 366 * SPAN_SECONDS["day"] * MAX_YEARS:
             self.refuse(phrase("sentence.too_far", limit=MAX_YEARS), amount.at)
         return node

@@ -50,8 +50,8 @@ class RuleBuilder(ExpressionBuilder):
             self.refuse(phrase("sentence.judged_failure"))
         return statement
 
-    def group(self, name: ir.ToolName, tools: ir.Tools) -> ir.Group | ir.Clock:
-        """`define now as "…"` has the shape of a group too."""
+    def group(self, name: ir.ToolName, tools: ir.Tools) -> ir.Definition:
+        """`define NAME as "DATE"` has the shape of a group too."""
         if "*" in name.text:
             self.refuse(phrase("sentence.group.wildcard"))
         text = tools.names[0].text if len(tools.names) == 1 and not tools.inverted else ""
@@ -59,6 +59,8 @@ class RuleBuilder(ExpressionBuilder):
             return self.now(text)
         if name.text.casefold() in ("timezone", "time_zone") and text and zone_named(text):
             return self.time_zone(text)
+        if re.match(r"\d{4}\D\d", text) and read_date(text, UTC):
+            return self.named_value(name, text)
         return ir.Group(name, tools)
 
     def now(self, text: str) -> ir.Clock:
@@ -71,7 +73,7 @@ class RuleBuilder(ExpressionBuilder):
             self.refuse(phrase("sentence.not_a_zone", value=ir.Quoted(text)))
         return ir.Clock(zone=text, place=self.source.place)
 
-    def named_value(self, name: ir.ToolName, value: ir.Expression | Amount) -> ir.Value:
+    def named_value(self, name: ir.ToolName, value: ir.Expression | Amount | str) -> ir.Value:
         if not re.fullmatch(r"[^\W\d][\w-]*", name.text) or name.text.casefold() in ("now", "today", "latest", "same"):
             self.refuse(phrase("sentence.value.unfit_name", name=name.text))
         return ir.Value(name.text, self.plain_number(value) if isinstance(value, Amount) else value, name.place)
@@ -292,7 +294,9 @@ class RuleBuilder(ExpressionBuilder):
     def argument_sum(self, key: ir.Field, tools: ir.Tools, where: ir.Condition | None) -> ir.ArgumentSum:
         return ir.ArgumentSum(key, ir.Call(tools, "successful", where))
 
-    def budget(self, quantity: ir.Measure | ir.ArgumentSum, amount: Amount, scope: Modifiers | None) -> ir.Budget:
+    def budget(
+        self, quantity: ir.Measure | ir.ArgumentSum, amount: Amount | ir.Expression, scope: Modifiers | None
+    ) -> ir.Budget:
         given = scope or Modifiers()
         window = given.per or given.window
         if given.each_time or (given.per and given.window) or window == ir.Window("row"):
@@ -300,10 +304,21 @@ class RuleBuilder(ExpressionBuilder):
         if given.same and quantity not in ("tool calls", "failed calls") and isinstance(quantity, str):
             self.refuse(phrase("sentence.total_without_keys", quantity=phrase(f"violation.quantity.{quantity}")))
         self._check_own_keys(given)
-        if (limit := self.measured(amount, quantity)) < 0:
-            self.refuse(phrase("sentence.negative_total"), amount.at)
+        limit = self._limit(amount, quantity)
         per_turn = window == ir.Window("turn")
         return ir.Budget(quantity, limit, per_turn, None if per_turn else window, given.same)
+
+    def _limit(self, amount: Amount | ir.Expression, quantity: ir.Measure | ir.ArgumentSum) -> Decimal | ir.Named:
+        if isinstance(amount, Amount):
+            if (limit := self.measured(amount, quantity)) < 0:
+                self.refuse(phrase("sentence.negative_total"), amount.at)
+            return limit
+        # Without a name, a `with the same` after it could belong to it or to the total.
+        if not isinstance(amount, ir.Named):
+            self.refuse(phrase("sentence.unnamed_limit", definition=ir.Value("limit", amount), name=ir.Named("limit")))
+        if isinstance(quantity, str):
+            self.refuse(phrase("sentence.fixed_limit", quantity=phrase(f"violation.quantity.{quantity}")))
+        return amount
 
 
 def _looking_back(node: ir.Node) -> list[ir.Node]:

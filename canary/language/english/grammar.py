@@ -32,7 +32,7 @@ _PHRASES = {
     "_CITES_RETRIEVED": ("cites only what was retrieved",),
     "IN_REPLY": ("in the first reply", "in the last reply"),
     "_AT_LEAST_SCORE": ("at least",),
-    **dict.fromkeys(("FULL_FIELD", "FIRST_NUMBER", "PERCENT_OF", "_THE", "_WITH_RENAMED"), ()),
+    **dict.fromkeys(("FULL_FIELD", "FIRST_NUMBER", "PERCENT_OF", "_THE", "_OR_PERSONAL", "_WITH_RENAMED"), ()),
     "SPEAKER": ("user says", "assistant says"),
     "MEASURE": ("steps", "tool calls", "failed calls", "cost", "tokens", "input tokens", "output tokens", "duration"),
     "ITEM_OF": ("every item of", "any item of", "no item of"),

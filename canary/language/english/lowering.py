@@ -93,6 +93,7 @@ class Lowering(Transformer[Token, Any]):
         super().__init__(visit_tokens=False)
         self._build = builder
         self._unquoted: list[ir.ToolName] = []
+        self._numbers: dict[int, tuple[Token, ir.Field]] = {}
         self._is_about_reply = False
         self._in_brackets: set[int | None] = set()
         """Where the words of `has (…)` start, in which a bare field is the item's."""
@@ -139,8 +140,9 @@ class Lowering(Transformer[Token, Any]):
     def amount(self, number: Token, unit: Token | None = None) -> Amount:
         if len(number) > MAX_DIGITS:
             self._build.refuse(phrase("sentence.too_many_digits", limit=MAX_DIGITS), span(number))
-        value = Decimal(number.replace("$", "").replace(",", ""))
-        return Amount(value, span(number), self._unit(unit) if unit else None, is_money="$" in number)
+        value = Decimal(re.sub("[$¥￥円,]", "", number))
+        is_yen = bool(re.search("[¥￥円]", number))
+        return Amount(value, span(number), self._unit(unit) if unit else None, is_yen or "$" in number, is_yen)
 
     def _unit(self, token: Token) -> Unit:
         word = token.casefold()
@@ -171,6 +173,12 @@ class Lowering(Transformer[Token, Any]):
         return self._build.all_tools(exceptions or (), each=span(token) if words(token).startswith("each") else None)
 
     def field(self, token: Token) -> ir.Field:
+        field = self._field_in_place(token)
+        if re.fullmatch(r"-?[$¥￥]?\d+(\.\d+)?円?", token):
+            self._numbers[id(field)] = token, field
+        return field
+
+    def _field_in_place(self, token: Token) -> ir.Field:
         if self._is_about_reply and re.match(r"json($|[.\[])", token, re.IGNORECASE):
             return self.reply_field(token)
         if token.start_pos not in self._in_brackets:
@@ -247,6 +255,9 @@ class Lowering(Transformer[Token, Any]):
         word = words(which).split()[0]
         return Check("contains all of" if word == "all" else "contains any of", options, negated=word == "none")
 
+    def contains_personal(self, *kinds: ir.Personal) -> Check:
+        return Check("contains", kinds if len(kinds) > 1 else kinds[0])
+
     def relates(self, negation: Token | None, relation: Token, value: Any) -> Check:
         return Check(f"is {words(relation)}", value, negation is not None)
 
@@ -292,6 +303,9 @@ class Lowering(Transformer[Token, Any]):
         if isinstance(subject, _ItemsOf):
             source, share, of_length = subject.source, subject.share, subject.of_length
             return self._build.items_test(source, share, check, of_length=of_length, ignore_case=case is not None)
+        # A field may be named by a number, as an argument's position is. Beside another value, the number is meant.
+        if (number := self._numbers.get(id(subject))) and isinstance(check.value, ir.Expression):
+            return self._build.number_first(self.amount(number[0]), check)
         return self._build.test(subject, check, ignore_case=case is not None)
 
     def only_json(self, only: Token | None, json: Token) -> ir.IsJson:

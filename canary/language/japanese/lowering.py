@@ -73,7 +73,7 @@ class Lowering(ConditionLowering):
     def rule(self, warn: Word | None, body: ir.TraceBody | ir.ReplyCheck, reason: str | None) -> ir.Rule:
         return self._build.rule(body, warn is not None, reason)
 
-    def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Group | ir.Clock:
+    def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Definition:
         if terminal("CLOCK").fullmatch(self._tidied.text.partition("とは")[0]):
             raise NoReadingError
         return self._build.group(name, ir.Tools(tools.items) if isinstance(tools, Listed) else tools)
