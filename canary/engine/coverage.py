@@ -167,8 +167,11 @@ def _sought(statement: ir.Rule | ir.Failure) -> Iterator[Sought]:
         yield from (
             Sought(text, message.role) for text in message.texts if isinstance(text, Text) and may_look_alike(text)
         )
+    # An allowed value that is misspelt fails by itself, so only lists of banned ones are watched.
+    banning = [test for test, verdict in deciding_conditions(statement) if verdict]
     for call in ir.find(statement, ir.Call):
-        for test in (each for written in ir.find(call.where, ir.Test) for each in _one_by_one(written)):
+        written = ir.find(call.where, ir.Test)
+        for test in (each for one in written for each in (_one_by_one(one) if one in banning else [one])):
             if (text := sought_by(test)) and isinstance(test.subject, ir.Field) and test.quantity != "item":
                 yield Sought(text, call.tools, test)
 
