@@ -39,7 +39,8 @@ class NoStepsError(InputError):
 
 
 def log_name(source: Path | None) -> str:
-    return STDIN_NAME if source is None else str(source)
+    """With `/` on every system, so that results and shards from different ones agree."""
+    return STDIN_NAME if source is None else source.as_posix()
 
 
 def read_log(

@@ -97,7 +97,10 @@ class SeenValues(State):
         if type(value) is str and value not in self._texts:
             # Indexing only the first text that holds the value is usually enough.
             for at, step in enumerate(self._unread):
-                if value in str(step.result if step.tool else step.content):
+                if value in (text := str(step.result if step.tool else step.content)):
+                    # A name that stands whole in a plain message needs no index at all.
+                    if not step.tool and text.isascii() and value.isidentifier() and value in _PIECES(text):
+                        return True
                     self._read(self._unread.pop(at))
                     break
         if self._is_indexed(value) or (self._earlier and value in self._earlier):
