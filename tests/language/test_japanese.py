@@ -50,7 +50,9 @@ def test_a_printed_rule_parses_back_to_the_same_nodes(rule):
 
 
 def test_every_english_example_can_be_said_in_japanese():
-    assert [text for text in SENTENCES if parse(sentence(parse(text), "ja")) != parse(text)] == []
+    wider = yaml.safe_load((FOLDER / "wider-cases.yaml").read_text(encoding="utf-8"))
+    texts = [*SENTENCES, *(text for case in wider for text in (case["rule"], *case.get("define", ())))]
+    assert [text for text in texts if parse(sentence(parse(text), "ja")) != parse(text)] == []
 
 
 def spelt(template, *choices):

@@ -166,7 +166,7 @@ class ConditionLowering(ValueLowering):
         read, wanted, quantity = subject.read, check.value, ir.Test(subject.read, check.operator).quantity
 
         def value(part: object) -> object:
-            return self._amount_of(part, quantity) if isinstance(part, Number) else part
+            return part.amount if isinstance(part, Number) else part
 
         if wanted in (ir.Field("args"), ir.Field("result"), ir.Field("json")):
             raise NoReadingError

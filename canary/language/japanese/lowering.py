@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError
 from canary.language import ir
-from canary.language.builder.conditions import Unit
+from canary.language.builder.conditions import Amount, Unit
 from canary.language.builder.gates import Bound, Figure, build_gate
 from canary.language.builder.rules import Event, Modifiers
 from canary.language.japanese.chart import Tree, Word
@@ -78,10 +78,10 @@ class Lowering(ConditionLowering):
             raise NoReadingError
         return self._build.group(name, ir.Tools(tools.items) if isinstance(tools, Listed) else tools)
 
-    def named_value(self, name: ir.ToolName, value: Number | ir.Expression) -> ir.Value:
+    def named_value(self, name: ir.ToolName, value: Number | ir.Expression | str) -> ir.Value:
         if isinstance(value, ir.Field):
             raise NoReadingError
-        return self._build.named_value(name, self._term(value))
+        return self._build.named_value(name, value if isinstance(value, str) else self._term(value))
 
     def named_call(self, name: ir.ToolName, same: ir.Same | None, tool: ir.ToolName) -> ir.Value:
         return self._build.named_call(name, tool, same)
@@ -368,8 +368,8 @@ class Lowering(ConditionLowering):
     def budget(self, *parts: Any) -> ir.Budget:
         *clauses, number = (part for each in parts for part in (each if type(each) is tuple else [each]))
         quantity = next(part for part in clauses if isinstance(part, str | ir.ArgumentSum))
-        amount = self._amount_of(number, quantity)
-        if quantity == "steps" and amount.unit and amount.unit.seconds is None:
+        amount = self._term(number)
+        if quantity == "steps" and isinstance(amount, Amount) and amount.unit and amount.unit.seconds is None:
             amount = replace(amount, unit=None)
         scope = [part for part in clauses if isinstance(part, ir.Same | Modifiers)]
         return self._build.budget(quantity, amount, self._build.modifiers(*scope) if scope else None)  # type: ignore[arg-type]
@@ -379,20 +379,16 @@ class Lowering(ConditionLowering):
     def tag(self, word: Word) -> str:
         return self._typed(word)
 
-    def gate_bound(self, number: Number, percent: Word | None, sign: Word | None) -> tuple[Number, Bound]:
+    def gate_bound(self, number: Number, percent: Word | None, sign: Word | None) -> Bound:
         unit = number.amount.unit
         end = self._at(percent).end if percent else unit.at.end if unit else number.amount.at.end + len(number.counter)
         at = self._at(sign) if sign else Span(end, end)
-        return number, Bound(sign and meaning_of(sign.text, SIGNS), at, number.amount, percent and self._at(percent))
+        return Bound(sign and meaning_of(sign.text, SIGNS), at, number.amount, percent and self._at(percent))
 
-    def gate(
-        self, warn: Word | None, tag: str | None, word: Word, limit: tuple[Number, Bound], reason: str | None
-    ) -> ir.Gate:
+    def gate(self, warn: Word | None, tag: str | None, word: Word, bound: Bound, reason: str | None) -> ir.Gate:
         figure = Figure("pass rate" if word.text == "合格率" else "cost", self._at(word))
         if "応答時間" in word.text:
             figure = Figure("latency", figure.at, int(re.sub(r"\D", "", word.text) or 50))
-        number, bound = limit
-        self._amount_of(number, figure.name)
         return build_gate(self._build, figure, tag, bound, warns=warn is not None, reason=reason)
 
 

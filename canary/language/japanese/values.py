@@ -63,10 +63,6 @@ class Number(Struct, frozen=True):
     counter: str
     """A word after the number that does not change it, such as 円 or 件."""
 
-    @property
-    def is_yen(self) -> bool:
-        return self.counter == "円"
-
 
 class Key(Struct, frozen=True):
     """A field as typed, until it is known whose it is."""
@@ -138,12 +134,7 @@ class ValueLowering:
         seconds = _SECONDS.get(word.removesuffix("間"))
         if unit and (seconds or word == "ステップ"):
             return Number(Amount(value, at, Unit(Decimal(seconds) if seconds else None, self._at(unit))), "")
-        return Number(Amount(value, at, is_money=word in ("円", "ドル")), word)
-
-    def _amount_of(self, number: Number, quantity: object) -> Amount:
-        if number.is_yen and quantity == "cost":
-            self._build.refuse(phrase("japanese.cost_in_dollars"), number.amount.at)
-        return number.amount
+        return Number(Amount(value, at, is_money=word in ("円", "ドル"), is_yen=word == "円"), word)
 
     def date(self, word: Word) -> str:
         return word.text
