@@ -1,7 +1,6 @@
 """Users' text made safe to show: it can never steer a terminal or a CI runner, or break XML."""
 
 import re
-import unicodedata
 
 from msgspec import Struct
 
@@ -45,17 +44,13 @@ def width(text: str) -> int:
     """The terminal columns that one line of visible text takes."""
     if text.isascii():
         return len(text)
-    return sum(map(_character_width, text))
+    import wcwidth
+
+    return wcwidth.width(text, control_codes="ignore")
 
 
 def padded(text: str, columns: int) -> str:
     return text + " " * (columns - width(text))
-
-
-def _character_width(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
 
 
 class Room(Struct, frozen=True):
