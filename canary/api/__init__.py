@@ -1,1 +1,1 @@
-"""The Python front. What is public is what `canary` itself exports."""
+"""The Python API. Only what `canary` itself exports is public."""

@@ -35,7 +35,7 @@ def as_policy(policy: Policy | FilePath) -> Policy:
 
 
 def as_value(steps: Any) -> Any:
-    """A response object of an SDK can be iterated too, but is one value."""
+    """An SDK's response object is iterable too, but must be kept as one value."""
     whole = isinstance(steps, Mapping) or hasattr(steps, "model_dump") or not isinstance(steps, Iterable)
     return steps if whole else list(steps)
 

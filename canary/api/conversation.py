@@ -1,4 +1,4 @@
-"""What a guard knows of one conversation. The guard's lock covers it."""
+"""What a guard knows of one conversation. Use it only while holding the guard's lock."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -18,7 +18,7 @@ from canary.wording import phrase
 LISTED_REFUSALS = 100
 
 Mark: TypeAlias = tuple[str | None, object]
-"""What a step is known again by: its tool and id, or its role and words."""
+"""Identifies a step that was seen before: its tool and id, or its role and text."""
 
 
 class Conversation:
@@ -52,7 +52,7 @@ class Conversation:
             yield warning(phrase("hook.refused", what=what, count=count, trace=name, reason=reason), place)
 
     def take(self, step: Step) -> None:
-        """A step that has happened. Of a refused call, only what the model spent on it counts."""
+        """Records a step that has happened. For a refused call, only the model's tokens and cost count."""
         self.under_way.pop(step.id, None)
         self.asked_for.pop(step.id, None)
         if not step.refused_by_policy:
@@ -61,17 +61,17 @@ class Conversation:
             self.run.feed([replace(step, type="refused_call", tool=None, refused_by_policy=None)])
 
     def end_call(self, step: Step) -> None:
-        """A call that a framework's messages will show too."""
+        """Records a call that the framework's messages will show later, so that it is not counted twice."""
         if step.id not in self.asked_for:
             self._told_early.add(step.id)
         self.take(step)
 
     def follow(self, steps: list[Step], *, calls_have_ended: bool, is_live: bool = True) -> None:
-        """Takes what is new in the whole conversation as a framework or a log has it, which may have been trimmed."""
+        """Records the new steps of a whole conversation from a framework or a log, which may have been trimmed."""
         marks: list[Mark] = [(step.tool, step.id) if step.tool else (step.role, step.content) for step in steps]
         start = _first_new(self._marks, marks)
         if is_live:
-            # Of an earlier history the times are unknown, and must not look recent.
+            # Timestamp only the current turn. Earlier steps have unknown times, and must not look recent.
             turn = max((at for at, step in enumerate(steps) if step.role == "user"), default=0)
             for step in steps[max(start, turn) :]:
                 step.timestamp = step.timestamp or now()
@@ -103,13 +103,13 @@ def _is_unanswered(step: Step) -> bool:
 
 
 def _first_new(known: list[Mark], marks: list[Mark]) -> int:
-    """Where the front was cut off or summarised, what is new follows the last steps that are known."""
+    """The index of the first new step. If the history was trimmed or summarised, finds the last known steps in it."""
     if marks[: len(known)] == known:
         return len(known)
     for length in (3, 2, 1):
         for end in range(len(marks), length - 1, -1):
             if marks[end - length : end] == known[-length:]:
                 return end
-    # An answer is being made again, or the history was not sent. A user's words alone may well be new.
+    # The answer is being regenerated, or no history was sent. Ignore user messages, which may repeat and still be new.
     ours = {mark for mark in known if mark[0] != "user"}
     return max((at + 1 for at, mark in enumerate(marks) if mark in ours), default=0)

@@ -1,4 +1,4 @@
-"""A call of a decorated function as its framework will log it, which is how a policy for those logs speaks of it."""
+"""Describes a decorated function's call as its framework will log it, so that one policy fits both."""
 
 import inspect
 import sys
@@ -12,7 +12,7 @@ _THREADS = ("concurrent", "anyio", "asyncio")
 
 
 def logged_arguments(given: dict[str, Any]) -> dict[str, Any]:
-    """Pydantic AI spreads out the fields of a lone model, and other frameworks do not, so both spellings are there."""
+    """Pydantic AI flattens a single model argument into its fields and other frameworks do not, so give both forms."""
     arguments: dict[str, Any] = plain(given)
     if len(given) != 1:
         return arguments

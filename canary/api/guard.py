@@ -71,9 +71,9 @@ class RefusedError(CanaryError):
 
 
 class Guard(StepListener):
-    """A policy's monitors, apart for each `trace_id`. Tell it what happened as you would a Recorder.
+    """Checks each step against a policy before it happens, separately for each `trace_id`.
 
-    Threads may share one.
+    Report what happened as you would to a Recorder. A guard may be shared between threads.
     """
 
     def __init__(self, policy: Policy | FilePath) -> None:
@@ -127,7 +127,7 @@ class Guard(StepListener):
 
     @contextmanager
     def conversation(self, trace_id: TraceId) -> Iterator[Self]:
-        """Within the block, and the tasks that it starts, whatever names no `trace_id` belongs to this one."""
+        """Within the block, and the tasks that it starts, steps with no `trace_id` belong to this conversation."""
         token = self._chosen.set(str(trace_id))
         try:
             yield self
@@ -166,7 +166,7 @@ class Guard(StepListener):
         return GuardCapability(self._following())
 
     def openai_agents(self, agent: Agent) -> Agent:
-        """Guards every tool of an agent of the OpenAI Agents SDK, and of those that it hands over to. Gives it back."""
+        """Guards every tool of an OpenAI Agents SDK agent, and of the agents that it hands off to. Returns `agent`."""
         from canary.api.frameworks.openai_agents import guard_agent
 
         guard_agent(agent, self._following())
@@ -191,7 +191,7 @@ class Guard(StepListener):
             yield self._conversations[name]
 
     def _resolved(self, trace_id: TraceId | None) -> str | None:
-        """A step that names no conversation must not be held to another user's history, or to an empty one."""
+        """The conversation for a step. One that names none must not be checked against the wrong user's history."""
         if (name := self._name(trace_id)) is not None or None in self._conversations:
             return name
         if self._has_had_several:
@@ -218,7 +218,7 @@ class Guard(StepListener):
         return step
 
     def _is_argument(self, keyword: str, args: Any) -> bool:
-        """In `check("refund", amount=500)`. A keyword is a field of the step in any case."""
+        """Whether a keyword, as in `check("refund", amount=500)`, is a tool argument as well as a field of the step."""
         is_read = ("args", keyword) in self._fields_read
         if keyword in LOGGED_FIELDS or keyword in OTHER_SPELLINGS:
             return is_read and args is None and keyword not in ("type", "tool", "result", "error", "timestamp")
@@ -236,7 +236,7 @@ class Guard(StepListener):
         call = stamped({"type": "tool_call", **call, "args": logged_arguments(arguments)})
         around = self._follower.call_around.get() if self._follower else None
         if around and around.step.tool == logged_name:
-            # An adapter guards this very call.
+            # An adapter already guards this call.
             yield
             return
         with self._in(around.trace_id if around else None) as conversation:

@@ -1,4 +1,4 @@
-"""What a check or a run came to."""
+"""The result of a check or a run."""
 
 import json
 from typing import Any

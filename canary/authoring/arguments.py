@@ -1,4 +1,4 @@
-"""The arguments that rules read, held against the tools' declared parameters."""
+"""Checks the arguments that rules read against the tools' declared parameters."""
 
 from collections.abc import Iterator, Mapping
 
@@ -17,7 +17,7 @@ from canary.language.values import as_text
 from canary.wording import phrase
 
 Parameters = Mapping[str, Schema | None]
-"""By tool. None where they are not declared."""
+"""Each tool's JSON Schema by its name, or None if the tool declares no parameters."""
 
 
 def wrong_arguments(statement: ir.Rule | ir.Failure, tools: Parameters, severity: Severity) -> Iterator[Diagnostic]:

@@ -1,4 +1,4 @@
-"""Validating many files and folders, with each problem said once."""
+"""Validates many files and folders, and reports each problem once."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -25,9 +25,9 @@ class ValidatedFile(Struct, kw_only=True):
     errors: int
     warnings: int
     entries: int | None
-    """Its cases, rules or waivers; None if it did not load."""
+    """The number of cases, rules or waivers; None if the file did not load."""
     language: Language | None = None
-    """Of a policy's sentences, or of the file's problems if it did not load. None if they are mixed."""
+    """The language of a policy's sentences, or of the problems in a file that did not load. None if mixed."""
 
 
 class ValidationReport(Result, kw_only=True, tag="validate"):
@@ -35,7 +35,7 @@ class ValidationReport(Result, kw_only=True, tag="validate"):
     errors: list[Diagnostic]
     notes: list[Diagnostic] = []
     sample_traces: int | None = None
-    """How many the policies were tried on."""
+    """The number of sample traces that the policies were run on."""
 
 
 def validate_paths(
@@ -46,7 +46,7 @@ def validate_paths(
     logs: Sequence[Path] = (),
     options: Options | None = None,
 ) -> ValidationReport:
-    """With `skip_unrelated`, a named file is passed over wherever it would be in a folder."""
+    """With `skip_unrelated`, files named in `paths` are filtered like those found in a folder."""
     unusable: list[InputError] = []
     validations: dict[Path, Validation] = {}
     sample = None
@@ -108,7 +108,7 @@ def _summary(path: Path, validation: Validation, strict: bool) -> ValidatedFile:
 
 
 def _once_each(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    """Two files may include a third by different paths."""
+    """Drops duplicates, which arise when two files include a third by different paths."""
     distinct: dict[object, Diagnostic] = {}
     for found in diagnostics:
         place = found.place or Place("")

@@ -21,13 +21,13 @@ class Flaw(Struct, frozen=True):
     kind: FlawKind
     rule: ir.Rule
     causes: tuple[ir.Rule, ...] = ()
-    """The rules that prove it. `rule` is among them where it takes part."""
+    """The rules that prove the flaw, which may include `rule` itself."""
     step: ir.StepPattern | None = None
-    """What is ruled out."""
+    """For `ruled out`, the step that cannot occur."""
 
 
 def find_flaws(rules: Sequence[ir.Rule], defines_failures: bool, effort: Effort | None = None) -> list[Flaw]:
-    """At most one for each rule. All the rules that are called needless can be removed together."""
+    """Finds at most one flaw per rule. It is safe to remove all the rules reported as redundant at once."""
     effort = effort or Effort(EFFORT_IN_ALL)
     flaws, first = [], dict[ir.Node, ir.Rule]()
     for rule in sorted(rules, key=lambda rule: rule.severity != "error"):
@@ -54,7 +54,7 @@ class _Review:
 
     def flaws(self) -> list[Flaw]:
         found = list(self._contradictions())
-        # From the last, so that of two rules that say the same, the first stays.
+        # Go backwards, so that of two equivalent rules the later one is reported.
         for number in sorted(self._standing, reverse=True):
             if flaw := self._needless(number):
                 found.append(flaw)
@@ -105,7 +105,7 @@ class _Review:
                     break
 
     def _premises_for(self, number: int) -> set[int]:
-        """A rule that only warns cannot stand in for one that fails."""
+        """A rule that only warns cannot make an error-level rule redundant."""
         return self._binding if number in self._binding else self._standing
 
     def _withdraw(self, numbers: Collection[int]) -> None:
@@ -117,7 +117,7 @@ class _Review:
 
 
 def _expected(body: ir.Node) -> list[ir.StepPattern]:
-    """The steps that the rule's author takes to be possible."""
+    """The steps that the rule assumes can occur."""
     match body:
         case ir.Never(ir.Call(tools, outcome, where)) | ir.Count(ir.Call(tools, outcome, where), maximum=0):
             return [ir.Call(tools, outcome)] if where else []

@@ -20,7 +20,7 @@ _FOREIGN_POLICY = re.compile(r"\A\s*<|^\s*grant\b[^\n]*\{", re.MULTILINE)
 
 
 def files_in(folder: Path, errors: list[InputError]) -> Iterator[Path]:
-    """In the order of their names. Folders that cannot be listed are added to `errors`."""
+    """Yields files sorted by name. Folders that cannot be listed are added to `errors`."""
 
     def note(error: OSError) -> None:
         errors.append(unreadable(Path(error.filename), error))
@@ -57,7 +57,7 @@ def _may_be_ours(name: str) -> bool:
 
 
 def text_is_meant_for_us(text: str, name: str) -> bool:
-    """`name` is that of the file, without its folder."""
+    """`name` is the file's name, without its folder."""
     name = name.lower()
     if not _may_be_ours(name):
         return False
@@ -83,6 +83,6 @@ def _yaml_is_ours(text: str, name: str) -> bool:
         data = parse_document(text, name).data
     except InputError:
         return broken_text_is_ours(text, named_as_ours=named) or name in ("canary.yaml", "canary.yml")
-    if isinstance(data, str):  # As when the colon of its only key is a full-width one.
+    if isinstance(data, str):  # a full-width colon after the only key makes the file parse as a string
         return broken_text_is_ours(text, named_as_ours=named)
     return is_ours(data, named_as_ours=named) if data else named

@@ -1,4 +1,4 @@
-"""Telling the author of a flaw in their rules."""
+"""Turns the flaws that the prover finds into diagnostics."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from canary.wording import Phrase, phrase
 
 
 def describe(flaw: Flaw, case: str | None = None) -> Diagnostic:
-    """`case` is for a flaw that only some cases have."""
+    """`case` names the suite's case, for a flaw that only some cases have."""
     rule, causes, rules = flaw.rule, flaw.causes, _lines(flaw.causes)
     about = "reply" if isinstance(rule.body, ir.ReplyCheck) else "trace"
     subject = phrase(f"lint.subject.{about}")

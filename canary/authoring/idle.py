@@ -1,4 +1,4 @@
-"""The prover's one question that running a rule asks too: whether anything can break it."""
+"""Warns of rules that can never be broken. This is the only use of the prover outside `validate` and `learn`."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -14,7 +14,7 @@ EFFORT_PER_RULE = 20_000
 
 
 def idle_rules(rules: Iterable[ir.Rule]) -> list[Diagnostic]:
-    """Only of rules that join tests, where `and` and `or` are easily swapped. Others never load the prover."""
+    """Checks only rules with `and` or `or`, which are easily swapped, so that most runs never import the prover."""
     found = Problems()
     by_place = {rule.place: rule for rule in rules}.values()
     for rule in [rule for rule in by_place if _joins_tests(rule)][:MAX_ASKED]:
@@ -23,7 +23,7 @@ def idle_rules(rules: Iterable[ir.Rule]) -> list[Diagnostic]:
 
 
 def with_idle_assertions(suite: Suite) -> Suite:
-    # The rows of a dataset share their places, and the first stands for all.
+    # The rows of a dataset share one place and its assertions, so only the first row is checked.
     cases = {id(case.place): case for case in reversed(suite.cases)}.values()
     lists = (
         rules
@@ -39,7 +39,7 @@ def _joins_tests(rule: ir.Rule) -> bool:
 
 @lru_cache(maxsize=MAX_ASKED)
 def _idle(rule: ir.Rule, place: Place | None) -> list[Diagnostic]:
-    """`place` is for the cache, since rules that mean the same are equal."""
+    """`place` is only part of the cache key: equal rules in different places need their own diagnostics."""
     from canary.authoring.consistency import find_flaws
     from canary.authoring.flaw_messages import describe
     from canary.authoring.logic.formulas import Effort

@@ -11,7 +11,7 @@ from canary.language.typed import POLICY_KEYS
 
 Kind: TypeAlias = Literal["suite", "policy", "waivers"]
 
-# The keys that give a kind away, the surest first.
+# The top-level keys that identify each kind, the most reliable first.
 _SIGNS: tuple[tuple[Kind, tuple[str, ...]], ...] = (
     ("suite", ("cases",)),
     ("waivers", ("waivers",)),
@@ -23,9 +23,9 @@ _ONLY_OURS = ("forbidden_tools", "required_tools", "required_order", "max_tool_r
 _CASE_KEYS = ("prompt", "turns", "assertions")
 _TOP_KEY = re.compile(r"""^(?:\{\s*)?["']?([\w$-]+)["']?\s*[:：]""", re.MULTILINE)
 _LINE_TEXT = re.compile(r"""^[ \t\u3000-]*(?:rules?[:：][ \t]*)?["'\[]*(.+)""", re.MULTILINE)
-# As Helm and Jinja write them around YAML. A suite's own `{{ name }}` is none of these.
+# Helm and Jinja template actions. A suite's own `{{ name }}` does not match.
 _TEMPLATE_ACTION = re.compile(r"\{\{-|\{\{ *(?:\$?\.[A-Z]|(?:include|template|toYaml|range) )|^\{%", re.MULTILINE)
-# Many tools have `rules:`, so a rule that starts wrongly must at least speak of what ours do.
+# Many tools have a `rules:` key, so a sentence that does not start like our rules must mention calls or replies.
 _OUR_SUBJECT = re.compile(
     r"(?i)\bcalls? (?:\S+_\S+|\S+$|\S+ (?:only|after|before|at|where|with)\b)|\btool calls\b|^output |\bsays? [\"'“「]"
 )
@@ -33,7 +33,7 @@ MAX_KEYS = 100
 
 
 def kind_of(data: Any) -> Kind | None:
-    """The schema that will have the most to say about `data`."""
+    """The kind whose schema fits `data` best, and so will give the most useful errors."""
     if isinstance(data, dict):
         if data.keys() - {"$schema"} == {"judge"}:
             return "policy"
@@ -42,7 +42,7 @@ def kind_of(data: Any) -> Kind | None:
 
 
 def kind_of_broken(text: str) -> Kind | None:
-    """The kind of text that does not parse, going by what look like its keys."""
+    """Guesses the kind of a file that does not parse, from what look like its top-level keys."""
     keys = set(_TOP_KEY.findall(text))
     kind = _kind_by_keys(keys)
     return kind if kind and _mostly_known(keys, kind) else None
@@ -57,7 +57,7 @@ def broken_text_is_ours(text: str, *, named_as_ours: bool) -> bool:
 
 
 def is_ours(data: Any, *, named_as_ours: bool) -> bool:
-    """Whether a file that was found in a folder is a suite, a policy or waivers, however badly it is spelt."""
+    """Whether a file found in a folder is a suite, a policy or waivers, allowing for misspelt keys."""
     # Results and baselines quote rules and cases, and all have a `format_version`.
     if not isinstance(data, dict) or "format_version" in data or not (kind := kind_of(data)):
         return False
@@ -124,7 +124,7 @@ def _kind_by_items(values: Iterable[Any]) -> Kind | None:
 
 
 def _texts_of(item: Any) -> list[str]:
-    """What may be the sentence of a rule. YAML makes a key of all that stands before a `: ` in one."""
+    """The strings of `item` that may be a rule's sentence. A sentence with `: ` in it parses as a YAML key."""
     texts = [item]
     if isinstance(item, dict) and "steps" not in item:  # Rasa's rules have a `rule` too.
         texts = [item.get("rule"), item.get("warn"), *(item if len(item) == 1 else ())]
@@ -149,6 +149,6 @@ def _values(data: dict[str, Any], names: Collection[str]) -> list[Any]:
 
 
 def _items(values: Iterable[Any]) -> list[Any]:
-    """The first items of each list; lone text is one item."""
+    """The first items of each list. A string counts as a list of one."""
     lists = (value if isinstance(value, list) else [value] for value in values if isinstance(value, list | str))
     return [item for items in lists for item in items[:20]]

@@ -1,7 +1,7 @@
-"""What the prover and the example maker know of the IR. Where a rule holds anything else, they say less.
+"""The parts of the IR that the prover and the example maker support.
 
-The prover leaves such a rule out, and relates such a test to no other. The example maker still tries, since the engine
-confirms its examples, but casts no doubt on the rule if it finds none.
+The prover skips a rule with an unsupported part, and assumes nothing about an unsupported test. The example maker still
+tries, since the engine confirms its examples, but adds no remark if it finds none.
 """
 
 from msgspec.structs import replace
@@ -27,7 +27,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {
     ir.Window: ("unit", "size"),
     ir.Regex: ("source", "ignore_case"),
 }
-"""A field that is added to a node later is unknown here, unless it has its default."""
+"""The supported fields of each node. Any other field must have its default value."""
 
 ORDERINGS = (">", "<", ">=", "<=")
 KNOWN_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")

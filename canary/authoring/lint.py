@@ -44,7 +44,7 @@ def _wrong_names(policy: Policy) -> Iterator[Diagnostic]:
     statements: list[ir.Rule | ir.Failure] = [*ruleset.rules, *ruleset.failures]
     members = [name for group in ruleset.groups for name in group.tools.names if name.text not in groups]
     for unknown in unknown_tools([*statements, *members], tools, groups):
-        # A file that many agents include may well speak of tools that this one lacks.
+        # An included policy may be shared by many agents, and name tools that this agent lacks.
         is_sure = unknown.typo_for or not _is_included(unknown.name.place, policy)
         yield unknown.diagnostic("policy", "error" if is_sure else "warning")
     parameters = {name: tool.parameters for name, tool in tools.items()}
@@ -65,7 +65,7 @@ def _misspelt_groups(policy: Policy) -> Iterator[Diagnostic]:
 
 
 def _is_tightening(flaw: Flaw, policy: Policy) -> bool:
-    """A policy may be stricter than one that it includes. That is no fault of the included file."""
+    """Whether an included rule is only redundant because another file is stricter, which is not worth a warning."""
     own = flaw.rule.place
     elsewhere = any(cause.place and own and cause.place.file != own.file for cause in flaw.causes)
     takes_part = any(cause is flaw.rule for cause in flaw.causes)

@@ -1,4 +1,4 @@
-"""Making a document of half-typed YAML, with all that is left of it on its own line and column."""
+"""Repairs half-typed YAML so that it parses, keeping the remaining text at its line and column."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 
 def mend(text: str, file: str) -> Document | None:
-    """Closes what was left open, and empties the lines that are still at fault."""
+    """Closes open quotes and brackets, and blanks the lines that still cause errors."""
     closed: set[int] = set()
     for _ in range(max(2, min(MAX_REPAIRS, MAX_REREAD_CHARACTERS // (len(text) + 1)))):
         try:
@@ -39,7 +39,7 @@ def mend(text: str, file: str) -> Document | None:
 
 
 def _left_open(text: str) -> int | None:
-    """Where the quote or bracket stands that YAML's error comes from, if it does."""
+    """The offset of the unclosed quote or bracket that causes the YAML error, or None if that is not the cause."""
     runaway, depth = None, 0
     try:
         events: Iterator[Any] = yaml.parse(text, LOADER)

@@ -1,4 +1,4 @@
-"""The tools that rules name, held against the tools that exist."""
+"""Checks the tool names in rules against the tools that exist."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
@@ -22,7 +22,7 @@ _QUOTES = "\"'“‘「『"
 class UnknownTool(Struct, frozen=True):
     name: ir.ToolName
     typo_for: str | None
-    """A known name that it almost certainly misspells."""
+    """The known name that `name` is almost certainly a typo for."""
     known: Collection[str]
 
     def diagnostic(self, whose: Literal["policy", "case"], severity: Severity) -> Diagnostic:
@@ -35,7 +35,7 @@ class UnknownTool(Struct, frozen=True):
             close=close,
             names=None if close else listed(self.known),
         )
-        # One tool is no replacement for a pattern.
+        # Offer no fix for a pattern, since a single tool cannot replace it.
         fixes = replacement(place, written, sentence(ir.Tools.named(close))) if close and "*" not in written else ()
         return diagnostic(problem, place, None, severity, fixes)
 
@@ -43,7 +43,7 @@ class UnknownTool(Struct, frozen=True):
 def unknown_tools(
     nodes: Iterable[ir.Node], tools: Collection[str], groups: Collection[str] = ()
 ) -> Iterator[UnknownTool]:
-    """Each place once, though a group's names stand in every rule that uses it."""
+    """Reports each place once, although a group's names are copied into every rule that uses the group."""
     names = {(name.place, name.text): name for name in ir.find(tuple(nodes), ir.ToolName) if name.text not in tools}
     typos: dict[str, str | None] = {}
     for name in names.values():
@@ -54,7 +54,7 @@ def unknown_tools(
 
 
 def replacement(place: Place | None, written: str, text: str) -> tuple[Fix, ...]:
-    """No fix unless the place holds just what was written: YAML may have folded or escaped it."""
+    """Offers a fix only if the source at `place` is exactly `written`: YAML may have folded or escaped it."""
     if place is None:
         return ()
     marked = place.source_line[place.column - 1 :][: place.length]

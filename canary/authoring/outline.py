@@ -1,4 +1,4 @@
-"""Where the sentences, tool names and file names stand in a suite or policy, however unfinished it is."""
+"""Locates the sentences, tool names and file names in a suite or policy, even an unfinished one."""
 
 import json
 import re
@@ -50,12 +50,12 @@ class Slot(Struct, frozen=True):
     source: SourceText
     path: DataPath = ()
     style: str = "|"
-    """Its YAML quote or block sign, or empty if it has none. A line of a `*.policy` file is like one in a block."""
+    """The YAML quote or block indicator; empty for a plain scalar. A line of a `*.policy` file counts as a block."""
     in_brackets: bool = False
 
     @property
     def ends(self) -> tuple[Place, Place]:
-        """Its first and last character."""
+        """The places of the first and last character."""
         return self.source.locate(0, 1), self.source.locate(max(len(self.source.text) - 1, 0), 1)
 
     def holds(self, place: Place) -> bool:
@@ -69,7 +69,7 @@ class Slot(Struct, frozen=True):
         return text.replace("'", "''") if self.style == "'" else text
 
     def spelt(self, text: str) -> str:
-        """What to put between its ends, so that YAML reads `text`."""
+        """The source text to put in this slot so that YAML reads it as `text`."""
         if not self.style and (_UNSAFE_PLAIN.search(text) or (self.in_brackets and re.search(r"[,\[\]{}]", text))):
             return "'" + text.replace("'", "''") + "'"
         return self.escaped(text)
@@ -84,7 +84,7 @@ class Outline:
 
     @cached_property
     def is_ours(self) -> bool:
-        """Mended text says more than broken text, unless the fault was in the lines that tell."""
+        """Also tries the original text, in case the repair blanked the lines that identify the file."""
         texts = [self.document.lines.text, self.text] if self.document and self.kind else [self.text]
         return any(text_is_meant_for_us(text, Path(self.file).name) for text in dict.fromkeys(texts))
 
@@ -117,7 +117,7 @@ class Outline:
         return next((slot for slot in self.slots if slot.holds(place)), None)
 
     def files(self) -> Iterator[tuple[Slot, Path]]:
-        """The files that it names, where they exist."""
+        """The existing files that the document refers to."""
         found: dict[str, Path | None] = {}
         for slot in self.slots:
             if self.document and slot.role.endswith("file"):
@@ -127,7 +127,7 @@ class Outline:
                     yield slot, file
 
     def applies(self, slot: Slot, to: DataPath) -> bool:
-        """In a suite, each case has its own definitions and policies."""
+        """Whether a definition or policy in `slot` applies at the path `to`. In a suite, each case has its own."""
         return self.kind != "suite" or slot.path[0] == "defaults" or slot.path[:2] == to[:2]
 
 

@@ -14,15 +14,15 @@ MAX_ALTERNATIVES = 200
 
 @dataclass
 class Lookup:
-    """With no `schemas` and not `open`, the path cannot exist."""
+    """The result of looking up a path. If `schemas` is empty and `open` is false, the path cannot exist."""
 
     schemas: list[Schema] = field(default_factory=list)
     open: bool = False
-    """The schema leaves room for it without describing it."""
+    """The schema allows the path without describing it."""
     depth: int = 0
     """How many parts of the path were found."""
     instead: list[tuple[PathPart, ...]] = field(default_factory=list)
-    """What could have stood in place of the next part."""
+    """The valid alternatives to the first part that was not found."""
 
 
 def look_up(root: Schema | None, path: tuple[PathPart, ...]) -> Lookup:
@@ -39,7 +39,7 @@ def look_up(root: Schema | None, path: tuple[PathPart, ...]) -> Lookup:
 
 
 def items_of(schemas: list[Schema], root: Schema) -> list[Schema]:
-    """A lone value is one item."""
+    """The schemas of a list's items. A schema that is not a list is its own item."""
     return [
         item for schema in schemas for item in _alternatives(schema.get("items") if is_list(schema) else schema, root)
     ]
@@ -80,7 +80,7 @@ def _children(schema: Schema, part: PathPart, found: Lookup, is_root: bool) -> I
 
 
 def _alternatives(schema: Any, root: Schema) -> Iterator[Schema]:
-    """With references followed and unions taken apart. What cannot be read is the schema that allows anything."""
+    """Follows references and splits unions. Anything unreadable yields `{}`, the schema that allows every value."""
     waiting = [schema]
     for _ in range(MAX_ALTERNATIVES):
         if not waiting:

@@ -24,7 +24,7 @@ CALLS_FOR_FIELDS = 200
 
 
 class Sample:
-    """Logs that are small enough to keep, since an editor tries the policy on them after every keystroke."""
+    """Sample logs held in memory, since an editor runs the policy on them after every keystroke."""
 
     def __init__(self, traces: Iterable[list[Step]] = ()) -> None:
         self.traces = list(traces)
@@ -46,7 +46,7 @@ class Sample:
         return self._fields[tool]
 
     def values(self, tools: ir.Tools, field: ir.Field) -> list[Any]:
-        """Each once; of a list or an object, those inside it."""
+        """The distinct values of `field` in calls of `tools`, with lists and objects flattened."""
         read = step_reader(field)
         found = (read(call) for tool in self.tools_among(tools) for call in self.calls[tool])
         inner = (leaf for value in found if type(value) is not Undecided for leaf in leaves(value))

@@ -1,4 +1,4 @@
-"""A policy tried on sample logs: what it names and they never hold, and where that is instead."""
+"""Runs a policy on sample logs, to find tools, fields and values that it names but the logs never contain."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -36,7 +36,10 @@ _FINDS: dict[str, Callable[[str, str], bool]] = {
 
 
 def tried_on(policy: Policy, sample: Sample) -> list[Diagnostic]:
-    """Warnings are those that `trace` would give. What merely never occurs is a note, since a good agent keeps bans."""
+    """Returns the warnings that `trace` would give, and notes on what never occurs in the logs.
+
+    Those are only notes, because a well-behaved agent never does what is banned.
+    """
     redactor, found = Redactor(patterns=policy.redact), Problems()
     with redacting(redactor):
         coverage, broken = _checked(policy, sample)
@@ -58,7 +61,7 @@ def _checked(policy: Policy, sample: Sample) -> tuple[Coverage, Counter[int]]:
     checker = Checker(policy.ruleset, coverage)
     for trace in sample.traces:
         run = checker.start()
-        # `define failure` marks the steps, and the next draft may not have it.
+        # `define failure` mutates the steps, and the sample is reused for the next edit of the policy.
         run.feed(list(map(copy, trace)) if policy.ruleset.failures else trace)
         run.finish()
         broken.update(rule for rule in run.broken_rules() if not run.violations_of(rule)[0].is_unjudged)
@@ -66,7 +69,7 @@ def _checked(policy: Policy, sample: Sample) -> tuple[Coverage, Counter[int]]:
 
 
 def _with_home(found: Diagnostic, policy: Policy, sample: Sample) -> Diagnostic:
-    """For a field that its tools never have, the results of other tools that do."""
+    """If a field is missing from the rule's tools, adds a hint naming other tools whose results have it."""
     for rule in policy.ruleset.rules if found.code == "coverage.no_such_field" else ():
         for tools, field in fields_read(rule):
             if field.place == found.place and (homes := _homes(field, tools, sample)):
@@ -134,7 +137,7 @@ def _absent_value(test: ir.Test, values: list[Any]) -> Phrase | None:
 
 
 def _scale(test: ir.Test, values: list[Any]) -> Phrase | None:
-    """A percentage beside fractions, or a limit on amounts that are logged as negative."""
+    """Detects a limit on the wrong scale: a percentage against fractions, or a positive limit on negative amounts."""
     numbers = [number for value in values if (number := as_number(value)) is not None]
     low, high = min(numbers), max(numbers)
     if isinstance(test.value, Decimal) and ((test.value > 1 and 0 < high < 1) or high < 0 < test.value):
@@ -149,7 +152,7 @@ def _near_words(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
         wanted = [comparable(text) for text in message.texts if isinstance(text, str)]
         for word in (word for word in wanted if word.isascii() and word.isalpha()):
             words = sample.words(message.role)
-            # The other forms of a committing word draw their note without any logs.
+            # `surprises.py` already reports the other forms of a committing word.
             near = [other for other in words if is_another_form(word, other) and not is_committing(word)]
             near += [other for other in words if word not in words and is_slip_for(word, other) and word not in other]
             if near := [other for other in near if other not in wanted]:

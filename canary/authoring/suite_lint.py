@@ -25,14 +25,14 @@ _EFFORT_PER_RULE = 20
 
 
 def lint_suite(suite: Suite, policies: Sequence[Policy]) -> list[Diagnostic]:
-    """What is wrong with a policy on its own is left to `lint_policy`."""
+    """Problems within a single policy are left to `lint_policy`."""
     written = {rule.place: rule for case in suite.cases for rule in _own_rules(case)}.values()
     notes = (found for rule in written for found in surprises_in_rule(rule))
     return [*_wrong_names(suite, policies), *_flaws(suite), *idle_pass_rates(jobs_of(suite)), *notes]
 
 
 def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnostic]:
-    """A rule that several cases share is held against the tools of them all."""
+    """A rule that several cases share is checked against the tools of all those cases."""
     declared = {name for policy in policies for name in policy.tools or ()}
     checked = {rule.place for policy in policies if policy.tools for rule in policy.ruleset.rules}
     in_suite = declared.union(tool.name for case in suite.cases for tool in case.tools)
@@ -69,7 +69,7 @@ def _own_rules(case: Case) -> list[ir.Rule]:
 
 
 def _flaws(suite: Suite) -> Iterator[Diagnostic]:
-    """An assertion is called needless only if it is so in every case that has it, as one in `defaults` seldom is."""
+    """Reports an assertion as redundant only if it is so in every case that has it, which matters for `defaults`."""
     effort = Effort(EFFORT_IN_ALL)
     known: dict[tuple[object, ...], list[Flaw]] = {}
     uses, needless = Counter[Place | None](), Counter[Place | None]()

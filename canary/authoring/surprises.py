@@ -1,4 +1,4 @@
-"""Sentences that are right as written, and often mean something other than their author thinks."""
+"""Notes on valid sentences that often mean something other than their author intends."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -39,12 +39,12 @@ def surprises_in_policy(rules: Iterable[ir.Rule]) -> Iterator[Diagnostic]:
         yield from surprises_in_rule(rule)
         yield from (note(problem, rule.place) for problem in _demands_of_every_trace(rule))
         by_outcome += (note(problem, rule.place) for problem in _counts_failed_calls(rule))
-    # The first of each kind teaches it. A note on every obligation would bury the others.
+    # Report only the first note of each kind, so that repeats do not bury the other notes.
     yield from {found.code: found for found in reversed(by_outcome) if not found.is_intended}.values()
 
 
 def surprises_in_rule(rule: ir.Rule) -> Iterator[Diagnostic]:
-    """Those that hold in a suite's case too."""
+    """The notes that apply to a suite's assertions as well as to a policy's rules."""
     checks = (
         _words_for_things,
         _one_form_of_a_word,
@@ -65,7 +65,7 @@ def rewritten(rule: ir.Rule, old: ir.Node, new: ir.Node) -> ir.Rule:
 
 
 def other_forms(word: str) -> list[str]:
-    """Of a regular English verb or noun."""
+    """The inflections of a regular English verb or noun."""
     stem = word.removesuffix("e")
     return [f"{stem}ed", f"{word}s", f"{word if word.endswith('ee') else stem}ing"]
 
@@ -95,7 +95,7 @@ def _counts_failed_calls(rule: ir.Rule) -> Iterator[Phrase]:
 
 
 def _is_attempt(step: ir.StepPattern) -> bool:
-    """A condition on the result already says which outcome is meant."""
+    """False if the condition reads the result, since that already says which outcome is meant."""
     reads_result = any(field.root != "args" for field in ir.find(step, ir.Field))
     return isinstance(step, ir.Call) and step.outcome == "attempted" and not reads_result
 
@@ -139,7 +139,7 @@ def _words_for_consent(rule: ir.Rule) -> Iterator[Phrase]:
 
 
 def _loose_allowances(rule: ir.Rule) -> Iterator[Phrase]:
-    """A test that lets a call through, and that an address or a path elsewhere also meets."""
+    """Finds allow-list tests that an unintended domain or path would also pass."""
     for test, verdict in deciding_conditions(rule):
         if isinstance(test, ir.Test) and not verdict and test.quantity == "args" and isinstance(test.value, str):
             domain = test.value.lstrip("@")

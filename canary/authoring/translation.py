@@ -1,4 +1,4 @@
-"""A policy's file with its sentences in another language, and all else as it was."""
+"""Translates the sentences of a policy file, and leaves the rest of its text unchanged."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from canary.wording import Language, phrase
 
 
 def translate(text: str, policy: Policy, language: Language) -> tuple[str, list[Diagnostic]]:
-    """`policy` is what the text loads as. A sentence that the language cannot say stays, with a warning."""
+    """`policy` is `text` as loaded. A sentence that cannot be translated is kept, with a warning."""
     warnings: list[Diagnostic] = []
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     pieces, position = [], 0

@@ -26,13 +26,13 @@ from canary.wording import phrase
 @dataclass
 class Validation:
     kind: Kind | None = None
-    """None where the text is none of them."""
+    """None if the text is not a suite, a policy or waivers."""
     diagnostics: tuple[Diagnostic, ...] = ()
-    """Those of the files that it names are among them."""
+    """Includes problems in the files that this one refers to."""
     notes: tuple[Diagnostic, ...] = ()
-    """Held back while there are errors to mend."""
+    """Empty while there are errors."""
     policy: Policy | None = None
-    """This and the next two are set if the file loaded, even when the linter finds fault with it."""
+    """`policy`, `suite` or `waivers` is set if the file loaded, even when the linter reports problems."""
     suite: Suite | None = None
     waivers: list[Waiver] | None = None
 
@@ -79,11 +79,11 @@ def _validate_suite(
     document: Document, access: Access, found: Validation, problems: Problems, sample: Sample | None
 ) -> None:
     with problems.collecting():
-        # A case file means what it does only with the providers and defaults of its suite.
+        # A file of cases can only be checked with the providers and defaults of the suite that includes it.
         whole = including_suite(document) if access.files else None
         found.suite = read_suite(whole or document, access, edited=document)
         problems.add(*found.suite.warnings)
-    # The suite's loader has already said what keeps a policy from loading.
+    # The suite's loader has already reported any policy that fails to load, so those errors are dropped.
     said = Problems()
     policies = []
     files = (find_file(written, document, path, access, said) for path, written in _named_policies(document.data))

@@ -65,7 +65,7 @@ def show_error(error: CanaryError) -> None:
 
 @contextmanager
 def progress_bar(title: str, *, in_bytes: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """Gives `update(done, total)`, where a total of 0 is unknown. A log gets a plain line now and then instead."""
+    """Yields `update(done, total)`; a total of 0 means unknown. Without a terminal, prints an occasional line."""
     progress = _Progress(one_line(title, 40), in_bytes)
     try:
         yield progress.update
@@ -85,7 +85,7 @@ class _Progress:
 
     def update(self, done: int, total: int) -> None:
         now = time.monotonic()
-        # The pace counts from the first result, so that neither starting up nor resumed work skews it.
+        # Measure the rate from the first result, so that start-up and resumed work do not skew it.
         if self._first is None and done and self._drawn:
             self._first = now, done
         if now < self._due:

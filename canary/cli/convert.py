@@ -23,7 +23,7 @@ from canary.traces.step import Segment
 
 
 def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes `options`."""
+    """Adds the flags for reading logs, and passes them to the command as `options`."""
 
     @click.option(
         "--format",
@@ -76,7 +76,7 @@ def command(files: tuple[str, ...], options: Options, summary: bool, as_suite: b
     if as_suite:
         from canary.importing.incidents import incident_suite
 
-        # A suite is UTF-8, whatever the console speaks.
+        # A suite is UTF-8, whatever the console's encoding.
         click.echo(incident_suite(sources, options, policy, show_warning).encode(), nl=False)
         return
     encoder = msgspec.json.Encoder()

@@ -20,7 +20,7 @@ _OPENING_BYTES = 2**14
 
 
 def holds_report(path: Path) -> bool:
-    """In any of the formats. It never opens a pipe or a device."""
+    """Whether the file is one of our reports, in any format. Never opens a pipe or a device."""
     if not os.path.isfile(path):
         return False
     try:
@@ -38,7 +38,7 @@ def is_job_summary(path: Path) -> bool:
 
 @contextmanager
 def noting_stale_reports(arguments: Sequence[str]) -> Iterator[None]:
-    """A green report that stays in place would be read as this run's."""
+    """If the command fails, notes each report that it did not replace, which could be mistaken for this run's."""
     pairs = [*pairwise(arguments), *(argument.partition("=")[::2] for argument in arguments)]
     named = [Path(value) for flag, value in pairs if flag in _FLAGS]
     before = {path: _version(path) for path in named if holds_report(path) and not is_job_summary(path)}

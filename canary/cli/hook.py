@@ -99,7 +99,7 @@ def uninstall(agent: Agent) -> None:
 
 
 def _program() -> str:
-    """By name only if the agent will find it without this shell's virtual environment."""
+    """The command that starts llm-canary: the bare name only if that works outside this virtual environment."""
     own = shutil.which("llm-canary", path=os.path.dirname(sys.executable))
     found = shutil.which("llm-canary")
     is_linked = own and found and os.path.samefile(own, found) and os.path.dirname(own) != os.path.dirname(found)

@@ -23,5 +23,5 @@ def command(files: Sequence[str], options: Options) -> None:
 
     with Logs(find_logs(files, show_warning), show_warning, options) as logs:
         learned = learn(logs)
-    # A policy is UTF-8, whatever the console speaks.
+    # A policy is UTF-8, whatever the console's encoding.
     click.echo(policy_text(learned).encode(), nl=False)

@@ -14,7 +14,7 @@ from canary.diagnostics import InputError
 @click.command("lsp", short_help="Start the language server for editors.")
 @click.option("--lang", type=click.Choice(["en", "ja"]), help="The language of messages. Default: the editor's.")
 @click.option("--logs", type=PATH, multiple=True, metavar="PATH", help="Try policies on this log, or folder of logs.")
-@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Many clients add it unasked.
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # many clients always pass it
 def command(lang: Literal["en", "ja"] | None, logs: Sequence[Path]) -> None:
     """Start the language server on standard input and output. Editors run this: see docs/editors.md."""
     if not find_spec("pygls"):

@@ -52,7 +52,7 @@ class LazyGroup(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
-        # From the arguments as typed, since a usage error leaves none parsed.
+        # Use the raw arguments, since a usage error leaves none parsed.
         with noting_stale_reports(ctx.args), hinting_at_redirection(ctx.args):
             return self._invoke(ctx)
 
@@ -91,7 +91,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Our work makes many objects and few cycles; and at exit nothing needs collecting.
+    # We create many objects and few cycles, so collect garbage rarely, and not at all at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     prepare_streams()

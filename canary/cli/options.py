@@ -20,7 +20,7 @@ MAX_SHARDS = 10_000
 _PERCENT = ("%", "％")
 
 PATH = click.Path(path_type=Path, readable=False)
-"""Not checked by click: whatever opens it says what is wrong, with a hint."""
+"""A path that click does not check, since the code that opens it gives a better error."""
 
 
 def _number(text: str) -> float:
@@ -37,7 +37,7 @@ class Share(click.ParamType[float]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).strip()
-        # Not a division, which would make 0.07 of 7% a hair too much.
+        # Parse 7% as 7e-2, to avoid the rounding error that dividing by 100 can add.
         number = _number(f"{text[:-1].strip()}e-2" if text.endswith(_PERCENT) else text)
         if not 0 <= number <= 1:
             self.fail(f"{value!r} is not a number from 0 to 1; for one in twenty, write 0.05 or 5%.", param, ctx)
@@ -50,7 +50,7 @@ class Tolerance(NamedTuple):
 
 
 class ToleratedShare(click.ParamType[Tolerance]):
-    """The share that may fail. Only `100%` says plainly that everything may."""
+    """The share that may fail. A bare `1` gets a warning, since it may have been meant as 1%."""
 
     name = "0..1"
 
@@ -86,7 +86,7 @@ class ShardChoice(click.ParamType[tuple[int, int]]):
 
 
 def language_option(command: F) -> F:
-    """Passes nothing: it sets the language of all that is worded until the program ends, a last error included."""
+    """Adds --lang, which sets the language until the program ends, so that a final error message uses it too."""
     return click.option(
         "--lang",
         type=click.Choice(LANGUAGES, case_sensitive=False),
@@ -98,7 +98,7 @@ def language_option(command: F) -> F:
 
 
 def speak_by_default(language: Language | None) -> None:
-    """For the rest of the command, unless the reader has chosen a language."""
+    """Uses `language` for the rest of the command, unless the user has chosen one."""
     if language != "en":
         click.get_current_context().find_root().with_resource(speaking(chosen_language() or language))
 

@@ -30,7 +30,7 @@ def _remember(context: click.Context, _: click.Parameter, url: str | None) -> No
 
 
 def server_option(command: F) -> F:
-    """Passes nothing to the command: `deliver` uploads, and `current_client` tells whether there is a server."""
+    """Adds --server, which is not passed to the command: `current_client` returns the server, if there is one."""
     return click.option(
         "--server",
         metavar="URL",
@@ -58,7 +58,7 @@ def current_client() -> "Client | None":
 
 
 def upload(result: "AnyResult", audit: "Audit | None" = None) -> None:
-    """Does nothing without a server. A failure is a warning that not even --strict heeds."""
+    """Does nothing without a server. A failed upload is only a warning, even under --strict."""
     if not (client := current_client()):
         return
     missing = "the result was"
@@ -73,7 +73,7 @@ def upload(result: "AnyResult", audit: "Audit | None" = None) -> None:
 
 
 def baseline_source(chosen: str | None, suite_name: str) -> "BaselineSource":
-    """A path or a `.json` name is a file even with a server, so that setting CANARY_SERVER redirects no script."""
+    """A path or a `.json` name means a file even with a server, so that setting CANARY_SERVER breaks no script."""
     from canary.drift.sources import DEFAULT_BASELINE, BaselineFile
 
     client = current_client()

@@ -52,7 +52,7 @@ def _faults(path: Path, earlier: Mapping[str, Path], inputs: list[Path], json: b
     if fault := _unwritable(path):
         yield fault
     if os.path.exists(path) and not os.path.isfile(path):
-        return  # A device or a pipe has nothing to lose.
+        return  # writing to a device or a pipe overwrites nothing
     yield from (f"{flag} writes the same file" for flag, other in earlier.items() if same_file(path, other))
     if any(same_file(path, given) or _is_log_in(given, path) for given in inputs):
         yield "it is one of the inputs"

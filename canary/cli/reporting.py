@@ -41,7 +41,7 @@ class ReportOptions(Struct, frozen=True):
 
     @property
     def files(self) -> dict[str, Path]:
-        """By flag."""
+        """The report files by their flags."""
         return {flag: path for flag in _FORMATS if (path := getattr(self, flag.removeprefix("--")))}
 
 
@@ -67,7 +67,7 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
             **{name: arguments.pop(name) for name in ReportOptions.__struct_fields__ if name in arguments}
         )
         check_report_paths(reports.files, named_paths(click.get_current_context(), arguments), json=reports.json)
-        # The files that a suite or policy names are only known as it is read.
+        # The files that a suite or policy refers to are not known yet, so they are checked as they are read.
         with reserved_for_output(reports.files.values()):
             return command(*args, reports=reports, **arguments)
 
@@ -79,16 +79,16 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def deliver(result: AnyResult, reports: ReportOptions, audit: "Audit | None" = None) -> NoReturn:
     if isinstance(result, CheckResult):
-        # It quotes the suite and the baseline, which the run's own masking has not seen.
+        # A check quotes the suite and the baseline, which the run's own masking did not cover.
         run = structs.replace(result.run, results=[])
         result = structs.replace(Redactor().apply(structs.replace(result, run=run)), run=result.run)
     if reports.strict or result.strict:
         result = apply_strict(result)
-    # Files come first: they must not depend on whoever reads standard output.
+    # Write files first, so that a closed or blocked standard output cannot prevent it.
     unwritten = _write_files(result, reports)
     if reports.csv and isinstance(result, TraceReport) and (omitted := sum(trace.omitted for trace in result.traces)):
         say(f"note: {reports.csv} lacks {omitted:,} violations that were only counted; give each shard --csv", err=True)
-    # The terminal view gives the reasons for the verdict itself.
+    # The terminal report shows the errors itself, as reasons for the verdict.
     diagnostics = [found for found in diagnostics_of(result) if reports.json or found.severity == "warning"]
     show_diagnostics([*warn_level_findings(result), *diagnostics])
     if github.in_github_actions():
@@ -125,7 +125,7 @@ def _tell_github(result: AnyResult, reports: ReportOptions) -> None:
         try:
             github.append_summary(summary, _render("--md", result))
         except InputError as error:
-            # Nobody asked for the summary, so its loss fails nothing.
+            # The user did not ask for the summary, so failing to write it is only a note.
             say(f"note: {error.diagnostics[0].message}", err=True)
 
 

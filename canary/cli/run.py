@@ -59,7 +59,7 @@ def command(files: Sequence[Path], against: str | None, reports: ReportOptions, 
 
 
 def _base(against: str, suites: Sequence[Suite], options: RunOptions) -> tuple[RunResult, str]:
-    """The run to compare with, and its name. Whatever would stop the comparison is found before any call."""
+    """The run to compare with, and its name. Raises now, before any call, if the comparison would be impossible."""
     from canary.results.comparing import comparable, compared
     from canary.results.stored import load_result
     from canary.results.summaries import summarize
@@ -86,7 +86,7 @@ def _base(against: str, suites: Sequence[Suite], options: RunOptions) -> tuple[R
 
 
 def _load(files: Sequence[Path]) -> list[Suite]:
-    """Each file once, with the problems of all of them reported together."""
+    """Loads each file once, and reports the problems of all of them together."""
     from canary.authoring.idle import with_idle_assertions
     from canary.documents.suite_loader import load_suite
 

@@ -109,7 +109,7 @@ def command(
 
 
 def _keep_out_of_git(database: Path) -> None:
-    """People commit `.canary/` for its baseline, and the token must not go with it."""
+    """People commit `.canary/` for its baseline, so make git ignore the database and the token."""
     if database.parent.name == ".canary":
         with suppress(OSError), database.with_name(".gitignore").open("x", encoding="utf-8") as file:
             file.write(f"/{database.name}*\n")

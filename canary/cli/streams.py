@@ -42,6 +42,6 @@ def reporting_lost_output() -> Iterator[None]:
 
 
 def discard_output(*descriptors: int) -> None:
-    """Python would complain again when it flushes at exit."""
+    """Redirects the descriptors to the null device, so that Python's flush at exit does not fail again."""
     for descriptor in descriptors:
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

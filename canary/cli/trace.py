@@ -105,7 +105,7 @@ def command(
     reading = LogReading(
         policy, options, bool(reports.html or uploads), whole_steps=uploads, lists_all=bool(reports.csv), judge=judge
     )
-    # A cancelled CI job gets its reports, as Ctrl-C does.
+    # Treat SIGTERM like Ctrl-C, so that a cancelled CI job still writes its reports.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar("Checking", in_bytes=True) as progress:
         tally = tally_logs(reading, chosen, max_workers, progress)

@@ -1,4 +1,4 @@
-"""Slips on the command line that would otherwise show only as a missing file or an unknown option."""
+"""Hints for command-line mistakes that would otherwise show only as a missing file or an unknown option."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _JOINED_FLAG = "([\u3000\xa0])(?:--[a-z]|-[a-z](?![!-~]))|^--?[a-z-]+([\u3000\xa
 
 
 def refuse_wide_spaces(arguments: Sequence[str]) -> None:
-    """Before any work: joined to the name of a report, a flag would be lost in silence."""
+    """A flag joined to a report's name by such a space would otherwise be silently lost."""
     for argument in arguments:
         if not argument.isascii() and (found := re.search(_JOINED_FLAG, argument)) and not os.path.exists(argument):
             raise InputError(
@@ -26,9 +26,9 @@ def refuse_wide_spaces(arguments: Sequence[str]) -> None:
 
 @contextmanager
 def hinting_at_redirection(arguments: Sequence[str]) -> Iterator[None]:
-    """For `--json out.json`, written like the flags of the other reports."""
+    """Adds a hint if `--json out.json` fails: unlike the other report flags, --json takes no file name."""
     pairs = [*pairwise(arguments), *(argument.partition("=")[::2] for argument in arguments)]
-    # With nothing else on the line, it is the input.
+    # If the file is the only other argument, it is the command's input.
     named = [] if arguments[:1] == ["--json"] and len(arguments) == 2 else pairs
     try:
         yield
@@ -44,7 +44,7 @@ def hinting_at_redirection(arguments: Sequence[str]) -> Iterator[None]:
 
 
 def _is_expendable(path: str) -> bool:
-    """Following the hint must not wipe a suite, a log, or a shard's result that is to be merged."""
+    """Whether the file is safe to overwrite: not a suite, a log, or a shard's result that is to be merged."""
     if not os.path.isfile(path):
         return not os.path.exists(path)
     if click.get_current_context().invoked_subcommand == "merge":

@@ -24,9 +24,10 @@ _PIECE = re.compile(
 
 
 class OpenSentence:
-    """A text or a list is put into the rule, as one in quotes is.
+    """A sentence with unquoted variables.
 
-    A number may be a count, a threshold or come with a unit, so the sentence is read again with its digits.
+    A text or list variable is substituted into the parsed rule, like a quoted one. A number may be a count or a
+    threshold, or have a unit, so the sentence is parsed again with the digits filled in.
     """
 
     def __init__(self, source: SourceText, slots: list[re.Match[str]], numbers: tuple[re.Match[str], ...]) -> None:
@@ -34,7 +35,7 @@ class OpenSentence:
 
     @classmethod
     def of(cls, source: SourceText) -> "OpenSentence | None":
-        """None if it has no such variable."""
+        """Returns None if the sentence has no unquoted variable."""
         slots = [piece for piece in _PIECE.finditer(source.text) if piece["name"]] if "{" in source.text else []
         if not 0 < len(slots) <= MAX_VARIABLES or statement_if_any(source.text):
             return None
@@ -44,7 +45,7 @@ class OpenSentence:
         return next(fitting, None) or max(readings[0], readings[-1], key=cls._reach)
 
     def template(self) -> ir.Rule:
-        """With 1 for each number. Raises InputError where the sentence is wrong, whatever its variables."""
+        """The rule, with 1 for each number. Raises InputError if the sentence is invalid whatever the values are."""
         statement = parse_statement(self._filled(None), in_suite=True)
         if not isinstance(statement, ir.Rule):
             raise InputError(phrase("sentence.variable_in_definition"), self._source.place)

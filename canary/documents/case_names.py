@@ -1,4 +1,4 @@
-"""Names for generated cases. Names are keys in baselines and shards, which no report masks."""
+"""Names for generated cases. They are keys in baselines and shards, so personal data is masked here, up front."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,14 +15,14 @@ _NAMING_COLUMNS = ("id", "name")
 
 
 def case_name(written: str, parts: list[str], redactor: Redactor) -> str:
-    """`refund[a,b]`. Where personal data is masked in it, a hash keeps it distinct."""
+    """Such as `refund[a,b]`. If part of the name is masked, a hash is added to keep it unique."""
     name = f"{written}[{','.join(parts)}]" if parts else written
     masked = redactor.text(name)
     return name if masked == name else _with_hash(masked, name)
 
 
 def row_labels(dataset: Dataset, used: Iterable[str], redactor: Redactor, problems: Problems) -> Iterator[str]:
-    """A label for each row, from its content alone, so that its position does not matter."""
+    """A label for each row that depends only on its content, so that reordering rows does not rename cases."""
     naming = [column for wanted in _NAMING_COLUMNS for column in dataset.columns if column.lower() == wanted]
     preferred = [*naming, *(name for name in used if {name, root_of(name)} & set(dataset.columns)), *dataset.columns]
     labels = [_label(row, preferred, redactor) for row in dataset.rows]

@@ -25,7 +25,7 @@ def is_chat(value: Any) -> bool:
 
 
 def read_messages(written: Any, place: Place) -> list[Step]:
-    """`written` is a list, or text that spells one. Blank text is no messages."""
+    """`written` is a list of messages, or text that parses as one. Blank text gives no messages."""
     messages = (structured(written) if written.strip() else []) if isinstance(written, str) else written
     if messages is MISSING or (isinstance(messages, list) and not all(isinstance(item, dict) for item in messages)):
         raise InputError(f"these are no chat messages: {excerpt(str(written), 80)}", place, _FORM)
@@ -66,7 +66,7 @@ def _logged_steps(messages: Any, place: Place) -> list[Step]:
 
 
 def _system_steps(messages: Any) -> Iterator[Step]:
-    """The log readers pass over these, since no rule is about them."""
+    """Collects system messages, which the log readers skip because no rule applies to them."""
     for message in messages if isinstance(messages, list) else ():
         if message.get("role") in ("system", "developer") and (content := message.get("content")):
             parts = content if isinstance(content, list) else [content]
@@ -75,7 +75,7 @@ def _system_steps(messages: Any) -> Iterator[Step]:
 
 
 def opening(steps: Sequence[Step], prompt: str | None, place: Place) -> Opening:
-    """Without a prompt, the last message is taken for it."""
+    """Splits the steps into system prompt, history and prompt. If `prompt` is None, the last message is used."""
     system = [step.content for step in steps if step.role == "system" and step.content]
     history = [step for step in steps if step.tool or (step.role in ("user", "assistant") and step.content)]
     if prompt is None:

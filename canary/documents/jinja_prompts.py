@@ -16,12 +16,12 @@ from canary.language.source import SourceText
 from canary.support.redaction import excerpt
 
 _SCALAR = re.compile(r"true|false|0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,6})\.\d{0,3}[1-9]")
-"""Those that are printed as they were typed."""
+"""Booleans and numbers that print exactly as they were typed, and so are safe to convert from text."""
 _LOOP_OVER_PAIRS = re.compile(r"(\{%-?\s*for\s+\w+\s*,\s*\w+\s+in\s+[\w.]+)(?=\s*-?%\})")
 
 
 class _Unset(jinja2.Undefined):
-    """`{% if name %}` may ask for a variable that is not set, but it is never printed as nothing."""
+    """An unset variable can be tested with `{% if name %}`, but printing it is an error."""
 
     __str__ = jinja2.Undefined._fail_with_undefined_error
 
@@ -31,7 +31,7 @@ def _dump(value: Any, indent: int | None = None) -> str:
 
 
 class _Environment(SandboxedEnvironment):
-    """Also reads what Nunjucks writes differently."""
+    """Also accepts the Nunjucks forms `.length` and `for key, value in mapping`."""
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         return len(obj) if attribute == "length" and isinstance(obj, str | list) else super().getattr(obj, attribute)
@@ -43,7 +43,7 @@ class _Environment(SandboxedEnvironment):
 _ENVIRONMENT = _Environment(
     undefined=_Unset, finalize=lambda value: _dump(value) if isinstance(value, bool | list | dict) else value
 )
-# The names that Nunjucks has for them.
+# The Nunjucks names of the JSON filters.
 _ENVIRONMENT.filters.update(dump=_dump, load=lambda value: json.loads(value) if isinstance(value, str) else value)
 _ENVIRONMENT.filters["pairs"] = lambda value: value.items() if isinstance(value, dict) else value
 
@@ -59,7 +59,7 @@ def _names(text: str) -> frozenset[str]:
 
 
 def template_names(template: SourceText) -> list[str]:
-    """The variables that it reads, in order. Raises InputError where it is no template."""
+    """The variables that the template reads, in order. Raises InputError if it does not compile."""
     try:
         _compiled(template.text)
         return sorted(_names(template.text), key=template.text.find)
@@ -72,7 +72,7 @@ def template_names(template: SourceText) -> list[str]:
 
 def render(text: str, variables: Mapping[str, str], place: Place) -> str:
     try:
-        # JSON that is only printed keeps its layout.
+        # A variable that is only printed stays text, so that JSON keeps its layout.
         computed = re.sub(r"\{\{\s*\w+\s*\}\}", "", text)
         names = _names(text) & variables.keys()
         typed = {name: _typed(variables[name]) for name in _names(computed) & names}

@@ -1,4 +1,4 @@
-"""Marks of templates, files, regexes and escapes in a text that is taken just as it stands."""
+"""Detects template, file, regex and escape syntax in text that will be taken literally."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -33,7 +33,7 @@ _LOST_ESCAPES = {"\b": "\\b", "\a": "\\a"}
 
 
 def unfilled_variable(text: str, variables: Mapping[str, str]) -> Phrase | None:
-    """A variable of the case, named as another tool would have it."""
+    """Finds a variable of the case that is written in another tool's syntax, and so was not filled in."""
     for found in _TEMPLATE.finditer(text[:MAX_LENGTH]) if variables else ():
         if (name := found[found.lastindex or 0].removeprefix("vars.")) in variables and variables[name] != found[0]:
             return phrase("doubt.mark.variable", name=name)
@@ -50,11 +50,11 @@ def is_only_a_file(text: str) -> bool:
 
 
 def mark_in_sought_text(text: str, variables: Mapping[str, str], *, in_prose: bool) -> Phrase | None:
-    """Why a text that a rule looks for is unlikely ever to be there."""
+    """Returns the reason why a text that a rule looks for is unlikely ever to be found, if there is one."""
     text = text[:2000]
     if mark := unfilled_variable(text, variables) or file_address(text):
         return mark
-    # `${name}` has had its variable put in, and kept its dollar sign.
+    # The user wrote `${name}`: the variable was filled in, and the dollar sign stayed.
     if text[:1] == "$" and text[1:2].isalpha() and text[1:] in variables.values():
         return phrase("doubt.mark.dollar")
     if in_prose and _ENVIRONMENT.search(text):

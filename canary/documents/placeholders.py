@@ -40,7 +40,7 @@ def fill(value: Any, variables: Mapping[str, str]) -> Any:
 
 @lru_cache(maxsize=16)
 def structured(text: str) -> Any:
-    """The list or object that a variable spells, in JSON or as pandas writes it to a cell. Else MISSING."""
+    """Parses a list or object written as JSON, or as the Python literal that pandas writes. Else returns MISSING."""
     if not text.lstrip().startswith(("[", "{")):
         return MISSING
     with suppress(ValueError, RecursionError):
@@ -62,13 +62,13 @@ def look_up(variables: Mapping[str, str], name: str) -> str | None:
 
 
 def with_parts(variables: Mapping[str, str], names: Iterable[str]) -> Mapping[str, str]:
-    """The variables, and those of their parts that `names` ask for."""
+    """The variables, plus an entry for each path in `names`, such as `inputs.question`."""
     parts = {name: value for name in names if name not in variables and (value := look_up(variables, name)) is not None}
     return {**variables, **parts} if parts else variables
 
 
 def missing_part(name: str, variables: Mapping[str, str]) -> InputError | None:
-    """None where the variable is plain text, of which `{name.part}` may not be meant as a part at all."""
+    """The error for a path that is not found. None for a plain-text variable, where the braces may be literal."""
     root = root_of(name) or name
     text, hint = variables[root], "add it, or correct the name"
     if text.strip() and not text.lstrip().startswith(("[", "{")):

@@ -22,7 +22,7 @@ class ToolDefinition(Struct, frozen=True):
 
     @property
     def names(self) -> list[str]:
-        """Its own, and those of its arguments."""
+        """The tool's name and the names of its arguments."""
         properties = (self.parameters or {}).get("properties")
         return [self.name, *map(str, properties if isinstance(properties, Mapping) else ())]
 
@@ -33,7 +33,7 @@ class RuleExample(Struct, frozen=True):
     rule: Rule
     allowed: bool
     steps: tuple[Mapping[str, Any], ...]
-    """As native lines hold them; each is known to make a step."""
+    """In the native log format, and already validated."""
     place: Place
 
 
@@ -48,22 +48,22 @@ class Policy(Struct, frozen=True):
     warnings: tuple[Diagnostic, ...] = ()
     judge: ProviderSpec | None = None
     access: Access = TRUSTED
-    """What its judge may touch."""
+    """What the policy's judge is allowed to use."""
     spellings: frozenset[str] = frozenset()
-    """What its sentences were read with, as `SourceText.declared`."""
+    """The declared names that the sentences were parsed with. See `SourceText.declared`."""
 
     @property
     def language(self) -> Language | None:
-        """That of its sentences, if they have one. A policy key is no sentence."""
+        """The language of the sentences, or None if they are mixed. Shorthand keys do not count."""
         written = {rule.place.language for rule in self.ruleset.rules if rule.place and rule.name not in POLICY_KEYS}
         return written.pop() if len(written) == 1 else None
 
     @property
     def judge_needed_at(self) -> Place | None:
-        """The first rule with a judged clause."""
+        """The place of the first rule with a judged clause."""
         return next((rule.place for rule in self.ruleset.rules if any(find(rule.body, Judged))), None)
 
 
 def sought_kinds(rules: Node) -> list[PersonalKind]:
-    """Personal data that a rule looks for is masked, lest the report be one more leak."""
+    """The kinds of personal data that the rules look for. These are masked, so that the report does not leak them."""
     return list(dict.fromkeys(PersonalKind(found.kind) for found in find(rules, Personal)))

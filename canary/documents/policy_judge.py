@@ -25,7 +25,7 @@ def load_judge(path: Path) -> ProviderSpec:
 
 
 def judge_at(document: Document, path: DataPath, access: Access) -> ProviderSpec:
-    """For a provider that the schema has passed."""
+    """Reads the provider at `path`, which must already have passed schema validation."""
     problems = Problems()
     judge = read_provider(SuiteSource(document, access, problems, is_validated=True), path)
     problems.raise_errors()

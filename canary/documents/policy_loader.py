@@ -38,12 +38,12 @@ TEXT_SUFFIXES = (".policy", ".txt")
 
 
 def load_policy(path: Path, access: Access = TRUSTED, *, needs_rules: bool = True) -> Policy:
-    """A file with definitions alone, made to be included, loads only without `needs_rules`."""
+    """Pass `needs_rules=False` to accept a file that has only definitions, for other policies to include."""
     return parse_policy(read_text(path), str(path), access, needs_rules=needs_rules)
 
 
 def parse_policy(text: str, file: str, access: Access = TRUSTED, *, needs_rules: bool = True) -> Policy:
-    """The name of the file tells text from YAML."""
+    """The suffix of `file` decides whether `text` is a list of sentences or YAML."""
     reader = _PolicyReader(access)
     reader.read(text, file)
     return reader.policy(file, needs_rules)
@@ -139,13 +139,13 @@ class _PolicyReader:
         if len(self._open) <= 1 and ("name",) not in faulty:
             self._title = document.data.get("name")
         judges = len(self._judges)
-        # What is included or declared comes first, wherever the key stands.
+        # Read `include` and `tools` first, wherever they are in the file.
         for key in sorted(document.data, key=lambda key: (key != "include", key != "tools")):
             if (key,) not in faulty and (key == "rules" or not any(path[0] == key for path in faulty)):
                 with self._problems.collecting():
                     self._read_key(document, key, document.data[key], faulty)
         if "judge" in document.data:
-            # Its own judge takes the place of those that it includes.
+            # A file's own judge replaces the judges of the files that it includes.
             del self._judges[judges:-1]
 
     def _check_schema(self, document: Document) -> set[DataPath]:

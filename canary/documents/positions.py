@@ -29,7 +29,7 @@ class Lines:
         return list(accumulate((len(line) + 1 for line in self.all[:-1]), initial=0))
 
     def place(self, start: int, end: int) -> Place:
-        """The stretch between two offsets, as far as its first line goes."""
+        """The place between two offsets, cut off at the end of its first line."""
         number = bisect_right(self._starts, start)
         line, column = self.all[number - 1], start - self._starts[number - 1]
         length = max(min(end - start, len(line) - column), 1)
@@ -40,9 +40,9 @@ class Lines:
 
 
 def character_spans(value: str, text: str, start: int, end: int, style: str) -> list[tuple[int, int]]:
-    """Where each character of a string's `value` stands in `text[start:end]`, its spelling in the file.
+    """The source span of each character of a YAML string `value`, which is written at `text[start:end]`.
 
-    Folding and indentation only ever change white space, so the other characters pair off in order.
+    Folding and indentation only change white space, so the other characters can be matched up in order.
     """
     if style in ("|", ">"):
         start = text.find("\n", start, end) + 1 or end

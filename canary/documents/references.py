@@ -11,7 +11,7 @@ from canary.wording import phrase
 
 
 def find_file(written: str, document: Document, path: DataPath, access: Access, problems: Problems) -> Path | None:
-    """The file named at `path`, or None once the reason is in `problems`."""
+    """Returns the file named at `path`. If it cannot be used, adds the reason to `problems` and returns None."""
     place = document.place(path)
     if not access.files:
         problems.error(phrase("file.not_allowed", file=written), place)

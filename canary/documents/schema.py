@@ -25,7 +25,7 @@ Schema = dict[str, Any]
 MAX_FAULTS = 200
 
 _WALKED = frozenset({"$ref", "allOf", "if", "then", "else", "items", "$defs", "$schema", "$id"})
-# These look no further than a value's type, its keys and its length.
+# Keywords that depend only on a value's type, keys and length, so that their result can be cached by those.
 _OUTLINE_KEYWORDS = frozenset(
     {"type", "required", "properties", "patternProperties", "additionalProperties", "propertyNames"}
     | {"dependentRequired", "minProperties", "maxProperties", "minItems", "maxItems", "minLength", "maxLength"}
@@ -46,7 +46,7 @@ def schema_names() -> list[str]:
 
 
 def schema_text(name: str) -> str:
-    """It stands alone: what it refers to in another schema is copied into it."""
+    """The schema as a self-contained file, with the definitions that it uses from other schemas copied in."""
     text = resource_path(f"schemas/{name}.schema.json").read_text(encoding="utf-8")
     if not (needed := _FOREIGN_REFERENCE.findall(text)):
         return text
@@ -65,10 +65,10 @@ def load_schema(name: str) -> Schema:
 
 
 def check_schema(document: Document, name: str) -> list[Diagnostic]:
-    """Everything that the schema refuses, and repeated keys.
+    """Returns all schema violations and repeated keys.
 
-    Scalars in `document.data` are first read as the schema wants them: as typed where the first `type` is
-    `string`, and `1_000` or `yes` as a number or boolean where it is one of those.
+    Scalars in `document.data` are first converted in place to the type that the schema wants: to the text as typed if
+    the first `type` is `string`, and from `1_000` or `yes` if it is a number or boolean.
     """
     return [*document.repeated_keys, *(fault.diagnostic for fault in find_faults(document, name))]
 
@@ -80,7 +80,7 @@ def find_faults(document: Document, name: str) -> list[Fault]:
 
 
 def find_faults_in_part(document: Document, name: str, part: str, path: DataPath) -> list[Fault]:
-    """Holds the value at `path` to one of the schema's definitions, and leaves the rest of the document alone."""
+    """Validates only the value at `path`, against the definition `part` of the schema."""
     walk, value = _Walk(document), document.data
     for key in path:
         value = value[key]

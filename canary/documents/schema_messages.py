@@ -1,4 +1,4 @@
-"""jsonschema's errors in plain words, each at its place and with a way out."""
+"""Turns jsonschema's errors into plain messages, each with a place and a hint."""
 
 import json
 import re
@@ -53,7 +53,7 @@ def explain(errors: "Sequence[ValidationError]", position: Position, document: D
 
 
 def _unknown_keys(errors: Sequence[Any]) -> Iterator[tuple[str, dict[str, bool]]]:
-    """Each with the keys that may stand there, and whether they already do."""
+    """Yields each unknown key, with a map from each allowed key to whether it is present."""
     for error in errors:
         if error.validator == "additionalProperties":
             known = {name: name in error.instance for name in error.schema.get("properties", ())}
@@ -70,7 +70,7 @@ def _missing_keys(errors: Sequence[Any]) -> list[str]:
 def _unknown_key(
     key: str, known: dict[str, bool], position: Position, place: Place, path: DataPath
 ) -> tuple[Diagnostic, list[str]]:
-    """The problem, and the missing keys that it accounts for."""
+    """Returns the problem, and the missing keys that it explains, which then need no error of their own."""
     unknown = phrase("schema.unknown_key", name=excerpt(key, 60), subject=_subject(path))
     if not re.fullmatch(r"\w[\w-]*", key) and (typo := punctuation_typo(place)):
         return typo, list(known)
@@ -105,7 +105,7 @@ def _misspelt(problem: Phrase, place: Place, written: str, word: str) -> Diagnos
 
 
 def _difference(written: str, word: str) -> Phrase:
-    """Other tools spell a negation and `ignoring case` into the name of an assertion."""
+    """The hint for a near miss. Other tools put negation and `ignoring case` into the name, as in `not-icontains`."""
     name = written.replace("-", "_")
     if word.endswith(("contains", "equals", "regex")) and (
         parts := re.fullmatch(r"(not_?)?(i?)(contains|equals|regex)", name)

@@ -78,7 +78,7 @@ def _with_prefix(prefix: str, place: Place, sentence: SourceText) -> SourceText:
 
 
 def listed_sentences(block: SourceText) -> list[SourceText]:
-    """A sentence a line, as people type a list: each perhaps after a dash or a number, and all under a heading."""
+    """Splits a block into one sentence per line, dropping bullets, numbers and a `rules:` heading."""
     lines = block.sentences()
     if lines and RULES_HEADING.fullmatch(lines[0].text):
         del lines[0]

@@ -13,7 +13,7 @@ from canary.support.redaction import ToMask
 from canary.traces.step import Step
 
 MODEL_PROVIDERS = ("openai", "anthropic")
-"""They take a system prompt and a case's tools, and can judge."""
+"""The providers that take a system prompt and a case's tools, and can act as a judge."""
 
 
 class ProviderSpec(Struct, frozen=True):
@@ -22,7 +22,7 @@ class ProviderSpec(Struct, frozen=True):
     """The label, else `name:model`, else `name`."""
     model: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """As written, but that `system_prompt_file` is read into `system_prompt`. `${NAME}` is not yet expanded."""
+    """As written, except that `system_prompt_file` is read into `system_prompt`. `${NAME}` is not yet expanded."""
     folder: Path = Path()
     """What relative paths in the options start from."""
     place: Place | None = None
@@ -41,7 +41,7 @@ class MockTool(Struct, frozen=True):
     description: str
     parameters: Mapping[str, Any]
     answers: tuple[MockAnswer, ...]
-    """The first that fits is used. `{args.name}` in its text stands for the call's argument."""
+    """The first answer that matches is used. `{args.name}` in an answer is replaced by the call's argument."""
 
 
 class Turn(Struct, frozen=True):
@@ -50,7 +50,7 @@ class Turn(Struct, frozen=True):
 
 
 class Todo(Struct, frozen=True):
-    """A check that is yet to be written, without which its case cannot pass."""
+    """A check that is yet to be written. A case that has one cannot pass."""
 
     text: str
     place: Place
@@ -92,15 +92,15 @@ class Case(Struct, frozen=True):
     skip: str | None = None
     xfail: str | None = None
     drift: DriftSettings = DriftSettings()
-    """The suite's settings, with the case's own over them."""
+    """The suite's settings, overridden by the case's own."""
     place: Place | None = None
     row: Place | None = None
     system_prompt: str | None = None
-    """In place of the provider's."""
+    """Overrides the provider's system prompt."""
     history: tuple[Step, ...] = ()
-    """Messages and tool calls from before the first turn. They are shared, and must be copied to be written to."""
+    """Messages and tool calls from before the first turn. Runs share these steps, so copy one before changing it."""
     context: Any = None
-    """What counts as retrieved where the provider hands back nothing."""
+    """The retrieved context to use if the provider returns none."""
     stop_at_tool_call: bool = False
     todo: tuple[Todo, ...] = ()
 
@@ -114,9 +114,9 @@ class Suite(Struct, frozen=True):
     """The suite's own, else its first model provider if any assertion needs a judge."""
     drift: DriftSettings = DriftSettings()
     redact: tuple[ToMask, ...] = ()
-    """Regexes, those of the cases' policies included."""
+    """What to mask, including what the cases' policies ask for."""
     warnings: tuple[Diagnostic, ...] = ()
     access: Access = TRUSTED
     gate: tuple[Gate, ...] = ()
     files: frozenset[str] = frozenset()
-    """Its own, and the case files that it includes."""
+    """The suite's file, and the case files that it includes."""

@@ -28,22 +28,22 @@ _REPLACED = {
     "history": "history",
     "context": "context",
 }
-"""Keys for which a case's own value takes the place of the default, and the part of the case that each gives."""
+"""Keys whose value in a case replaces the default, each mapped to the part of the case that it sets."""
 
 
 class WrittenCase(Struct, frozen=True):
     case: Case
     spot: Spot
     prompts: tuple[Spot | None, ...]
-    """One for each turn. None where the history ends with the prompt."""
+    """One for each turn. None if the last message of the history is the prompt."""
     parts: Mapping[str, Spot]
-    """Its `system_prompt`, `history` and `context`."""
+    """The case's `system_prompt`, `history` and `context`."""
     var_files: Mapping[str, Spot]
     tools: tuple[ToolEntry, ...]
     matrix: Mapping[str, list[str]]
     is_jinja: bool
     is_sound: bool
-    """The schema found nothing wrong with it, or with its defaults."""
+    """Whether the case and its defaults passed schema validation."""
     bind: Binder
 
 
@@ -78,7 +78,7 @@ class CaseReader:
         return self._cases
 
     def _read_file(self, source: SuiteSource, inherited: _Settings, values: int, depth: int) -> None:
-        """Its own cases come first. `values` is the size of the defaults that it inherits."""
+        """Reads the file's own cases, then its includes. `values` is the size of the inherited defaults."""
         cases = source.items(("cases",))
         values += source.document.node(("defaults",)).values if source.get(("defaults",)) else 0
         self._default_values += values * len(cases)

@@ -35,7 +35,7 @@ class _Templates:
         self._made: dict[tuple[Path, ...], CaseTemplate] = {}
 
     def before_rows(self) -> list[CaseTemplate]:
-        """Without the files that a row may choose, since the names in the others tell how to read the dataset."""
+        """The templates without any files that a row chooses. Their variable names are needed to read the dataset."""
         written = self.written
         needs = {spot: {root_of(name) or name for name in names_in(spot.value)} for spot in self._spots}
         has_rows = written.spot.at("dataset").value is not None
@@ -100,7 +100,7 @@ class Expander:
             self._expand_matrix(templates, None, {}, [], None)
 
     def _unused_in_matrix(self, written: WrittenCase, templates: Sequence[CaseTemplate]) -> Iterator[Diagnostic]:
-        """Each value would give a case its name, and the same question would be asked for all."""
+        """Warns of a matrix variable that nothing uses, which would run the same case under several names."""
         if not written.matrix or not written.is_sound or self._hands_over_variables:
             return
         if any(find((written.case.assertions, *(turn.assertions for turn in written.case.turns)), PythonCheck)):
@@ -137,7 +137,7 @@ class Expander:
             file = dataset.rows[0].place.file
             hint = f"name a column in the braces; if {file} has no header row, name them all in `columns`"
             raise InputError(self._redactor.text(message), unknown[0].place, hint)
-        # A part that could not be read may define the names, and then only the near misses are sure.
+        # If part of the case failed to load, it may define these names, so report only the likely typos.
         self._source.problems.add(*(unknown if written.is_sound else misspelt))
 
     def _expand_rows(
@@ -193,7 +193,7 @@ class Expander:
 
     def _add(self, case: Case, written: WrittenCase) -> None:
         if not written.case.name:
-            return  # The schema has refused it.
+            return  # the missing name is already a schema error
         if (first := self._cases.setdefault(case.name, case)) is not case:
             place = written.spot.at("name").place
             if first.place is case.place:

@@ -1,4 +1,4 @@
-"""The prompts, variables and tools of a case, from wherever they stand. Each file is read once."""
+"""Loads a case's prompts, variables and tools, whether inline or in files. Each file is read once."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
 
 
 def file_spots(written: WrittenCase) -> Iterator[Spot]:
-    """Where it names its prompts' and tools' files."""
+    """The values of a case that name a prompt file or a tools file."""
     yield from (spot for spot in (*written.prompts, *written.parts.values()) if spot and _names_file(spot))
     yield from (spot for spot, tool in written.tools if tool is None)
 
@@ -53,7 +53,7 @@ class CaseFiles:
         return self._paths[spot, written]
 
     def text(self, file: Path) -> str:
-        """Without the line end that editors add."""
+        """The file's text, without trailing newlines."""
         if file not in self._texts:
             if not (text := read_text(file)).strip():
                 raise InputError("this file is empty", Place(str(file)), "check that it is the right file")
@@ -61,7 +61,7 @@ class CaseFiles:
         return self._texts[file]
 
     def variables(self, written: WrittenCase, given: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
-        """`own` are those of the row and the matrix, which win over `var_files`."""
+        """`own` holds the variables of the row and the matrix, which override `var_files`."""
         variables = {**given, **own}
         read = {}
         for name, spot in written.var_files.items():
@@ -70,7 +70,7 @@ class CaseFiles:
         return variables | read
 
     def contents(self, written: WrittenCase, found: Found) -> Contents:
-        """Without the files that `found` lacks."""
+        """Files that are not in `found` are left out."""
         prompts = tuple(self._source_text(spot, found) for spot in written.prompts)
         system_prompt = self._source_text(written.parts.get("system_prompt"), found)
         prompt_file = found.get(first) if (first := written.prompts[0]) else None
@@ -84,7 +84,7 @@ class CaseFiles:
         return SourceText.standalone(self.text(found[spot]), str(found[spot])) if spot in found else None
 
     def _merged_tools(self, written: WrittenCase, found: Found) -> tuple[MockTool, ...]:
-        """A later tool replaces its namesake. Where a file has either, they complete each other."""
+        """A later tool replaces an earlier one of the same name. If either comes from a file, the two are merged."""
         tools: dict[str, MockTool] = {}
         from_files: dict[str, MockTool] = {}
         for spot, own in written.tools:

@@ -23,7 +23,7 @@ _INCLUDE_KEY = re.compile(r"""^(?:\s*")?include"?\s*:""", re.MULTILINE)
 
 class Includes:
     def __init__(self, suite: SuiteSource, edited: Document | None = None) -> None:
-        """`edited` stands for its file, which may not be saved yet."""
+        """`edited` is an editor's unsaved buffer, which is used in place of its file."""
         self.sources = [suite]
         """The suite and every file that has been read for it."""
         self._seen = {os.path.realpath(suite.document.file)}
@@ -82,13 +82,13 @@ def including_suite(document: Document) -> Document | None:
     chain = {os.path.realpath(document.file): document}
     while parent := _parent_of([*chain.values()][-1]):
         if (key := os.path.realpath(parent.file)) in chain:
-            return None  # Of files that include each other, none is above the rest.
+            return None  # the files include each other, so there is no top-level suite
         chain[key] = parent
     return [*chain.values()][-1] if len(chain) > 1 else None
 
 
 def _parent_of(document: Document) -> Document | None:
-    """It is looked for in the file's folder, and in a few above that."""
+    """Looks for a file that includes `document`, in its folder and a few folders above."""
     is_suite = isinstance(document.data, dict) and any(key in document.data for key in SUITE_ONLY_KEYS)
     if is_suite or not os.path.isfile(document.file):
         return None

@@ -32,7 +32,7 @@ def load_suite(path: Path, access: Access = TRUSTED) -> Suite:
 
 
 def read_suite(document: Document, access: Access = TRUSTED, edited: Document | None = None) -> Suite:
-    """Raises InputError with every problem that the suite has. `edited` stands for a file that it includes."""
+    """Raises InputError with all the suite's problems. `edited` is an unsaved version of an included file."""
     if document.data is None:
         raise InputError("this suite is empty", Place(document.file), "`llm-canary init` writes one to start from")
     if _is_promptfoo(document.data):
@@ -70,7 +70,7 @@ def _is_promptfoo(data: Any) -> bool:
 
 
 def _masked(problem: Diagnostic, redactor: Redactor, own_files: frozenset[str]) -> Diagnostic:
-    """Problems quote a dataset's rows. The suite's own lines stay as they are, for the caret and for editors."""
+    """Masks the dataset rows that a problem quotes. The suite's own lines are kept, so that columns stay right."""
     place = problem.place
     if place and place.file not in own_files:
         place = redactor.apply(place)

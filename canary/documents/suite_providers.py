@@ -12,7 +12,7 @@ from canary.documents.yaml_document import DataPath
 from canary.support.files import read_text
 from canary.wording import phrase
 
-# A borrowed judge keeps only these: the bot's prompt and sampling settings must not steer it.
+# When a provider doubles as the judge, only these options carry over, not its prompt or sampling settings.
 CONNECTION_OPTIONS = frozenset(
     {"base_url", "api_key_env", "headers", "azure_endpoint", "api_version", "api"}
     | {"timeout", "retries", "max_workers", "requests_per_minute", "price"}
@@ -49,7 +49,7 @@ def read_judge(
 
 
 def sole_judge(judges: Sequence[ProviderSpec], problems: Problems) -> ProviderSpec:
-    """For a file that names no judge, and takes in policies that do."""
+    """The judge of the included policies, for a file that names none. It is an error if they differ."""
     first, *others = judges
     for other in others:
         if (other.name, other.model, other.options) != (first.name, first.model, first.options):

@@ -32,7 +32,7 @@ class RuleReader:
         self._open: dict[Place | None, OpenSentence] = {}
         self._read: set[str] = set()
         self.redact: list[ToMask] = []
-        """What the policies and sentences read so far have masked."""
+        """What the policies and sentences read so far want masked."""
         self.judge_needed_at: Place | None = None
         self.judges: list[ProviderSpec] = []
 
@@ -75,7 +75,7 @@ class RuleReader:
         return lower_typed(assertion, place, folder=folder, value_place=document.place(value_path))
 
     def with_expected(self, case: Case, cells: Sequence[str], row: Place) -> Case:
-        """With the assertions that cells of its row hold, in promptfoo's short form."""
+        """Adds the assertions that the row's `expected_columns` hold, in promptfoo's shorthand."""
         from canary.documents.promptfoo.assertions import from_cell, lowered, translate
         from canary.documents.promptfoo.templates import UntranslatableError
 
@@ -92,7 +92,7 @@ class RuleReader:
         return replace(case, assertions=(*case.assertions, *own))
 
     def binder(self, statements: Sequence[Statement], policies: Sequence[RuleSet]) -> Binder:
-        """For the rules of one case, whose own definitions are among `statements`."""
+        """Returns a function that fills variables into one case's rules. `statements` includes its definitions."""
 
         def bound(rule: Rule, variables: Mapping[str, str]) -> Rule:
             if opened := self._open.get(rule.place):
@@ -124,7 +124,7 @@ class RuleReader:
     def resolve(
         self, lists: Sequence[Sequence[Statement]], policies: Sequence[RuleSet]
     ) -> tuple[RuleSet, list[tuple[Rule, ...]]]:
-        """The policies as one, with the lists' definitions added; and the rules of each list, groups spelled out."""
+        """Returns the policies merged with the lists' definitions, and each list's rules with groups expanded."""
         known = _as_one(policies)
         statements = [statement for listed in lists for statement in listed]
         rules = [tuple(rule for rule in listed if isinstance(rule, Rule)) for listed in lists]

@@ -1,4 +1,4 @@
-"""One file of a suite after validation, read in a way that goes on past the parts that are wrong."""
+"""Access to one validated file of a suite. Invalid parts read as absent, so that loading can report more errors."""
 
 from typing import Any, NamedTuple
 
@@ -45,7 +45,7 @@ class SuiteSource:
         return path[-3:-2] in (("assertions",), ("gate",)) and is_sentence(self.get(path[:-1]))
 
     def get(self, path: DataPath, default: Any = None) -> Any:
-        """The value at `path`; `default` if there is none, or the schema refused it or anything around it."""
+        """The value at `path`; `default` if there is none, or if the schema refused it or one of its parents."""
         if self._refused and any(path[: length + 1] in self._refused for length in range(len(path))):
             return default
         value = self.document.data
@@ -80,7 +80,7 @@ class SuiteSource:
         return None
 
     def warn_if_cut(self, path: DataPath) -> None:
-        """`value: Order #123` is only `Order` to YAML."""
+        """Warns if YAML took part of the text for a comment: `value: Order #123` is only `Order`."""
         rest = self.document.rest_of_line(path)
         if rest.startswith(" #") and rest[2:3].strip(" #"):
             hint = "put the whole text in quotes; if it is a comment, put a space after the #"
@@ -88,7 +88,7 @@ class SuiteSource:
 
 
 class Spot(NamedTuple):
-    """A value of a case, which may stand in the `defaults` of another file."""
+    """A reference to a value in one of a suite's files. A case may inherit values from another file's `defaults`."""
 
     source: SuiteSource
     path: DataPath

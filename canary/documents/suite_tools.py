@@ -43,7 +43,7 @@ def _answer(written: Mapping[str, Any]) -> MockAnswer:
 
 
 def load_tools(file: Path, suite: SuiteSource) -> list[MockTool]:
-    """A list as a case would have it, or the definitions that an agent's own code loads."""
+    """Reads a list of mocked tools as a case writes them, or the definitions that an agent's own code loads."""
     document = load_document(file)
     listed = document.data.get("tools") if isinstance(document.data, dict) else document.data
     if not (isinstance(listed, list) and any(isinstance(item, dict) and _ANSWER_KEYS & item.keys() for item in listed)):
@@ -59,6 +59,6 @@ def load_tools(file: Path, suite: SuiteSource) -> list[MockTool]:
 
 
 def completed(tool: MockTool, other: MockTool) -> MockTool:
-    """With what it leaves out taken from the other, as when a file defines a tool and a case mocks it."""
+    """Fills the gaps in `tool` from `other`, as when a file defines a tool and a case mocks it."""
     parameters = other.parameters if tool.parameters is NO_PARAMETERS else tool.parameters
     return MockTool(tool.name, tool.description or other.description, parameters, tool.answers or other.answers)

@@ -22,7 +22,7 @@ from canary.language.values import PLACEHOLDER
 
 _WIDE_BRACED = re.compile(r"｛[^{}｛｝\n]{1,100}[}｝]|\{[^{}｛｝\n]{1,100}｝")
 _ESCAPED = re.compile(r"\{\{[^{}\n]+\}\}")
-# What keeping one costs, counted as characters.
+# The memory that one rule or variable takes, counted as characters towards the suite's size limit.
 _RULE_WEIGHT, _VARIABLE_WEIGHT = 200, 20
 _MAX_UNKNOWN_NAMES = 50
 _CHAT_SUFFIXES = (".json", ".yaml", ".yml")
@@ -49,11 +49,11 @@ class CaseTemplate:
         texts = [*(each.text for each in self._prompts), *(text for _, text in self._others)]
         texts += (rule.text for rule in self._rules)
         self.uses = Counter(name for text in texts for name in names_in(text))
-        """How often each name stands in braces, those of the prompt first."""
+        """How often each name appears in braces. The prompt's names come first."""
         self._parts = {name: root for name in self.uses if (root := root_of(name))}
         in_templates = self._template_names(prompts) if written.is_jinja else []
         self.reads = dict.fromkeys([*in_templates, *self.uses, *self._parts.values()])
-        """Every variable that it may read."""
+        """Every variable that the case may read."""
         self._misbraced = [found for text in texts if not text.isascii() for found in _WIDE_BRACED.finditer(text)]
         self.checked_names = {name for rule in self._rules for name in names_in(rule.text)}
         self.least_size = sum(map(len, texts)) + _RULE_WEIGHT * len(self._rules)
@@ -72,7 +72,7 @@ class CaseTemplate:
         """The messages of a prompt file that holds a whole chat."""
         file, prompt = self._contents.prompt_file, self._contents.prompts[0]
         if file and prompt and file.suffix.lower() in _CHAT_SUFFIXES:
-            with suppress(InputError):  # Then it is text, or a template that makes a chat.
+            with suppress(InputError):  # if not, the file is plain text or a template that produces a chat
                 return data if is_chat(data := parse_document(prompt.text, str(file)).data) else None
         return None
 
@@ -124,7 +124,7 @@ class CaseTemplate:
             for name, offset in _first_uses(prompt.text, missing).items():
                 yield name, prompt.locate(offset, len(name) + 2)
         for place, text in self._others:
-            # A file of tools is the agent's own, and its braces need be no variables.
+            # Braces in a tools file (no place) need not be variables, since the agent's own code uses that file too.
             yield from ((name, place) for name in _first_uses(text, missing) if place)
         for rule in self._rules:
             for name in _first_uses(_ESCAPED.sub("", rule.text), missing):
@@ -172,7 +172,7 @@ class CaseTemplate:
         return values
 
     def _prompt(self, prompt: SourceText, values: Mapping[str, str], part: Any = None) -> Any:
-        """The prompt filled in, or a part of it as it was parsed."""
+        """Fills variables into the prompt, or into `part` of a prompt that was parsed as a chat."""
         part = prompt.text if part is None else part
         if not self.written.is_jinja:
             return fill(part, values)
@@ -185,7 +185,7 @@ class CaseTemplate:
         return render(part, values, prompt.locate(0, 1)) if isinstance(part, str) else part
 
     def _opening(self, said: list[Any], values: Mapping[str, str]) -> Opening | None:
-        """How the conversation starts, if `history` or a chat in the prompt file has a say in that."""
+        """The start of the conversation, if the case has `history` or its prompt file is a chat."""
         spot, first, chat = self.written.parts.get("history"), self._contents.prompts[0], None
         file = self._contents.prompt_file
         if first and self._chat:

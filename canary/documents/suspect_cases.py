@@ -1,4 +1,4 @@
-"""Cases that load, and would send or look for something other than their author meant."""
+"""Warns of valid cases that would send or look for something other than their author meant."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _SLOT = re.compile(r"\$?\{\{? *[^\W\d][\w.]{1,60} *\}\}?")
 
 
 def suspect_cases(cases: Sequence[Case], providers: Sequence[ProviderSpec]) -> Iterator[Diagnostic]:
-    """Each place once, though every row of a dataset is looked at."""
+    """Checks every row of a dataset, but warns once per place."""
     warned: set[Place | None] = set()
     asked: set[object] = set()
     for case in cases:
@@ -48,7 +48,7 @@ def _is_new(question: object, asked: set[object]) -> bool:
 
 
 def _unfilled_in_policy(rule: ir.Rule, case: Case) -> Iterator[Diagnostic]:
-    """The policy's loader has said what does not depend on a case."""
+    """Reports only what depends on the case's variables. The policy's loader has reported the rest."""
     known = list(marked_texts(rule, {}))
     yield from (doubt(problem, rule.place) for problem in marked_texts(rule, case.variables) if problem not in known)
 
@@ -56,7 +56,7 @@ def _unfilled_in_policy(rule: ir.Rule, case: Case) -> Iterator[Diagnostic]:
 def _suspect_prompt(prompt: str, file_key: str, case: Case) -> Phrase | None:
     if is_only_a_file(prompt):
         return phrase("doubt.prompt.file", text=prompt.strip(), key=file_key)
-    # A value may speak of anything, so only one that is nothing but an address is doubted.
+    # A variable may mention a file in passing, so warn only if its whole value is a file address.
     addresses = (file_address(value) for value in case.variables.values() if is_only_a_file(value) and value in prompt)
     mark = next(filter(None, addresses), None)
     if not mark and (mark := unfilled_variable(prompt, case.variables)):

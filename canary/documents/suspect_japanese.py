@@ -1,4 +1,4 @@
-"""What loads, and goes wrong on Japanese text, which has no spaces between its words. In a sentence of any syntax."""
+"""Warns of valid rules, in either syntax, that misfire on Japanese text, which has no spaces between words."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ _YES = ("はい", "ええ", "うん", "いい", "いいよ")
 _NOUN = "[一-鿿ァ-ーa-z]"
 _JOINED = f"または|もしくは|および|又は|及び|・|(?<={_NOUN}{{2}})[とや](?={_NOUN}{{2}})"
 _CLAUSE = "を.+の(?:前|後|あと)|の(?:前|後|あと)[にでは]"
-# These verbs fit words as well as tools.
+# Verbs that can ban either a tool or a word.
 _BANNED_AS_A_TOOL = "(?:は|を)?、?(?:禁止|厳禁|不可|禁[じず]|使[っわうえ]|使用)"
 
 

@@ -1,4 +1,4 @@
-"""Rules that load, and could hardly ever be broken. Each check is one question, asked of a rule in any syntax."""
+"""Warns of valid rules that could hardly ever be broken."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -35,7 +35,7 @@ def suspect_rule(
 
 
 def marked_texts(statement: ir.Rule | ir.Failure, variables: Mapping[str, str]) -> Iterator[Phrase]:
-    """Does a text that must be found still hold the marks of a template, a list or an escape?"""
+    """Finds texts that a rule looks for which contain template, list, regex or escape syntax."""
     place = getattr(statement, "place", None)
     for text, test in triggering_texts(statement):
         in_prose = test is None or test.quantity in ("output", "json")
@@ -57,7 +57,7 @@ def marked_texts(statement: ir.Rule | ir.Failure, variables: Mapping[str, str]) 
 
 
 def _unfailing_tests(statement: ir.Rule | ir.Failure) -> Iterator[Phrase]:
-    """Is there a test that must be false to break the rule, and hardly can be?"""
+    """Finds tests that must be false for the rule to break, but almost never can be."""
     for condition, verdict in deciding_conditions(statement):
         if verdict:
             continue
@@ -83,7 +83,7 @@ def _always_holds(test: ir.Condition) -> bool:
         return test.threshold == 0
     if not isinstance(test, ir.Test):
         return False
-    # On any other field, a test that every value meets still asks for the field.
+    # On any other field, even a test that every value passes still requires the field to exist.
     if isinstance(test.value, ir.Regex):
         return test.quantity == "output" and _matches_anything(test.value)
     is_size = test.quantity in _NEVER_NEGATIVE or (test.of_length and test.quantity == "output")
@@ -93,7 +93,7 @@ def _always_holds(test: ir.Condition) -> bool:
 
 
 def _is_one_letter_of_a_word(value: object) -> bool:
-    """`[OK]` and `[refund]` are tags. `[ABCD]` and `[aeiou]`, in the order of the alphabet, are choices."""
+    """Whether a regex is a tag like `[OK]` or `[refund]`, not a real class in alphabetical order like `[aeiou]`."""
     tag = re.fullmatch(r"\[([A-Za-z_ ]{2,40})\]", value.source) if isinstance(value, ir.Regex) else None
     return bool(tag and list(tag[1].lower()) != sorted(tag[1].lower()) and (len(tag[1]) > 3 or tag[1] == "OK"))
 
@@ -105,7 +105,7 @@ def _with_both_anchors(value: object) -> ir.Regex | None:
 
 
 def _matches_anything(regex: ir.Regex) -> bool:
-    """A regex that matches nothing at all, and looks at nothing around it, does so in every text."""
+    """A regex that matches the empty string, and has no anchor or lookaround, matches every text."""
     inner = re.sub(r"^\^?\.\*\$$|^\^", "", regex.source).replace("[^", "[")
     try:
         return not _ASSERTS.search(inner) and compile_pattern(regex.source).search("") is not None

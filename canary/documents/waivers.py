@@ -1,4 +1,4 @@
-"""Waivers: a named rule excused on a named trace, with a reason, until a date."""
+"""Waivers, which excuse one rule on one trace, with a reason and an expiry date."""
 
 from collections.abc import Collection
 from datetime import date

@@ -34,7 +34,7 @@ class Document:
         self._is_json = is_json
 
     def under(self, *keys: str) -> "Document":
-        """As if the whole file stood under these keys, so that a part of a schema can be held to it."""
+        """A copy with the whole file nested under `keys`, so that it can be validated against a part of a schema."""
         root = self._root
         for key in reversed(keys):
             root = YamlNode({key: (root, root)}, root.start, root.end)

@@ -39,7 +39,7 @@ _FENCE = re.compile(r"\s*(```.*)")
 _LINES_SEARCHED = 10
 _PLAIN_VALUE = re.compile(rf" *(?:(?:- +)*{_KEY}: +|(?:- +)+)(?P<value>[^\s\"'\[{{|>&*#].*?) *$")
 
-# PyYAML's words for an error, ours, and whether the fault lies where the construct opened.
+# Text in PyYAML's error, our message for it, and whether to point at where the construct opened.
 _PLAIN_WORDS = (
     ("nesting", TOO_DEEP, False),
     ("mapping values are not allowed", phrase("yaml.unexpected_colon"), False),
@@ -61,7 +61,7 @@ def refuse_control_characters(lines: Lines) -> None:
 
 
 def punctuation_typo(place: Place) -> Diagnostic | None:
-    """What is wrong with this line's punctuation. Only for a line that is already known to be at fault."""
+    """Finds a look-alike character or missing space. Call it only for a line that is already known to be wrong."""
     for pattern, name, replacement in _LOOK_ALIKES:
         if found := pattern.match(place.source_line):
             spot = _within(place, *found.span(1))
@@ -73,7 +73,7 @@ def punctuation_typo(place: Place) -> Diagnostic | None:
 
 
 def needs_quotes(code: str, place: Place, text: str) -> Diagnostic:
-    """Offers `text`, which stands at `place`, in the quotes that keep YAML from reading into it."""
+    """A diagnostic whose fix puts `text`, at `place`, in single quotes, so that YAML takes it literally."""
     quoted = "'" + text.replace("'", "''") + "'"
     return diagnostic(phrase(code, quoted=quoted), place, fixes=(Fix(place, quoted),))
 
@@ -83,7 +83,7 @@ def json_problem(error: json.JSONDecodeError, place: Place) -> Diagnostic:
 
 
 def code_fence(lines: Lines) -> Diagnostic | None:
-    """The first line of a file that was pasted from a chat or a manual."""
+    """Detects a Markdown code fence on the first line, left over from pasting the file."""
     if fence := _FENCE.match(lines.text):
         return diagnostic(phrase("yaml.code_fence"), lines.place(*fence.span(1)))
     return None
@@ -117,7 +117,7 @@ def _broken_json(lines: Lines) -> Diagnostic | None:
 
 
 def _cause(lines: Lines, opening: Place, place: Place) -> Diagnostic | None:
-    """A typo often shows only some lines later. It is blamed from there if mending it gets YAML past the error."""
+    """YAML often fails some lines after the typo. An earlier line is blamed if fixing it gets past the error."""
     if found := punctuation_typo(place) or _colon_in_text(place):
         return found
     nearby = range(place.line - 1, max(place.line - 1 - _LINES_SEARCHED, 0), -1)

@@ -1,4 +1,4 @@
-"""What `record -k` would write for the cases of a check that drifted, made from the answers that the check got."""
+"""Accepts drifts without asking the bot again: builds what `record -k` would write from a check's own answers."""
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ class Offers(Struct, frozen=True):
     compared: Baseline
     destination: Destination
     answers: dict[str, RecordedCase | None]
-    """By key. None removes a case that has left the suite."""
+    """The new answers by case key. None removes a case that is no longer in the suite."""
     obstacles: dict[str, Diagnostic]
     """Why the other cases that drifted cannot be recorded from this check."""
 
@@ -25,7 +25,7 @@ class Offers(Struct, frozen=True):
 
 
 def offers_of(check: CheckResult, compared: Baseline) -> Offers:
-    """`compared` is the version that the check read. Raises InputError if its suite cannot be found there."""
+    """`compared` is the baseline as the check read it. Raises InputError if the check's suite is not in it."""
     offers = Offers(check, compared, check.destination or _only_destination(check, compared), {}, {})
     if offers.destination.replaces and not offers.update([]).before:
         raise _unclear(check)
@@ -57,13 +57,13 @@ def _recorded(case: CaseResult, plan: Recordable, command: str | None) -> Record
     return recorded_case(answers[: plan.samples])
 
 
-# A check by 1.0 says neither where its answers go nor how many are kept.
+# A check result from 1.0 has no `destination` or `recordable`, so the functions below infer them.
 
 
 def _only_destination(check: CheckResult, compared: Baseline) -> Destination:
     named = [suite for suite in compared.suites if suite.name == check.suite]
     candidates = named or [suite for suite in compared.suites if not suite.file]
-    # A check of an unnamed suite warns when it was compared with another file's answers.
+    # For an unnamed suite, a warning may mean that it was compared with another file's answers.
     if len(candidates) != 1 or (check.suite == DEFAULT_SUITE_NAME and candidates[0].file and check.warnings):
         raise _unclear(check)
     if named and named[0].file and named[0].cases.keys().isdisjoint(case.key for case in check.run.results):

@@ -13,7 +13,7 @@ from canary.running.selection import Job
 
 LIKELY_A_PERCENTAGE = 5
 
-# What a bot with several right answers sets off, as against one changed fact.
+# Findings that are typical of a bot with several right answers, unlike a single changed fact.
 _VARIATION = frozenset({"dropped", "added", "meaning", "similarity", "unsupported", "judge"})
 
 _RECORD_AGAIN = "record again to compare them from now on"

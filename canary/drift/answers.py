@@ -26,7 +26,7 @@ class Turn:
     """One reply of one try."""
 
     number: int | None
-    """None for a single prompt."""
+    """The turn's number, or None for a single prompt."""
     question: str
     recorded: Sequence[str]
     current: str
@@ -34,7 +34,7 @@ class Turn:
     sample: Sample
     bot_varies: bool
     doubts: Sequence[Conflict] | None = None
-    """For a try that only has to confirm these."""
+    """For a further try, the conflicts that it has to confirm. Nothing else is looked for."""
     compared: Compared = field(init=False)
 
 
@@ -45,7 +45,7 @@ class Try:
 
     @property
     def error(self) -> CanaryError | None:
-        """Why it could not be compared."""
+        """Why the try could not be compared."""
         return withheld(self.sample) or next((turn.compared.error for turn in self.turns if turn.compared.error), None)
 
 
@@ -54,7 +54,7 @@ class CaseCheck:
         self, case: Case, result: CaseResult, recorded: RecordedCase, settings: DriftSettings, *, bot_varies: bool
     ) -> None:
         self.bot_varies = bot_varies and len(recorded.samples) > 1
-        """Then a drift must be confirmed. One sample tells nothing of how a case varies, so it is taken as it is."""
+        """Whether a drift must be confirmed by asking again. Never with one sample, which shows no variation."""
         self.case, self.result, self.recorded, self.settings = case, result, recorded, settings
         self.tries = [self._try(sample) for sample in result.samples if is_answered(sample)]
         self.drifts: list[Drift] = []
@@ -97,7 +97,7 @@ class CaseCheck:
         return further
 
     def keep_confirmed(self, further: Try) -> None:
-        """Drops the drifts that a further try does not show. One that gave no answer leaves the case undecided."""
+        """Drops the drifts that a further try does not repeat. If that try has no answer, the case is undecided."""
         self.further.append(further)
         shown = {(each.kind, each.turn) for each in (*self._drifts_of(further), *self._cost_drifts([further]))}
         if further.error or not is_answered(further.sample):
@@ -107,7 +107,10 @@ class CaseCheck:
 
     @property
     def tries_agree(self) -> bool:
-        """Whether all drifted or none did, with the same changes of fact. A fact that samples differ on is free."""
+        """Whether every try drifted with the same changes of fact, or none drifted.
+
+        Recording tries that disagree on a fact would stop `check` from enforcing that fact.
+        """
         found = (list(self._drifts_of(each)) for each in (*self.tries, *self.further))
         facts = (
             (bool(drifts), frozenset(each.message for each in drifts if each.kind == "tools" or each.finding in FACTS))
@@ -163,7 +166,7 @@ class CaseCheck:
 
     @property
     def evidence(self) -> VaryingCase | None:
-        """What it adds to the test of the suite. Only the first try counts, since each sample is one try too."""
+        """This case's input to the suite-wide test. Only the first try is used, since each sample is one try too."""
         turns = [turn for each in self.tries[:1] for turn in each.turns if turn.compared.unusual]
         if not turns:
             return None

@@ -22,7 +22,7 @@ _RESTORE = "restore it from version control, or delete it and run `llm-canary re
 
 
 class _Stored(Struct, kw_only=True, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """An unknown key is refused: it would be left out of the comparison, and lost at the next `record`."""
+    """Refuses unknown keys, which would be ignored by the comparison and lost at the next `record`."""
 
 
 class RecordedSample(_Stored, kw_only=True, frozen=True):
@@ -62,10 +62,10 @@ class Baseline(_Stored, kw_only=True, frozen=True):
     def find(
         self, name: str, file: str | None, keys: Collection[str], taken: Collection[str] = ()
     ) -> RecordedSuite | None:
-        """The recording that a suite is compared with: its own, else the likeliest of the same name.
+        """The recording to compare a suite with: its own, else the best match of the same name.
 
-        Failing that, one without a file will do, since 0.4 compared cases whatever their suite was called.
-        `taken` are the files of other suites that still exist.
+        Failing that, one with no file is used, since 0.4 compared cases whatever their suite was called. `taken` holds
+        the files of other suites that still exist.
         """
 
         def likeness(suite: RecordedSuite) -> tuple[int, ...]:
@@ -79,14 +79,14 @@ EMPTY = Baseline(format_version=BASELINE_VERSION, suites=[])
 
 
 def is_answered(sample: Sample) -> bool:
-    """Whether the bot's whole answer is there. An assertion that could not be evaluated takes nothing from it."""
+    """Whether the bot gave a complete answer. It has, if the only error is in evaluating an assertion."""
     if not sample.error or sample.not_compared:
         return True
     return any(each.message == sample.error for each in sample.assertions)
 
 
 def withheld(sample: Sample) -> UnavailableError | None:
-    """Two answers that were masked whole would look the same."""
+    """The error for an answer that was masked whole. Two such answers would wrongly compare as equal."""
     if any(WITHHELD in text for text in (sample.output, *sample.replies, repr(sample.tool_calls))):
         hint = "simplify the suite's `redact` patterns; nested repeats such as (a+)+ are the usual cause"
         return UnavailableError("a `redact` pattern took too long on this answer, so all of it was masked", hint=hint)
@@ -94,7 +94,7 @@ def withheld(sample: Sample) -> UnavailableError | None:
 
 
 def recorded_sample(sample: Sample) -> RecordedSample:
-    # Through JSON and back, so that it equals what a later read of the file gives.
+    # Round-trip through JSON, so that the calls equal those read back from the file.
     calls = msgspec.convert(decode_json(encode_json(sample.tool_calls)), list[ToolCall] | None)
     return RecordedSample(
         earlier_replies=sample.replies[:-1],
@@ -107,7 +107,7 @@ def recorded_sample(sample: Sample) -> RecordedSample:
 
 
 def recorded_case(answers: Sequence[Sample]) -> RecordedCase:
-    """Samples are sorted, so that the order in which they came changes nothing."""
+    """Sorts the samples, so that the baseline does not depend on the order in which they arrived."""
     samples = map(recorded_sample, answers)
     return RecordedCase(samples=sorted(samples, key=lambda sample: (sample.replies, repr(sample))))
 

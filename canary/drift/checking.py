@@ -103,7 +103,7 @@ def check_suite(
 def _recordable(
     checked: CheckResult, recording: RecordedSuite, jobs: dict[str, Job], checks: list[CaseCheck]
 ) -> Iterator[Recordable]:
-    """Also for cases that only stand out, which become drifts if the suite as a whole turns out to have drifted."""
+    """Includes cases that only stand out, since they become drifts if the suite-wide test fails."""
     standing_out = (case.key for case in checked.variation.cases if case.findings) if checked.variation else ()
     keys = {*(drift.key for drift in checked.drifts), *standing_out}
     by_key = {check.result.key: check for check in checks}
@@ -145,7 +145,7 @@ def _drifts(match: Match, recording: RecordedSuite, jobs: dict[str, Job], checks
 
 
 def _placed(drift: Drift, match: Match, recording: RecordedSuite, job: Job) -> Drift:
-    """With its case's place, and the command that records as many samples again."""
+    """Adds the case's place, and a command that records the case again with as many samples."""
     samples = len(recording.cases[job.key].samples) if job.key in recording.cases else 1
     flags = [f"--repeat {samples}"] if samples > job.case.repeat and not job.case.drift.samples else []
     return replace(drift, place=job.case.row or job.case.place, accept=match.command("record", job.key, flags))

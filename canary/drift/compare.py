@@ -23,17 +23,17 @@ class Finding(Struct, frozen=True):
 
 class Compared(Struct, kw_only=True):
     engine: str
-    """The one that really ran."""
+    """The engine that actually ran, which may be weaker than the one asked for."""
     differs: bool = False
     """False where the masked answer equals a recorded sample."""
     findings: list[Finding] = []
-    """Where the samples vary, only conflicts with what they agree on."""
+    """If the samples vary, only conflicts with what they all agree on."""
     conflicts: list[Conflict] = []
     """What a further answer must show, to confirm the findings."""
     unusual: list[list[Finding]] = []
-    """Where the samples vary: how each of them, and last the new answer, differs from all the others."""
+    """If the samples vary: how each sample, and lastly the new answer, differs from all the others."""
     error: UnavailableError | None = None
-    """Why it could not be finished. What was found until then stands."""
+    """Why the comparison could not be finished. Findings made before the error still count."""
 
 
 def compare(
@@ -45,9 +45,10 @@ def compare(
     *,
     bot_varies: bool = False,
 ) -> Compared:
-    """With `doubts`, this is a further answer, and only those are looked into.
+    """Compares a new answer with the recorded samples.
 
-    `bot_varies` says that samples which are the same may be so by luck. They then allow more detail, and nothing else.
+    If `doubts` is given, this is a further answer, and only those conflicts are checked. `bot_varies` means that
+    identical samples may be identical by luck, so an answer that only adds detail is allowed.
     """
     compared = Compared(engine=settings.engine or DEFAULT_ENGINE)
     if set(recorded) == {current}:
@@ -119,7 +120,7 @@ def _message(change: Change) -> str:
 
 
 def _without_echoes(changes: Sequence[Change], settings: DriftSettings) -> list[Change]:
-    """Each thing is reported once: a sentence that is gone, not each number in it and the score that fell."""
+    """Drops findings that repeat another: for a dropped sentence, its numbers and the lower similarity score."""
     dropped = {change.recorded for change in changes if change.kind == "dropped"}
     added = {change.current for change in changes if change.kind == "added"}
     explained = {change.path for change in changes if change.kind != "similarity"}

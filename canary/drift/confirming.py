@@ -17,9 +17,10 @@ async def confirm(
     cases: int,
     limit: float,
 ) -> int:
-    """`samples` has the number recorded for each suspect, and `ask_again` keeps those that drift again.
+    """Asks again in rounds, and returns the number of rounds.
 
-    A lone suspect among many cases takes more rounds than many that all persist. Returns the number of rounds.
+    `samples` has the number of recorded samples for each suspect. `ask_again` returns the suspects that drifted again.
+    One suspect among many cases needs more rounds than many suspects that all persist.
     """
     left: Sequence[Suspect] = list(samples)
     rounds = 0

@@ -26,7 +26,7 @@ def cost_gap(recorded: RecordedCase, samples: Sequence[Sample]) -> Gap | None:
 
 
 def cost_drift(key: str, recorded: RecordedCase, samples: Sequence[Sample], settings: DriftSettings) -> Drift | None:
-    """Only a rise counts: that of the mean cost over the dearest recorded sample."""
+    """Compares the mean cost now with the most expensive recorded sample. Only a rise counts."""
     allowed = DEFAULT_COST_DRIFT if settings.cost_drift is None else settings.cost_drift
     before = max(sample.cost_usd or 0 for sample in recorded.samples)
     now = fmean(sample.cost_usd or 0 for sample in samples)

@@ -26,14 +26,14 @@ _JUDGE_ALONE = "the judge engine works without one of its local models"
 
 
 class Reviewer:
-    """It embeds each text once, however many reviews need it."""
+    """Caches embeddings across reviews."""
 
     def __init__(self) -> None:
         self.warnings: dict[Diagnostic, None] = {}
         self._vectors: dict[tuple[Embedder, str], Vectors] = {}
 
     def review(self, recorded: Answer, current: Answer, settings: DriftSettings, infer: Inferring = "all") -> "Review":
-        """Without a model that it needs, it has an error, or steps down with a warning that says why."""
+        """If a model is missing, sets the review's error, or falls back to a weaker engine with a warning."""
         from canary.drift.text.review import Review
 
         review = Review(recorded, current, settings)

@@ -31,12 +31,12 @@ class Examination:
         progress: Progress | None,
     ) -> None:
         self._suite, self._settings_of, self._judge, self._progress = suite, settings_of, judge, progress
-        # A baseline of 0.4 may hold credentials, which are masked in today's answers.
+        # A 0.4 baseline may hold credentials, which must be masked as they are in new answers.
         self._recorded = Redactor().apply(recording.cases)
         self.reviewer = Reviewer()
         self.variation = variation
         self.checks: list[CaseCheck] = []
-        """Empty until they have all been concluded, so that a run which is cut short claims nothing."""
+        """Empty until every case is concluded, so that an interrupted run reports no verdicts."""
 
     async def follow_up(self, run: Run) -> None:
         varying = self._varying_providers()
@@ -69,7 +69,7 @@ class Examination:
             )
             if self._progress and turn.compared.differs and turn.doubts is None:
                 self._progress(done, len(turns))
-            # Lets Ctrl-C and time limits be heard.
+            # Yield to the event loop, so that Ctrl-C and time limits take effect.
             await asyncio.sleep(0)
         if self._judge:
             await self._judge.rule(
@@ -102,7 +102,7 @@ class Examination:
                 variation.unconfirmed.append(job.key)
 
     def _varying_providers(self) -> set[str]:
-        """By the whole recording, so that -k and --shard change no case's verdict."""
+        """Looks at the whole recording, so that -k and --shard do not change any case's verdict."""
         varying: set[str] = set()
         for job in jobs_of(self._suite):
             samples = case.samples if (case := self._recorded.get(job.key)) else []

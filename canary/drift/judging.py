@@ -38,7 +38,7 @@ def wants_judge(settings: DriftSettings) -> bool:
 
 class DriftJudge:
     def __init__(self, suite: Suite, options: RunOptions) -> None:
-        """Raises InputError if there is no judge or it is set up wrongly, and calls nothing."""
+        """Raises InputError if the judge is missing or misconfigured. Makes no calls."""
         spec = suite.judge or borrow_judge(suite.providers)
         if spec is None:
             raise InputError(

@@ -1,7 +1,7 @@
 """The names of the engines, and of what they can find."""
 
 ENGINES = ("lexical", "semantic", "entailment", "judge")
-"""Each builds on the one before it."""
+"""Each engine builds on the one before it."""
 
 DEFAULT_ENGINE = "semantic"
 DEFAULT_FALSE_ALARM_RATE = 0.05
@@ -28,7 +28,7 @@ FINDINGS = {
     "unsupported": "a recorded claim no longer follows from the answer",
     "judge": "the judge ruled that the meaning changed",
 }
-"""Each can be switched off by its name in `drift.ignore`."""
+"""Each finding can be switched off by its name in `drift.ignore`."""
 
 FACTS = frozenset({"number", "date", "url", "email", "identifier", "name", "json"})
 """The findings whose message names the new value."""

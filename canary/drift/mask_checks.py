@@ -1,4 +1,4 @@
-"""Masks that hide a whole answer, or nothing."""
+"""Warns of drift masks that hide a whole answer, or match nothing."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _UNMASKED = DriftSettings()
 
 
 def mask_warnings(suite: Suite, *answers: Mapping[str, RecordedCase]) -> list[Diagnostic]:
-    """`answers` are by key. With the whole baseline among them, a selection or a shard is judged as the suite is."""
+    """`answers` map case keys to samples. Include the whole baseline, so that -k and --shard give the same warnings."""
     masked = {job.key: job.case.drift for job in jobs_of(suite) if job.case.drift.mask_places and not job.case.skip}
     samples = {key: [one for each in answers if key in each for one in each[key].samples] for key in masked}
     found = Problems()
@@ -42,7 +42,7 @@ def _hiding_everything(
 ) -> Iterator[Diagnostic]:
     emptied: dict[str | JsonPath, list[str]] = {}
     for key, settings in masked.items():
-        # Whoever masks every field by its name wants only the keys compared.
+        # Leave out masks that name a field: someone who names every field wants only the keys compared.
         broad = replace(settings, mask_paths=tuple(path for path in settings.mask_paths if not any(path)))
         for text in (sample.text for sample in samples[key][:1]):
             if not _left_of(text, broad) and _left_of(text, _UNMASKED):
@@ -54,7 +54,7 @@ def _hiding_everything(
 
 
 def _left_of(text: str, settings: DriftSettings) -> int:
-    """The letters and digits that are still compared, but for the keys of JSON."""
+    """The number of letters and digits left to compare after masking, not counting JSON keys."""
     answer = read_answer(text, settings)
     values = map(str, leaves(json.loads(answer.json_text))) if answer.json_text else ()
     return sum(len(re.sub(r"\W", "", part.replace(MASK, ""))) for part in chain([answer.prose], answer.code, values))

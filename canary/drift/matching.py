@@ -17,11 +17,11 @@ class Match(Struct, frozen=True):
     suite: Suite
     snapshot: Snapshot
     keys: frozenset[str]
-    """Of all the suite's cases, selected or not."""
+    """The keys of all the suite's cases, selected or not."""
     recording: RecordedSuite | None
     """What `check` compares with."""
     other_file: str | None
-    """The file that the recording was made from, if that is another one which is still there."""
+    """The suite file that the recording was made from, if that is a different file that still exists."""
 
     @classmethod
     def of(cls, suite: Suite, snapshot: Snapshot) -> "Match":
@@ -34,7 +34,7 @@ class Match(Struct, frozen=True):
 
     @property
     def is_own(self) -> bool:
-        """Whether `record` replaces the recording. If it may be another suite's, it is left as it is."""
+        """Whether `record` replaces the recording. A recording that may belong to another suite is kept."""
         if not self.recording:
             return False
         if (self.recording.name, self.recording.file) == (self.suite.name, self.snapshot.suite_file):
@@ -54,7 +54,7 @@ class Match(Struct, frozen=True):
         return [key for key in self.recording.cases if key not in self.keys] if self.recording else []
 
     def command(self, name: str, key: str | None = None, flags: Sequence[str] = ()) -> str | None:
-        """`record` or `check` of this suite with the same baseline. None for a posted suite, which has no file."""
+        """The `record` or `check` command for this suite and baseline. None for a posted suite, which has no file."""
         if self.snapshot.suite_file is None:
             return None
         file = f"./{self.suite.file}" if self.suite.file.startswith("-") else self.suite.file

@@ -26,7 +26,7 @@ class Need(Struct, frozen=True):
         return self.named or default_names(ENTAILMENT if self.entailment else EMBEDDING, english=self.english)[0]
 
     def fetch(self) -> tuple[str, Path]:
-        """The name and folder of the model that will be used. It is loaded too, which shows a damaged file now."""
+        """Returns the model's name and folder. Also loads the model, so that a damaged file is noticed now."""
         model = (load_entailment_model if self.entailment else load_embedder)(self.named, english=self.english)
         return model.name, model.folder
 

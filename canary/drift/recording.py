@@ -29,7 +29,7 @@ class Recording(Struct, frozen=True):
     update: Update | None = None
     """None if any answer is missing: then nothing may be written."""
     notes: Sequence[str] = ()
-    """To be said once it is written. Unlike warnings, they fail nothing under --strict."""
+    """Shown after the baseline is written. Unlike warnings, notes do not fail under --strict."""
 
 
 def record_suite(
@@ -43,7 +43,7 @@ def record_suite(
     suite = with_samples(suite, samples)
     match = Match.of(suite, snapshot)
     selective = bool(options.keywords or options.tags)
-    # No case of the suite stands for a vanished one, so naming it exactly is how it is removed alone.
+    # A vanished case matches no selection, so it can only be removed on its own by its exact key.
     removed = [key for key in match.vanished if not selective or EXACTLY + key in options.keywords]
     keywords = [each for each in options.keywords if not (each.startswith(EXACTLY) and each[1:] in removed)]
     asked: dict[str, list[Sample]] = {}
@@ -63,7 +63,7 @@ def record_suite(
     update = Update.at(match.destination, snapshot.baseline or EMPTY, dict.fromkeys(removed) | answers, match.vanished)
     warnings, notes = [*run.warnings, *_cautions(match, answers)], []
     if gone := [key for key, case in update.changes.items() if case is None]:
-        # On a shared baseline they may be a teammate's, from another branch.
+        # On a shared baseline, these cases may be a teammate's, from another branch.
         if snapshot.server and not selective:
             hint = "to keep them, record only some cases with -k or --tag, or use another --baseline"
             message = f"recording removes from {snapshot.title} what is not in this suite: {_named(gone)}"

@@ -1,4 +1,4 @@
-"""A new answer among recorded samples that differ from each other."""
+"""Compares a new answer with recorded samples that differ from each other."""
 
 import random
 from collections import Counter
@@ -16,25 +16,25 @@ from canary.drift.text.substitutions import substitutions, tokens_in
 from canary.models.similarity import character_overlap
 
 MAX_SCORED = 9
-"""Scoring reviews every pair of answers."""
+"""The most samples to score, since scoring reviews every pair of answers."""
 SAMPLES_TRIED = 3
-"""For a conflict: the sample most like an answer may be a stray."""
+"""How many of the nearest samples are searched for a conflict, in case the nearest is an outlier."""
 MAX_SUBSTITUTIONS = 10
 MOST_SILENT = 0.25
 """The share of the samples that may say nothing on a point on which the others agree."""
 
 Changes = Callable[[Answer, Answer], list[Change]]
-"""From a recorded answer to another."""
+"""Gives the changes from a recorded answer to another answer."""
 
 
 class Conflict(Struct, frozen=True):
     sample: Answer
     change: Change
     lost: frozenset[str] = frozenset()
-    """The words that gave way, if that is how it was found."""
+    """The words that were replaced, for a conflict that was found as a substitution."""
 
     def persists(self, answer: Answer, changes: Callable[[Answer], Sequence[Change]]) -> bool:
-        """Whether a later answer shows it too. `changes` gives those to it from a sample."""
+        """Whether a later answer has this conflict too. `changes` gives the changes from a sample to that answer."""
         if self.lost:
             return self.lost.isdisjoint(tokens_in(answer))
         first = self.change
@@ -43,22 +43,26 @@ class Conflict(Struct, frozen=True):
             for each in changes(self.sample)
             if each.point == first.point and (each.disputed or each.kind == first.kind)
         )
-        # A case that adds something in new words each time varies, and additions fail no such case alone.
+        # An addition persists only if its words are the same. A different addition each time is just variation.
         is_addition = not first.subject and not first.disputed and first.score is None
         return any(not is_addition or each.current == first.current for each in alike)
 
 
 def still_differs(doubts: Sequence[Conflict], answer: Answer, changes: Sequence[Change]) -> bool:
-    """For samples that are all the same. If it differs in other ways each time, they were the same by luck."""
+    """Whether a further answer repeats the differences from identical samples.
+
+    If it differs in other ways each time, the bot varies, and the samples were identical by luck.
+    """
     disputed = [each for each in doubts if each.change.disputed]
     persisting = (each.persists(answer, lambda _: changes) for each in disputed or doubts)
     return any(persisting) if disputed else all(persisting)
 
 
 def standing_out(recorded: Sequence[Answer], current: Answer, changes: Changes) -> list[list[Change]]:
-    """For each sample, and last for the new answer, how it differs from what all the other answers agree on.
+    """For each sample, and lastly the new answer, how it differs from what all the other answers agree on.
 
-    All are treated alike, so that the new answer of an unchanged bot is as likely as any other to stand out most.
+    All are treated alike, so that if the bot is unchanged, the new answer is no more likely than any sample to stand
+    out.
     """
     drawn = recorded if len(recorded) <= MAX_SCORED else random.Random(0).sample(recorded, MAX_SCORED)
     answers = [*drawn, current]
@@ -76,7 +80,10 @@ def _unusual(answer: Answer, others: Sequence[Answer], changes: Changes) -> list
 def conflicts(
     recorded: Sequence[Answer], current: Answer, by_rules: Changes, in_full: Changes, ignore: Collection[str]
 ) -> list[Conflict]:
-    """`in_full` may ask an inference model, which is slow, so only the nearest sample raises its doubts."""
+    """The points on which the samples agree and the new answer contradicts them.
+
+    `in_full` may run the slow inference model, so it looks for candidates only in the nearest sample.
+    """
     samples = _nearest_first(recorded, current)
     for rank, sample in enumerate(samples[:SAMPLES_TRIED]):
         doubts = (
@@ -94,21 +101,21 @@ def conflicts(
         for change in _disputed(in_full(each.sample, each.edited), ignore)
         # An embedding alone cannot tell another example from another fact.
         if change.certain or change.kind != "meaning"
-        # The edit may have broken the grammar, so the model must doubt the real answer too.
+        # The edit may have broken the grammar, so the model must also object to the real answer.
         if change.kind != "contradiction"
         or any(real.recorded == change.recorded for real in in_full(each.sample, current))
     ]
 
 
 def _disputed(changes: Sequence[Change], ignore: Collection[str]) -> list[Change]:
-    """What is switched off must not come back as the model's finding on the same sentence."""
+    """Drops ignored kinds, and model findings on the same sentences, which would report them under another kind."""
     excused = {change.recorded for change in changes if change.kind in ignore}
     kept = (change for change in changes if change.certain or change.recorded not in excused)
     return [change for change in kept if change.disputed and change.kind not in ignore]
 
 
 def _is_settled(conflict: Conflict, recorded: Sequence[Answer], current: Answer, changes: Changes) -> bool:
-    """Whether the other samples are on this one's side."""
+    """Whether the other samples agree with the conflict's sample on this point."""
     change, silent = conflict.change, 0
     for other, count in Counter(recorded).items():
         if other == conflict.sample:

@@ -24,7 +24,7 @@ def most_samples(case: Case) -> int:
 
 
 def samples_to_keep(case: Case, recorded: int, answers: Sequence[Sample]) -> int:
-    """How many a case gets when it is recorded again: no fewer than it has, unless the suite names a number."""
+    """The number of samples for re-recording a case: at least as many as now, unless the suite sets a number."""
     if case.drift.samples != "auto":
         return case.drift.samples or max(case.repeat, recorded)
     differ = samples_differ([recorded_sample(each) for each in answers if is_answered(each)], case.drift)
@@ -32,7 +32,10 @@ def samples_to_keep(case: Case, recorded: int, answers: Sequence[Sample]) -> int
 
 
 def with_samples(suite: Suite, samples: Samples | None) -> Suite:
-    """Each case is repeated as often as `record` first asks it. `samples` comes before the suite's own settings."""
+    """Sets each case's `repeat` to the number of answers that `record` asks for first.
+
+    `samples` overrides the suite.
+    """
 
     def repeated(case: Case) -> Case:
         wanted = samples or case.drift.samples or case.repeat
@@ -43,7 +46,7 @@ def with_samples(suite: Suite, samples: Samples | None) -> Suite:
 
 
 async def gather(run: Run, answers: dict[str, list[Sample]]) -> None:
-    """Fills `answers` by key. It asks no further once an answer is missing, since nothing will be recorded."""
+    """Fills `answers` by case key. Stops asking once an answer is missing, since nothing will be recorded."""
     jobs = [job for job in run.results if job.case.skip is None]
     answers.update({job.key: list(run.results[job].samples) for job in jobs})
     varying = [
@@ -60,7 +63,7 @@ async def gather(run: Run, answers: dict[str, list[Sample]]) -> None:
 
 
 def samples_differ(samples: Sequence[RecordedSample], settings: DriftSettings) -> bool:
-    """In their replies or their tool calls, apart from what is masked."""
+    """Whether the samples differ in their replies or tool calls, after masking."""
     if len({(tuple(each.replies), repr(each.tool_calls)) for each in samples}) < 2:
         return False
     try:

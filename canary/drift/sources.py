@@ -1,4 +1,4 @@
-"""Where a baseline is kept. A file is one place; the server and its client supply the others."""
+"""Reading and writing a baseline in a file. The server and its client implement the same protocol."""
 
 import os
 from pathlib import Path
@@ -23,20 +23,20 @@ class Snapshot(Struct, frozen=True):
     """None if nothing was recorded there yet."""
     name: str
     version: int | None = None
-    """On a server."""
+    """Set only for a baseline on a server."""
     suite_file: str | None = None
-    """The suite's file as baselines spell it: relative to `root`."""
+    """The suite's file relative to `root`, as a baseline stores it."""
     root: Path | None = None
     flags: tuple[str, ...] = ()
-    """What a command needs in order to use the same baseline."""
+    """The flags that make a command use the same baseline."""
     server: str | None = None
-    """The address of the server that it was fetched from."""
+    """The address of the server that the baseline was fetched from."""
     near_name: str | None = None
-    """If the server has no such baseline, one that it has and whose name is close."""
+    """If the server has no such baseline, the closest name that it does have."""
 
     @property
     def place(self) -> Place | None:
-        """A name on a server is no file to point at."""
+        """None for a baseline on a server, which has no file to point at."""
         return None if self.server or self.suite_file is None else Place(self.name)
 
     @property
@@ -48,7 +48,7 @@ class BaselineSource(Protocol):
     def read(self, suite_file: Path) -> Snapshot: ...
 
     def write(self, update: Update) -> str:
-        """Returns where it went, for a message."""
+        """Returns where the baseline was written, for a message."""
 
 
 def relative_file(file: Path, root: Path) -> str:
@@ -61,7 +61,7 @@ def relative_file(file: Path, root: Path) -> str:
 class BaselineFile(Struct, frozen=True):
     path: Path
     always_named: bool = False
-    """For when leaving out --baseline would mean the server's."""
+    """Always put --baseline in suggested commands, because without it they would use the server's baseline."""
 
     def read(self, suite_file: Path) -> Snapshot:
         root = self.path.parent
@@ -88,7 +88,7 @@ class BaselineFile(Struct, frozen=True):
         return str(self.path)
 
     def check_writable(self) -> None:
-        """So that nobody pays for answers that cannot be kept."""
+        """Called before the run, so that nobody pays for answers that cannot be saved."""
         folder = next(parent for parent in Path(os.path.realpath(self.path)).parents if os.path.exists(parent))
         if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
             raise self._unwritable(f"{folder} is not a folder that you may write to")

@@ -17,7 +17,7 @@ ArgumentPath = tuple[str | int, ...]
 Arguments = dict[ArgumentPath, str]
 """Each value within a call's arguments, as JSON."""
 Calls = dict[str, list[Arguments]]
-"""By tool."""
+"""The arguments of each call, by tool."""
 
 _ABSENT = "(absent)"
 
@@ -31,7 +31,7 @@ class ToolChange(NamedTuple):
 def tool_changes(
     recorded: Sequence[list[ToolCall] | None], current: list[ToolCall] | None, settings: DriftSettings
 ) -> list[ToolChange]:
-    """None stands for a bot that handed back no trace."""
+    """None in place of a list of calls means that the bot returned no trace."""
     if all(calls is None for calls in recorded):
         return []
     samples = [calls or [] for calls in recorded]
@@ -63,7 +63,7 @@ def _count_changes(before: list[Calls], now: Calls) -> Iterator[str]:
 
 
 def _outcome_changes(samples: list[list[ToolCall]], current: list[ToolCall]) -> Iterator[str]:
-    """A baseline that has no outcomes says nothing about them."""
+    """Reports nothing for a tool whose outcomes the baseline did not record."""
     for tool in dict.fromkeys(call.tool for call in current):
         before = [[call.failed for call in calls if call.tool == tool] for calls in samples]
         failures = {sum(map(bool, outcomes)) for outcomes in before if outcomes}
@@ -91,7 +91,7 @@ def _argument_changes(tool: str, samples: list[list[Arguments]], calls: list[Arg
     if not samples:
         return
     if all(len(sample) == len(calls) for sample in samples):
-        # Calls made side by side come in any order, so each is first paired with one that it fits.
+        # Parallel calls come in any order, so each is first paired with a recorded call that it matches.
         aligned = [_aligned(sample, samples[0]) for sample in samples]
         expected = [_agreed(same) for same in zip(*aligned, strict=True)]
         pairs = list(zip(expected, _aligned(calls, expected), strict=True))
@@ -120,7 +120,7 @@ def _agreed(calls: Sequence[Arguments]) -> Arguments:
 
 
 def _aligned(calls: list[Arguments], models: list[Arguments]) -> list[Arguments]:
-    """`calls` in the order of the models that they fit. Those that fit none fill the gaps in their own order."""
+    """Reorders `calls` to line up with the `models` that they match. The rest fill the gaps in their own order."""
     left = list(calls)
     places: dict[int, Arguments] = {}
     for index in sorted(range(len(models)), key=lambda each: -len(models[each])):
@@ -131,7 +131,7 @@ def _aligned(calls: list[Arguments], models: list[Arguments]) -> list[Arguments]
 
 
 def masked_calls(calls: list[ToolCall] | None, settings: DriftSettings) -> object:
-    """Equal for calls that no comparison could tell apart."""
+    """A value that is equal for two lists of calls if no comparison could tell them apart."""
     if not calls or "tools" in settings.ignore:
         return None
     return [(call.tool, call.failed) for call in calls], _by_tool(calls, settings)

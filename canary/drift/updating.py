@@ -19,7 +19,7 @@ class Update(Struct, frozen=True):
     name: str
     file: str | None
     before: RecordedSuite | None
-    """The recording that it replaces, as it was read."""
+    """The recording that this update replaces, as it was read."""
     changes: Mapping[str, RecordedCase | None]
     """None removes the case."""
     inherited: Mapping[str, RecordedCase] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Update(Struct, frozen=True):
         recording = compared and _suite_of(baseline, compared.name, compared.file)
         if recording and destination.replaces:
             return cls(suite.name, suite.file or recording.file, recording, changes)
-        # The cases that were not selected go on being compared with what they were compared with so far.
+        # Copy the cases that were not selected, so that they keep being compared with the same answers.
         gone = set(vanished)
         borrowed = {key: case for key, case in recording.cases.items() if key not in gone} if recording else {}
         return cls(suite.name, suite.file, None, {key: case for key, case in changes.items() if case}, borrowed)
@@ -49,7 +49,7 @@ class Update(Struct, frozen=True):
         return self.before.cases if self.before else self.inherited
 
     def target(self, baseline: Baseline) -> RecordedSuite | None:
-        """The recording that it changes. None if it makes a new one, or if its own is gone."""
+        """The recording that this update changes. None if it makes a new one, or if that recording is gone."""
         own = _suite_of(baseline, self.name, self.file)
         return own or (self.before and _suite_of(baseline, self.before.name, self.before.file))
 

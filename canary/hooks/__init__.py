@@ -1,1 +1,1 @@
-"""The front for coding agents: one process for each event of a session, and the history that joins them."""
+"""The hook for coding agents: one process for each event of a session, with a shared history on disk."""

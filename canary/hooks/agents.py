@@ -16,7 +16,7 @@ class Agent(Struct, frozen=True):
     events: Mapping[str, Moment]
 
     def refusal(self, reason: str) -> dict[str, Any]:
-        """There is no answer for an allowed call: `allow` would skip the question that the agent asks its user."""
+        """The JSON that refuses a call. An allowed call gets none: `allow` would skip the agent's permission prompt."""
         if self is GEMINI:
             return {"decision": "deny", "reason": reason}
         verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}

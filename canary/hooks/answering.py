@@ -1,4 +1,4 @@
-"""From an event to the answer. The agents run a call when their hook crashes, so every fault ends in a refusal."""
+"""Answers one hook event. An agent runs the call if its hook crashes, so every fault must end in a refusal."""
 
 import os
 import threading
@@ -24,7 +24,7 @@ from canary.wording import Phrase, phrase, say
 
 MAX_PROBLEMS = 5
 DEADLINE_SECONDS = 25
-"""Below the agents' own time limits, after which they run the call."""
+"""Shorter than the agents' own time limits, after which they would run the call."""
 
 
 class Answer(Struct):
@@ -37,7 +37,7 @@ class Answer(Struct):
 
 
 def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -> tuple[dict[str, Any], str]:
-    """The JSON for standard output, and an error for standard error, which blocks."""
+    """Returns the JSON for standard output, and the text for standard error. Any such text blocks the event."""
     event = None
     try:
         event = read_event(agent, data)
@@ -56,7 +56,7 @@ def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -
 
 
 def _in_time(event: Event, policy_file: Path, report_only: bool) -> Answer:
-    """In a thread that the process does not wait for, as it would for one of an executor."""
+    """Answers within the deadline. Uses a daemon thread, since the process would wait for an executor's at exit."""
     given: list[Answer] = []
 
     def work() -> None:
@@ -99,7 +99,8 @@ class _Turn:
             except LostHistoryError:
                 if self._event.moment not in ("start", "prompt"):
                     raise
-                # Emptied, it is still known to be lost if there is no transcript to rebuild it from.
+                # Empty the damaged file. `was_damaged` still reports the loss if there is no transcript to rebuild
+                # from.
                 self._path.write_bytes(b"")
                 return self._in_session(was_damaged=True)
 
@@ -168,7 +169,7 @@ class _Turn:
 
 
 def _after_fault(event: Event | None, error: Exception) -> Answer:
-    """A prompt is held back only if it could not be kept: the user must stay able to talk to the agent."""
+    """Blocks a prompt only if it could not be stored, since the user must still be able to talk to the agent."""
     if isinstance(error, CanaryError):
         problems = _shown(error.diagnostics)
     else:

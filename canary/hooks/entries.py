@@ -9,7 +9,7 @@ from msgspec import Struct, json
 from canary.traces.step import Step
 
 Progress: TypeAlias = Literal["done", "running", "unknown"]
-"""`unknown` is a call that has ended, and may have failed."""
+"""`unknown` means that the call has ended, but it is not known whether it failed."""
 
 _STILL_RUNNING = re.compile(
     r"(?:Chunk ID: \w+\n)?Wall time: .*\nProcess running with session ID"  # Codex
@@ -20,10 +20,10 @@ _STILL_RUNNING = re.compile(
 class Entry(Struct, gc=False):
     step: Step
     digest: str
-    """Of its words, or its tool and arguments, before any masking."""
+    """A hash of the message's text, or of the call's tool and arguments, before masking."""
     progress: Progress = "done"
     transcript: str | None = None
-    """Where its end will be told, for a call of a subagent that has a transcript of its own."""
+    """For a subagent's call, the subagent's own transcript, in which the outcome will appear."""
 
     @property
     def is_open(self) -> bool:

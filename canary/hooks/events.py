@@ -53,7 +53,7 @@ class Event(Struct, frozen=True):
         return background_end(self.fields.get("prompt")) if self.moment == "prompt" else None
 
     def message(self) -> Entry | None:
-        """The prompt, unless a program wrote it; or the reply that ends the turn."""
+        """The user's prompt, unless a program wrote it. For a stop event, the reply that ends the turn."""
         if self.moment == "stop":
             role, text = "assistant", first_of(self.fields, ("last_assistant_message", "prompt_response"))
         else:
@@ -63,7 +63,7 @@ class Event(Struct, frozen=True):
         return entry_of(self._stamped(said(self._node, role, text))) if text and isinstance(text, str) else None
 
     def call(self) -> Entry:
-        """As the agent's transcript will have it, with its outcome if it has run."""
+        """The call as the agent's transcript will log it, with its outcome if it has run."""
         name, arguments = self._text("tool_name"), self.fields.get("tool_input")
         if arguments is None:
             raise _lacking("tool_input")
@@ -80,7 +80,7 @@ class Event(Struct, frozen=True):
         if object_in(self.fields, "tool_response").get("backgroundTaskId"):
             entry.progress = "running"
         elif self.agent is CODEX and name == "Bash":
-            # Only the transcript has the exit code, and what a command prints says nothing of it.
+            # Only the transcript has the exit code, which cannot be told from the command's output.
             step.failed, entry.progress = False, "unknown"
         return entry
 
@@ -124,7 +124,7 @@ def read_event(agent: Agent, data: bytes) -> Event | None:
     if type(fields) is not dict or not isinstance(name := fields.get("hook_event_name"), str):
         raise _lacking("hook_event_name")
     senders = [other for other in AGENTS.values() if name in other.events]
-    # Codex's events read as Claude Code's, but its failed commands would pass for successes.
+    # Codex's events look like Claude Code's, but read that way, its failed commands would count as successes.
     if senders and Path(str(fields.get("transcript_path"))).name.startswith("rollout-"):
         senders = [CODEX] if CODEX in senders else senders
     if senders and agent not in senders:

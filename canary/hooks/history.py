@@ -1,6 +1,6 @@
 """A session's steps, kept between processes in a SQLite file of its own.
 
-One event is one transaction, so parallel calls are decided in turn, and a kill leaves the event whole or absent.
+Each event is one transaction, so parallel calls are decided one at a time, and a killed hook leaves no partial event.
 """
 
 import os
@@ -33,7 +33,7 @@ class LostHistoryError(InputError):
 
 
 def history_path(agent: str, session: str, policy: str) -> Path:
-    """Each policy has its own, since a session may have two hooks, and each masks by its own rules."""
+    """Each policy has its own history, since a session may have two hooks that mask different things."""
     base = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or ""
     folder = Path(base) if os.path.isabs(base) else Path.home() / ".local/state"
     return folder / "llm-canary/hooks" / f"{agent}-{_hashed(f'{session} {policy}')}.sqlite"
@@ -62,7 +62,7 @@ class History:
             self.put(entry)
 
     def put(self, entry: Entry, position: int | None = None) -> None:
-        """At the end, or in place of an earlier entry."""
+        """Appends the entry, or replaces the one at `position`."""
         position = len(self.entries) if position is None else position
         self.entries[position : position + 1] = [entry]
         fields = msgspec.to_builtins(entry)
@@ -97,7 +97,7 @@ def opened(path: Path) -> Iterator[History]:
 
 
 def _witness(path: Path) -> Path:
-    """An empty file elsewhere, which tells a history that was deleted from one that has not begun."""
+    """An empty file in another folder, by which a deleted history is told from one that has not begun."""
     return Path(tempfile.gettempdir(), _WITNESS + _hashed(str(path)))
 
 

@@ -19,7 +19,11 @@ from canary.traces.step import Step
 
 
 class Masker:
-    """A test of one step is run on the masked step, to see that it agrees. What rules compare across steps stays."""
+    """Masks a value only if no later verdict can change.
+
+    Tests of a single step are run again on the masked step, and must give the same verdicts. Values that rules compare
+    across steps are never masked.
+    """
 
     def __init__(self, policy: Policy | None) -> None:
         ruleset = policy.ruleset if policy else ir.RuleSet()
@@ -62,7 +66,7 @@ class Masker:
             if hidden == {name or root: value} or self._is_compared(step, root, name):
                 continue
             verdicts = self._verdicts(step)
-            # The digest keeps different arguments different. The second stand-in is still `a secret` to a rule.
+            # The digest keeps different arguments distinct. The second form still matches `a secret` in a rule.
             for stand_in in (f"[redacted {entry.digest}]", f"sk-redacted{entry.digest}"):
                 [part] = json.decode(json.encode(hidden).replace(MASK.encode(), stand_in.encode())).values()
                 trial = replace(step, **{root: step.args | {name: part} if name else part})
@@ -107,7 +111,7 @@ def _concerns(pattern: ir.Call | ir.Message, step: Step) -> bool:
 
 
 def _parts(step: Step) -> Iterator[tuple[str, str | None, Any]]:
-    """Each argument apart, so that one which must stay does not keep the others."""
+    """Yields each argument separately, so that one that must stay unmasked does not expose the others."""
     for root in ("content", "args", "result", "error"):
         value = getattr(step, root)
         if root == "args" and type(value) is dict and "" not in value:

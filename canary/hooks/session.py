@@ -24,12 +24,12 @@ from canary.wording import phrase
 
 class Session:
     def __init__(self, event: Event, history: History, policy: Policy | None) -> None:
-        """Steps are kept under a broken policy too, so that none is missing once it is mended."""
+        """Steps are stored even if the policy fails to load, so that none is missing once it is fixed."""
         self._event, self._history, self._masker = event, history, Masker(policy)
         self._agent, self._transcript = event.agent, event.transcript
 
     def catch_up(self, *, was_damaged: bool = False) -> None:
-        """A session may have begun, or gone on, without the hook."""
+        """Builds the history from the transcript, since the session may have started or continued without the hook."""
         event, history = self._event, self._history
         if history.exists and event.moment != "start":
             return
@@ -43,7 +43,7 @@ class Session:
         history.start_with([self._masker.masked(entry) for entry in entries if not entry.step.refused_by_policy])
 
     def keep(self, entry: Entry) -> None:
-        """A call that has ended takes the place, and the time, at which it began."""
+        """Stores an entry. A call that has ended replaces the entry for its start, and keeps that timestamp."""
         position = self._position(entry)
         if position is not None:
             entry.step.timestamp = self._history.entries[position].step.timestamp
@@ -65,11 +65,11 @@ class Session:
         return _ended_as(entry, logged) if self._event.moment == "after" else entry
 
     def settle(self) -> None:
-        """No event tells of a call that the user or another hook refused, nor of some that fail."""
+        """Reads the outcomes of open calls from the transcript. Refused calls, and some failed ones, send no event."""
         entries = self._history.entries
         if end := self._event.background_end:
             self._end_in_background(*end)
-        # The transcript has nothing to add about a call that has answered that it runs on, except in Codex.
+        # Except in Codex, the transcript adds nothing about a call that has reported that it is still running.
         waiting = [
             position
             for position, entry in enumerate(entries)
@@ -94,7 +94,7 @@ class Session:
         return found
 
     def _find_by_content(self, waiting: list[int]) -> dict[int, Entry]:
-        """It takes the whole transcript, so it is done only for this turn's calls."""
+        """Reads the whole transcript, so it is only done for this turn's calls."""
         entries = self._history.entries
         turn = max((position for position, entry in enumerate(entries) if entry.step.role == "user"), default=-1)
         waiting = [position for position in waiting if position > turn]
@@ -105,11 +105,11 @@ class Session:
         return {at: logged[place] for at, place in enumerate(places) if place is not None and at in waiting}
 
     def objections_to(self, call: Entry, policy: Policy) -> tuple[list[Violation], bool]:
-        """And whether any hangs on a call whose outcome is not known."""
+        """Returns the violations that the call would cause, and whether they may depend on an unfinished call."""
         again = self._position(call)
         known = [entry for position, entry in enumerate(self._history.entries) if position != again]
         entries, step = self._whole(known, policy, call)
-        # The same arguments must be the same again, though their secrets were masked.
+        # Unmask the arguments of identical earlier calls, so that they compare as equal to this one.
         entries = [_with_arguments(entry, step) if entry.digest == call.digest else entry for entry in entries]
         first = next((position for position, entry in enumerate(entries) if entry.is_open), len(entries))
         later = [Unsettled(each.step, each.progress == "unknown") if each.is_open else each.step for each in entries]
@@ -117,7 +117,7 @@ class Session:
         return found, bool(found) and any(entry.is_open for entry in entries[-20:])
 
     def owed(self, policy: Policy) -> list[Violation]:
-        """A call that has not succeeded pays nothing."""
+        """The violations if the session ended now. Unfinished calls count as failed."""
         entries, _ = self._whole(self._history.entries, policy)
         entries = [replace(each, step=replace(each.step, failed=True)) if each.is_open else each for each in entries]
         return self._replayed(entries, policy).try_end()
@@ -126,7 +126,7 @@ class Session:
         return self._replayed(self._history.entries, policy).try_step(replace(reply.step))
 
     def _replayed(self, entries: list[Entry], policy: Policy) -> TraceRun:
-        """The monitors' own state is never stored, so any monitor, and a policy that was edited, just works."""
+        """Replays the steps. No monitor state is stored, so new monitors and edited policies need no migration."""
         judge = open_judge(policy, cache=self._history.path.with_suffix(".judge"))
         checker = Checker(policy.ruleset, ask=judge.ask if judge else None)
         if checker.hearing:
@@ -136,7 +136,7 @@ class Session:
         return run
 
     def _whole(self, known: list[Entry], policy: Policy, call: Entry | None = None) -> tuple[list[Entry], Step]:
-        """The session as far as the rules read it, and the call with what the transcript knows of it."""
+        """The session's entries and the step of `call`, completed from the transcript if a rule needs that."""
         rules, step = policy.ruleset.rules, replace(call.step) if call else Step("none")
         if not any(map(needs_transcript, rules)):
             return known, step
@@ -150,7 +150,7 @@ class Session:
         return merged(logged, known), step
 
     def _position(self, entry: Entry) -> int | None:
-        """Of the same call in the history. Without an id, only its end can be told from a second call."""
+        """The position of the same call in the history. Without an id, only the end of a call can be matched."""
         step, has_ended = entry.step, self._event.moment == "after"
         if step.tool is None or (step.id is None and not has_ended):
             return None

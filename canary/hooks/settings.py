@@ -20,7 +20,7 @@ def _hook_settings(agent: Agent, command: str, report_only: bool) -> dict[str, l
     settings = {}
     for event, moment in agent.events.items():
         handler = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS * (1000 if agent is GEMINI else 1)}
-        # For a hook that cannot even start. At any other event, this would lock the user out or never end the turn.
+        # Block if the hook cannot even start. On other events, that would lock the user out or never end the turn.
         fails_closed = moment == "before" and not report_only
         if fails_closed and os.name != "nt":
             handler["command"] = f"{command} || exit 2"
@@ -31,7 +31,7 @@ def _hook_settings(agent: Agent, command: str, report_only: bool) -> dict[str, l
 
 
 def install(agent: Agent, command: str, *, report_only: bool) -> None:
-    """In place of an earlier one."""
+    """Replaces any hook of ours that is already there."""
     file = _SettingsFile(Path(agent.settings_file))
     hooks = _without_ours(file.hooks, agent)
     for event, groups in _hook_settings(agent, command, report_only).items():
@@ -105,7 +105,7 @@ class _SettingsFile:
         indent = found[1] if (found := re.search(r'^([ \t]+)"', bare, re.MULTILINE)) else "  "
         member = '"hooks": ' + json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", f"\n{indent}")
         if "hooks" not in members:
-            # First, where no comment can come between it and its comma.
+            # Insert it as the first member, where no comment can come between it and its comma.
             start = bare.index("{") + 1
             return f"{text[:start]}\n{indent}{member}{',' if members else chr(10)}{text[start:]}"
         start, end = members["hooks"]

@@ -1,4 +1,4 @@
-"""What events do not tell, from the agent's transcript, through the readers that `trace` uses."""
+"""Reads what hook events leave out from the agent's transcript, with the same readers as `trace`."""
 
 import re
 import time
@@ -30,7 +30,7 @@ def counts_usage(rule: ir.Rule) -> bool:
 
 
 def needs_transcript(rule: ir.Rule) -> bool:
-    """Events tell of prompts, calls and a turn's last reply. A kind of rule that is not listed gets everything."""
+    """Whether the rule needs more than events give: prompts, calls and a turn's last reply. Unknown kinds do."""
     body = rule.body
     if any(ir.find(body, ir.Judged)):
         return True
@@ -47,7 +47,7 @@ def needs_transcript(rule: ir.Rule) -> bool:
 
 
 def read_transcript(agent: Agent, path: Path | None, *, priced: bool = False) -> list[Entry] | None:
-    """None if there is none. One that has no step yet is empty."""
+    """None if there is no transcript, and an empty list if it has no steps yet."""
     if path is None or not path.is_file():
         return None
     from canary.traces.log import Options
@@ -62,13 +62,13 @@ def read_transcript(agent: Agent, path: Path | None, *, priced: bool = False) ->
     try:
         return read()
     except InputError:
-        # The agent may have been in the middle of a line.
+        # The agent may have been in the middle of writing a line.
         time.sleep(0.1)
         return read()
 
 
 def look_up(agent: Agent, path: Path | None, call_ids: Iterable[str]) -> dict[str, Entry]:
-    """Those of the calls that the end of the transcript tells of."""
+    """Finds calls by id in the last RECENT_BYTES of the transcript. Those that are not there are left out."""
     if path is None or not path.is_file():
         return {}
     from canary.traces.reading import read_bytes_log
@@ -92,7 +92,7 @@ def look_up(agent: Agent, path: Path | None, call_ids: Iterable[str]) -> dict[st
 
 
 def _lines_with(text: bytes, data: bytes) -> list[bytes]:
-    """Whole ones only."""
+    """The complete JSON lines that contain `text`."""
     lines, end = [], 0
     while (at := data.find(text, end)) >= 0 and (end := data.find(b"\n", at) + 1):
         lines.append(data[data.rfind(b"\n", 0, at) + 1 : end])
@@ -104,7 +104,7 @@ def _entries(segments: Iterable[Segment]) -> list[Entry]:
 
 
 def counterparts(logged: list[Entry], known: list[Entry]) -> list[int | None]:
-    """For each known entry, its position among the logged ones: by its id, else by its content, in turn."""
+    """For each known entry, its position in `logged`, matched by id, or else by content in order."""
     by_id: defaultdict[object, deque[int]] = defaultdict(deque)
     by_content: defaultdict[object, deque[int]] = defaultdict(deque)
     for position, entry in enumerate(logged):
@@ -116,9 +116,9 @@ def counterparts(logged: list[Entry], known: list[Entry]) -> list[int | None]:
 
 
 def merged(logged: list[Entry], known: list[Entry]) -> list[Entry]:
-    """The transcript, with what events have told and it does not have yet.
+    """The transcript's entries, plus the known entries that it does not have yet.
 
-    Calls at its end of which no event has told are left out: they wait their turn.
+    Calls at the end of the transcript for which no event has come are left out, since they have not started.
     """
     places = counterparts(logged, known)
     last_matched = max((number for number, place in enumerate(places) if place is not None), default=-1)
@@ -140,7 +140,7 @@ def merged(logged: list[Entry], known: list[Entry]) -> list[Entry]:
 
 
 def _with_outcome(logged: Entry, known: Entry) -> Entry:
-    """Under the id that events use, which for Gemini CLI is none."""
+    """The logged entry with the known outcome, under the id that events use (none for Gemini CLI)."""
     step = replace(logged.step, id=known.step.id)
     if logged.is_open:
         step.result, step.error, step.failed = known.step.result, known.step.error, known.step.failed

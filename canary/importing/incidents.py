@@ -32,7 +32,7 @@ _MAX_KEY_LENGTH = 80
 
 
 def incident_suite(sources: Sequence[Path | None], options: Options, policy_file: Path | None, warn: Warn) -> str:
-    """To be saved in the working directory."""
+    """Returns the suite's text, with paths relative to the working directory."""
     policy = load_policy(policy_file) if policy_file else None
     redactor = Redactor(patterns=policy.redact if policy else ())
     declared = (policy and policy.tools) or {}
@@ -61,7 +61,7 @@ def incident_suite(sources: Sequence[Path | None], options: Options, policy_file
 
 
 def _conversations(sources: Sequence[Path | None], options: Options, warn: Warn) -> list[tuple[str, str, list[Step]]]:
-    """The log, the trace's id if the log has several, and the steps."""
+    """For each conversation: the log's name, the trace's id if the log has several, and the steps."""
     found: list[tuple[str, str, list[Step]]] = []
     for source in sources:
         traces: dict[str, list[Step]] = {}
@@ -76,7 +76,7 @@ def _conversations(sources: Sequence[Path | None], options: Options, warn: Warn)
 
 
 def _turns(steps: Sequence[Step]) -> list[str]:
-    """Messages that the user sent in a row got one reply, and so are one turn."""
+    """Consecutive user messages got a single reply, so they become one turn."""
     turns: list[str] = []
     answered = True
     for step in steps:
@@ -91,7 +91,7 @@ def _turns(steps: Sequence[Step]) -> list[str]:
 def _tools(
     steps: Sequence[Step], declared: Mapping[str, ToolDefinition], redactor: Redactor, place: Place, warn: Warn
 ) -> Iterator[dict[str, Any]]:
-    """Those that the policy declares are offered too, since a mended bot may call what the logged one did not."""
+    """Includes the tools that the policy declares, since a fixed bot may call one that the logged bot did not."""
     calls: dict[str, list[Step]] = {name: [] for name in declared}
     for step in steps:
         if step.tool is not None:
@@ -117,7 +117,7 @@ def _answer(call: Step) -> dict[str, Any]:
 
 
 def _names_something(value: Any) -> bool:
-    """An id or an amount, unlike a query, which a model words anew each time."""
+    """Whether a value is an id or an amount, as opposed to free text, which a model words differently each time."""
     return not isinstance(value, str) or (len(value) <= _MAX_KEY_LENGTH and value.isascii() and " " not in value)
 
 
@@ -127,14 +127,14 @@ def _results(
     counts: Callable[[Any], bool],
     keep_first: bool = False,
 ) -> list[dict[str, Any]] | None:
-    """None if the arguments that count do not tell the answers apart."""
+    """A mock's answers, keyed by the arguments for which `counts` is true. None if those are ambiguous."""
     results: dict[str, dict[str, Any]] = {}
     for args, answer in zip(arguments, answers, strict=True):
         when = {key: value for key, value in args.items() if counts(value) and MASK not in str(value)}
         result = given(when=when) | answer
         if results.setdefault(json.dumps(when, sort_keys=True), result) != result and not keep_first:
             return None
-    # The first that fits is used, so the most particular come first.
+    # The first answer that matches is used, so put the most specific first.
     return sorted(results.values(), key=lambda result: -len(result.get("when", ()))) if any(answers) else []
 
 
@@ -149,7 +149,7 @@ def _schema(value: Any) -> dict[str, Any]:
 
 
 def _kept_braces(parts: Any) -> dict[str, str]:
-    """A `{word}` in a log is text, which a variable of that value keeps."""
+    """Variables that keep each `{word}` of a log literal, by having that same text as their value."""
     names = names_in(json.dumps(parts, ensure_ascii=False))
     plain = {name for name in names if PLACEHOLDER.fullmatch(f"{{{name}}}")}
     return {name: f"{{{name}}}" for name in names if name in plain or root_of(name) in plain}

@@ -13,13 +13,13 @@ from canary.documents.scalars import plain_value
 
 @dataclass(frozen=True)
 class Reference:
-    """A path, which is written as seen from the file that names it."""
+    """A path that is written relative to the file that contains it."""
 
     path: Path
     suffix: str = ""
 
     def seen_from(self, folder: Path) -> str:
-        # `..` leaves the real folder, and not the link through which that was reached.
+        # Resolve links first, since `..` goes up from the real folder, not from the link.
         path = self.path.parent.resolve() / self.path.name
         return Path(os.path.relpath(path, folder.resolve())).as_posix() + self.suffix
 
@@ -45,7 +45,7 @@ _Dumper.add_representer(str, _text)
 
 
 def suite_text(suite: dict[str, Any], folder: Path, heading: str = "") -> str:
-    """`folder` is where it will be saved."""
+    """`folder` is where the suite will be saved."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, dict):
@@ -59,12 +59,12 @@ def suite_text(suite: dict[str, Any], folder: Path, heading: str = "") -> str:
 
 
 def given(**fields: Any) -> dict[str, Any]:
-    """Without those that are empty."""
+    """The keyword arguments that are not empty."""
     return {key: value for key, value in fields.items() if value}
 
 
 class Names:
-    """Hands out names that differ from each other, in any letter case."""
+    """Hands out unique names, ignoring letter case."""
 
     def __init__(self, separator: str = "-") -> None:
         self._separator = separator

@@ -3,5 +3,5 @@
 from canary.language import ir, syntax
 from canary.wording import in_words
 
-# A message holds a part of a rule as its node, which is printed in the reader's language.
+# A message's values may be IR nodes, which are printed in the reader's language.
 in_words.register(ir.Node, syntax.sentence)

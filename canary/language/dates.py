@@ -1,4 +1,4 @@
-"""Reading dates as logs spell them, and counting from now. A text that could be two dates is none."""
+"""Reads dates as logs write them, and counts from now. An ambiguous text is not read as a date."""
 
 import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
@@ -133,7 +133,7 @@ def counts_hours(node: ir.Now) -> bool:
 
 
 def span_of(node: ir.Now) -> tuple[Decimal, SpanUnit]:
-    """How far it lies from now, in the largest unit that comes out whole."""
+    """The distance from now, in the largest unit that gives a whole number."""
     size, units = (Decimal(node.months), SPAN_MONTHS) if node.months else (node.seconds, SPAN_SECONDS)
     unit: SpanUnit = next(
         (unit for unit in units if not size % units[unit] and not (node.in_hours and unit == "day")), "second"
@@ -142,7 +142,7 @@ def span_of(node: ir.Now) -> tuple[Decimal, SpanUnit]:
 
 
 def comparable(left: When, right: When) -> tuple[date, date]:
-    """Days, if either has no time of day."""
+    """Compares as days if either has no time of day."""
     if isinstance(left, datetime) and isinstance(right, datetime):
         return left.astimezone(UTC), right.astimezone(UTC)
     return day_of(left), day_of(right)

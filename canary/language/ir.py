@@ -104,7 +104,7 @@ class Latest(Placed, frozen=True):
     tools: Tools
     same: Same | None = None
     written_as: tuple[str, JsonPath] | None = None
-    """The name and the path of the Named that it stands for, by which messages call it."""
+    """The name and path of the Named that this replaced, which messages use to refer to it."""
 
     def meaning(self) -> tuple[object, ...]:
         return self.part, self.tools, self.same
@@ -152,7 +152,7 @@ class Personal(Node, frozen=True):
 
 
 class Clock(Placed, frozen=True):
-    """`define now as …` or `define time zone as …`. `names.resolve` hands both, as one, to each date test and Now."""
+    """`define now as …` or `define time zone as …`. `names.resolve` merges the two into each date test and Now."""
 
     now: str | None = None
     zone: str | None = None
@@ -170,7 +170,7 @@ class Now(Node, frozen=True):
     is_day: bool = False
     clock: Clock | None = None
     in_hours: bool = False
-    """Whole days that were written as hours, and so ask for a time of day."""
+    """True for whole days written as hours, such as `48 hours ago`, which need a time of day."""
 
 
 Constant: TypeAlias = str | Decimal | Truth
@@ -180,7 +180,7 @@ class Computed(Node, frozen=True):
     """A value made from others, such as `length of items` or `price minus 5`."""
 
     function: str
-    """Its name in `tests.FUNCTIONS`."""
+    """Its name in `functions.FUNCTIONS`."""
     operands: tuple["Operand", ...]
 
 
@@ -274,7 +274,7 @@ class CitesRetrieved(Node, frozen=True):
 
 class Retrieved(Node, frozen=True):
     ids: tuple[Constant, ...] | str
-    """Text is a variable that stands for the list."""
+    """A str is a variable that stands for the list."""
     percent: Decimal | None = None
     """None asks for any one of them."""
 
@@ -302,7 +302,7 @@ class Or(Node, frozen=True):
 
 RetrievalTest: TypeAlias = Grounded | CitesRetrieved | Retrieved
 AskedTest: TypeAlias = Similar | Judged | PythonCheck | RetrievalTest
-"""A test that someone else decides."""
+"""A test that needs a model, the user's code or the retrieved context."""
 ReplyTest: TypeAlias = IsJson | IsRefusal | FitsSchema | AskedTest
 SingleTest: TypeAlias = Test | Items | ReplyTest
 Condition: TypeAlias = SingleTest | Not | And | Or
@@ -321,10 +321,10 @@ class Call(Node, frozen=True):
 class Message(Node, frozen=True):
     role: Literal["user", "assistant"]
     texts: tuple[str | Regex | Personal, ...] = ()
-    """It has one of them. With none, it is any message that has text."""
+    """The message must contain one of these. With none, any message with text matches."""
     where: Condition | None = None
     agrees: bool = False
-    """`user agrees`: it answers the assistant with a plain yes."""
+    """`user agrees`: the message answers the assistant with a plain yes."""
 
     @property
     def quoted_texts(self) -> list[Quoted | Regex | Personal]:
@@ -437,7 +437,7 @@ class Budget(Node, frozen=True):
     """Only the sum of an argument has a limit that varies. It is read at each call."""
     per_turn: bool = False
     window: Window | None = None
-    """Of steps or seconds. It slides."""
+    """A sliding window of steps or seconds."""
     same: Same | None = None
 
 
@@ -510,7 +510,7 @@ class Value(Placed, frozen=True):
 
     name: str
     value: Expression | Decimal | str
-    """A text is a date."""
+    """A str is a date."""
     place: Place | None = None
 
     def meaning(self) -> tuple[object, ...]:
@@ -522,7 +522,7 @@ Statement: TypeAlias = Rule | Definition
 
 
 class RuleSet(Node, frozen=True):
-    """Rules with every group, value and clock spelled out in them. Those are kept for rules that come later."""
+    """Rules with every group, value and clock expanded. The definitions are kept for rules that are added later."""
 
     rules: tuple[Rule, ...] = ()
     failures: tuple[Failure, ...] = ()
@@ -543,7 +543,7 @@ def is_reply_rule(statement: Node) -> bool:
 
 
 def tests_in(condition: Condition) -> Iterator[SingleTest]:
-    """Without those inside the brackets of an Items."""
+    """The single tests of a condition, without descending into an Items."""
     if isinstance(condition, Not):
         yield from tests_in(condition.operand)
     elif isinstance(condition, And | Or):

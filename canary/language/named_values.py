@@ -14,7 +14,7 @@ from canary.wording import phrase
 
 MAX_DEPTH = 10
 MAX_NODES = 500
-"""In one value. Each definition could double the size of the one before."""
+"""The limit for one expanded value, since each definition could double the size of the one before."""
 
 
 class NamedValues:
@@ -58,7 +58,7 @@ class NamedValues:
         return spelt
 
     def _spelt_node(self, node: ir.Node) -> ir.Node:
-        """From the leaves up. A name is replaced by its parent, since a number is no node."""
+        """A Named is replaced while visiting its parent, since its value may be a number, which is not a node."""
         match node:
             case ir.Now():
                 return replace(node, clock=self._clock)

@@ -1,4 +1,4 @@
-"""Which tools a name stands for, and spelling out in each rule what `define` names."""
+"""Matches tool names against patterns, and expands what `define` names in each rule."""
 
 import re
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ def includes(tools: ir.Tools, tool: str, also_named: str | None = None) -> bool:
 
 
 def resolve(statements: Iterable[ir.Statement], known: ir.RuleSet = ir.RuleSet()) -> ir.RuleSet:  # noqa: B008
-    """The rules among `statements`, with the definitions of both."""
+    """Expands the rules among `statements`, using the definitions there and in `known`."""
     statements = list(statements)
     problems = Problems()
     defined = {group.name.text: group for group in known.groups}

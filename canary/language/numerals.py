@@ -42,7 +42,7 @@ def _value(spelt: str) -> Decimal | None:
 
 
 def read_number(text: str) -> Decimal | None:
-    """Of a text that is one number and nothing else, such as `-1.5`, `$1,200` or `3万円`."""
+    """The value of a text that is one number and nothing else, such as `-1.5`, `$1,200` or `3万円`."""
     if len(text) > MAX_NUMBER_LENGTH or not (found := _ALONE(one_width(text))):
         return None
     value = _value(found[2])
@@ -50,7 +50,7 @@ def read_number(text: str) -> Decimal | None:
 
 
 def numbers_in(text: str) -> Iterator[Decimal]:
-    """Each one whole and without its sign, in a text of one width. With a leading zero it is a code, not a number."""
+    """The unsigned numbers in a text that has been through `one_width`. One with a leading zero is a code."""
     for found in _IN_TEXT(text):
         is_code = found[0][0] == "0" and found[0][1:2].isdigit()
         if not is_code and len(found[0]) <= MAX_NUMBER_LENGTH and (value := _value(found[0])) is not None:
@@ -58,7 +58,7 @@ def numbers_in(text: str) -> Iterator[Decimal]:
 
 
 def cuts_a_number(text: str, at: int) -> bool:
-    """Whether this place in a text of one width lies inside a number, as that after `$500` does in `$500,000`."""
+    """Whether the offset is inside a number, as after `$500` in `$500,000`. The text has been through `one_width`."""
     if not any(map(str.isdigit, text[max(at - 1, 0) : at + 1])):
         return False
     near = _IN_TEXT(text, max(at - MAX_NUMBER_LENGTH, 0), at + MAX_NUMBER_LENGTH)

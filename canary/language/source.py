@@ -21,7 +21,7 @@ class SourceText(Struct, frozen=True):
     locate: Callable[[int, int], Place]
     """Turns an offset and a length within `text` into a place in the file."""
     declared: frozenset[str] = frozenset()
-    """The names that its policy declares. Where no spaces divide the words, they tell where a name ends."""
+    """The names that the policy declares. In a language without spaces, they show where a name ends."""
 
     @classmethod
     def standalone(cls, text: str, file: str = "<rule>") -> "SourceText":

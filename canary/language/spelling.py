@@ -24,7 +24,7 @@ _VERBS = re.compile(
 
 
 def one_width(text: str) -> str:
-    """NFKC, but for the marks that it would run into their neighbours: 10² is not 102, and Acme™ is not AcmeTM."""
+    """NFKC, except for signs that would merge with their neighbours: 10² is not 102, and Acme™ is not AcmeTM."""
     if text.isascii() or unicodedata.is_normalized("NFKC", text):
         return text
     return re.sub("[^²³¹¼-¾⁰-₟℃℉№℠™⅐-⅞①-⓿㉑-㉟]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
@@ -53,9 +53,9 @@ def near_spelling(written: str, names: Iterable[str]) -> str | None:
 
 
 def only_misspells(written: str, meant: str) -> bool:
-    """Whether `meant` keeps every word of `written`, so that a button may put it there.
+    """Whether `meant` keeps every word of `written`, and so is safe to offer as a quick fix.
 
-    `max_step` misspells `max_steps`. `min_steps`, `icontains` and `not_equals` say something else than their nearest.
+    `max_step` misspells `max_steps`. `min_steps`, `icontains` and `not_equals` mean something other than their nearest.
     """
     if _letters(written) == _letters(meant):
         return True
@@ -67,7 +67,7 @@ def only_misspells(written: str, meant: str) -> bool:
 
 
 def is_slip_for(written: str, value: str) -> bool:
-    """Whether two values are more likely one, misspelt, than two. A changed letter often makes a real word."""
+    """Whether `written` is more likely a typo for `value` than another value. A changed letter often makes a word."""
     if max(len(written), len(value)) > 40 or written[:1].casefold() != value[:1].casefold():
         return False
     if re.findall(r"[\d.]+", written) != re.findall(r"[\d.]+", value):
@@ -82,7 +82,7 @@ def _words(name: str) -> list[str]:
 
 
 def _is_typo(word: str, other: str, allowed: int | None = None) -> bool:
-    """Slips of the finger seldom touch the first letter, and prefixes that change the meaning always do."""
+    """Typos seldom change the first letter, while a prefix that changes the meaning always does."""
     if word[:1] != other[:1] and word[:2] != other[1::-1] and word != other[1:]:
         return False
     size = max(len(word), len(other))

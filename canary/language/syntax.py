@@ -25,7 +25,7 @@ class Continuations(Struct, frozen=True):
     phrases: tuple[str, ...] = ()
     takes_tool: bool = False
     fields: tuple[tuple[ir.Tools, str], ...] = ()
-    """A field can stand here: of the calls of each of these, in their `args` or their `result`."""
+    """The fields that can come next, as pairs of tools and a root (`args` or `result`)."""
 
 
 class Syntax(ABC):
@@ -35,7 +35,7 @@ class Syntax(ABC):
     warning_mark: str
     """What starts a rule that only warns."""
     place_type: type[Place] = Place
-    """It sets the language of messages about a sentence, unless the reader has chosen one."""
+    """Sets the language of messages about a sentence, unless the reader has chosen one."""
     word_gap = " "
     last_word = r"""(?:[^\s"'“”‘’「」『』()\[\],、，:：<>=\\]|(?<=\w)\[[\d*]*\]?)*\Z"""
     """A regex for the word that is being typed."""
@@ -50,7 +50,7 @@ class Syntax(ABC):
 
     @abstractmethod
     def starts_like_a_rule(self, text: str) -> bool:
-        """A quick look, by which a policy is told from another tool's file."""
+        """A quick check, used to tell a policy from another tool's file."""
 
     @abstractmethod
     def parse(self, source: SourceText) -> ir.Statement | None:
@@ -88,7 +88,7 @@ def syntax_of(text: str) -> Syntax:
 
 
 def syntax_being_typed(start: str, others: Iterable[str] = ()) -> Syntax:
-    """Until the start of a sentence shows its language, it is that of the last of the others."""
+    """The syntax of `start`, or if nothing is typed yet, that of the last of the other sentences."""
     if start.strip():
         return syntax_of(start)
     return syntax_of(next(reversed([text for text in others if text.strip()]), ""))
@@ -113,7 +113,7 @@ def parse_gate(source: SourceText) -> ir.Gate:
 
 
 def statement_if_any(text: str, declared: frozenset[str] = frozenset()) -> ir.Statement | None:
-    """Spends no time on explaining a mistake."""
+    """Returns None for an invalid sentence, without the cost of explaining why."""
     try:
         syntax, source = _claimed(replace(SourceText.standalone(text), declared=declared))
         return syntax.parse(source)
@@ -126,7 +126,7 @@ def sentence(node: ir.Node, language: Language = "en") -> str:
 
 
 def language_of(statement: ir.Statement) -> Language:
-    """That in which it was written."""
+    """The language in which the statement was written."""
     places = (getattr(node, "place", None) for node in ir.find(statement, ir.Placed))
     return next(filter(None, places), Place("")).language
 
@@ -138,7 +138,7 @@ def comment_of(text: str) -> str:
 
 
 def defined_names(texts: Iterable[str]) -> list[str]:
-    """Of the groups among these sentences, for `SourceText.declared`."""
+    """The names of the groups that these sentences define, for `SourceText.declared`."""
     return [name for text in texts if (name := syntax_of(text).defined_name(text))]
 
 
@@ -157,6 +157,6 @@ def _claimed(source: SourceText) -> tuple[Syntax, SourceText]:
 
 @lru_cache(maxsize=1024)
 def _reply_rule(text: str) -> ir.Rule | None:
-    """A suite repeats its sentences, and a rule about a reply holds no place but its own."""
+    """Cached, since a suite repeats its sentences. A reply rule has only one place, which the caller replaces."""
     statement = statement_if_any(text)
     return statement if isinstance(statement, ir.Rule) and ir.is_reply_rule(statement) else None

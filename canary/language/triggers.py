@@ -1,4 +1,4 @@
-"""The parts of a rule that keep it from ever being broken if they are never found. A slip there passes in silence."""
+"""The parts of a rule that must be found for it ever to break. A typo in one makes the rule pass silently."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -10,7 +10,7 @@ Text: TypeAlias = str | ir.Regex
 
 
 def triggers(body: ir.Node) -> list[ir.StepPattern]:
-    """The steps without any one of which the rule has nothing to say."""
+    """The steps that must all occur for the rule to apply."""
     match body:
         case ir.Never(step) | ir.Precedence(act=step) | ir.Response(event=step) | ir.Count(step, minimum=0):
             return [step]

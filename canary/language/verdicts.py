@@ -30,7 +30,7 @@ def negate(verdict: Verdict) -> Verdict:
 
 
 def combine(verdicts: Iterable[Verdict], decisive: bool) -> Verdict:
-    """`or` where True is decisive, `and` where False is."""
+    """Three-valued `or` if `decisive` is True, and `and` if it is False."""
     outcome: Verdict = not decisive
     for verdict in verdicts:
         if verdict is decisive:

@@ -1,4 +1,4 @@
-"""An open file, and the way between our places and an editor's positions."""
+"""An open file, and conversion between our places and an editor's positions."""
 
 from functools import cached_property
 
@@ -23,7 +23,7 @@ class Buffer:
         return Outline(self.text, self.file)
 
     def place(self, position: types.Position) -> Place:
-        """The character after the cursor."""
+        """The place of the character after the cursor."""
         number = min(position.line, len(self.lines) - 1)
         line = self.lines[number]
         column, units = 0, self._mark_units * (number == 0)

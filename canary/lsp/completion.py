@@ -15,10 +15,10 @@ from canary.language.syntax import Syntax, sentence, syntax_being_typed
 from canary.lsp.buffer import Buffer
 from canary.lsp.names import Names
 
-# Put at the cursor, so that YAML itself says which sentence it is in, through quotes, escapes and folding.
+# A marker inserted at the cursor, so that parsing the YAML finds its sentence despite quotes, escapes and folding.
 _CURSOR = "\U0010fffa"
 _WORD_END = re.compile(r"[\w-]*")
-# Editors ask at every space in every YAML file. With none of these in it, it need not be parsed.
+# Editors ask at every space in every YAML file, so skip parsing a file that has none of these keys.
 _KEYS_THAT_COMPLETE = re.compile(r"rules|assertions|_tools|required_order|tool_calls")
 MAX_WORD = 200
 
@@ -37,7 +37,7 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     lines = [*buffer.lines[: at.line - 1], head + _CURSOR + tail, *buffer.lines[at.line :]]
     outline = Outline("\n".join(lines), buffer.file)
     slot = next((slot for slot in outline.slots if _CURSOR in slot.source.text), None)
-    # A first rule that is one word long does not yet show whose file this is.
+    # A first rule of only one word is not enough for `is_ours`, so the file's keys count too.
     if slot is None or not (outline.has_only_our_keys or outline.is_ours):
         return []
     typed = slot.source.text.partition(_CURSOR)[0]
@@ -52,7 +52,7 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     in_suite = outline.kind == "suite"
     offers = [(offer, replacing) for offer in _offers(slot, syntax, before, names, in_suite)]
     if word and not syntax.word_gap and slot.role == "sentence":
-        # With no space to end it, the word may be whole already.
+        # In a language without spaces, the word may already be complete, so also offer what can follow it.
         following = syntax.complete(typed, in_suite, names.spellings).phrases
         offers = [(Offer(words, Kind.Keyword), types.Range(position, position)) for words in following] + offers
     gap = "" if not before or before[-1].isspace() or before[-1] in "([" else syntax.word_gap
@@ -91,7 +91,7 @@ def _offers(slot: Slot, syntax: Syntax, before: str, names: Names, in_suite: boo
                 yield Offer(
                     syntax.print(ir.Field("args", field.path) if field.root == root else field), Kind.Field, description
                 )
-    # Unquoted, YAML takes the `: ` for its own, which is right only at the start of a list item.
+    # In an unquoted scalar YAML reads `warn: ` as a key, which only works at the start of a list item.
     may_warn = slot.path[-1:] != ("warn",) and (slot.style or isinstance(slot.path[-1], int))
     yield from (Offer(phrase, Kind.Keyword) for phrase in following.phrases if may_warn or phrase != "warn:")
 
@@ -101,7 +101,7 @@ def _tools(names: Names) -> Iterator[Offer]:
         yield Offer(name, Kind.Class, sentence(group.tools))
     for name, tool in names.declared.items():
         yield Offer(name, Kind.Function, tool.description.partition("\n")[0])
-    # Beside a list of the tools, any other name is a typo that must not spread.
+    # If the policy lists its tools, any other name in use is a typo, and is not offered.
     for name in names.used:
         if name not in names.groups and (not names.lists_every_tool or "*" in name):
             yield Offer(name, Kind.Function)

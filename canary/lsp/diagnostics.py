@@ -54,7 +54,7 @@ def _shown(problem: Diagnostic, buffer: Buffer, ways_in: dict[str, Place]) -> ty
 
 
 def _ways_in(outline: Outline) -> dict[str, Place]:
-    """For each file that this one leads to, the first name in it that does."""
+    """For each file that this one refers to, directly or not, the place of the first reference that leads to it."""
     ways: dict[str, Place] = {}
     for slot, file in outline.files():
         if os.path.realpath(file) not in ways:

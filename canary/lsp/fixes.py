@@ -1,4 +1,4 @@
-"""Quick fixes, spelt so that YAML reads them as they are meant."""
+"""Quick fixes, quoted and escaped as the surrounding YAML needs."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ from canary.wording import phrase, say
 
 
 def quick_fixes(buffer: Buffer, found: list[ShownProblem], asked: types.Range) -> list[types.CodeAction]:
-    """For every problem on the lines asked about: the cursor is seldom on the very word."""
+    """Covers every problem on the requested lines, since the cursor is seldom on the exact word."""
     actions = []
     for problem, shown in found:
         if asked.start.line <= shown.range.start.line <= asked.end.line and is_here(problem.place, buffer):
@@ -25,7 +25,7 @@ def quick_fixes(buffer: Buffer, found: list[ShownProblem], asked: types.Range) -
                     title,
                     types.CodeActionKind.QuickFix,
                     diagnostics=[shown],
-                    # Between two readings, only the author can choose.
+                    # Prefer neither of two fixes: only the author knows which was meant.
                     is_preferred=len(edits) == 1,
                     edit=types.WorkspaceEdit(changes={buffer.uri: [edit]}),
                 )
@@ -57,7 +57,7 @@ def _corrected(slot: Slot, problem: Diagnostic, in_suite: bool) -> list[str]:
     """The whole sentence after each fix."""
     if sentences := _all_applied(problem.fixes, slot.source):
         return sentences
-    # On its own, a sentence has fixes even where YAML folded or escaped it.
+    # A sentence that YAML folded or escaped has no fixes, so parse it again on its own to get them.
     try:
         parse_statement(alone := SourceText.standalone(slot.source.text), in_suite=in_suite)
     except InputError as error:

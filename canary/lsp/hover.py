@@ -26,7 +26,7 @@ def hover(buffer: Buffer, position: types.Position, language: Language | None) -
     if not outline.is_ours:
         return None
     parts: list[str] = []
-    # A rule that cannot be read has no meaning, and its diagnostic says why.
+    # Show nothing for a rule that does not parse. Its diagnostic says why.
     with suppress(InputError):
         if slot := outline.slot_at(at):
             parts, shown = _about_slot(outline, slot, at, language), buffer.range(*slot.ends)

@@ -28,12 +28,12 @@ _ABOUT_TOOLS = re.compile(r"\b(call|after|define|total)\b|[ぁ-ん]", re.IGNOREC
 
 
 class Names:
-    """As seen from `at`, leaving out the slot that is being typed."""
+    """The names that are visible at the path `at`, leaving out the slot that is being typed."""
 
     def __init__(self, outline: Outline, at: DataPath, typing: Slot | None = None) -> None:
         self.declared: dict[str, ToolDefinition] = {}
         self.lists_every_tool = False
-        """A policy's `tools` does; a suite's are only those that it answers for."""
+        """True if a policy has `tools`. A suite's `tools` lists only the tools that it mocks."""
         self.used: dict[str, None] = {}
         self.spellings: frozenset[str] = frozenset()
         """For `SourceText.declared`."""
@@ -95,11 +95,11 @@ class Names:
             self.declared.setdefault(tool.name, tool)
 
     def resolved(self, rule: ir.Rule) -> ir.RuleSet:
-        """The rule with its groups spelled out, and the definitions that bear on it. Raises InputError."""
+        """The rule with its groups expanded, and the definitions that affect it. Raises InputError."""
         return resolve([*self._definitions, rule], ir.RuleSet(groups=tuple(self.groups.values())))
 
     def fields(self, tools: ir.Tools) -> dict[ir.Field, str]:
-        """Those of any of these tools, each with its description if it has one."""
+        """The known fields of `tools`, each with its description if it has one."""
         tools = self._spelled_out(tools)
         found: dict[ir.Field, str] = {}
         for tool in self.declared.values():
@@ -120,7 +120,7 @@ class Names:
 
 
 def policies_from(files: list[Path], leaving_out: str) -> Iterator[Outline]:
-    """These policies as they are saved, and all that they include."""
+    """The saved versions of these policies, and of all that they include."""
     seen, waiting = {os.path.realpath(leaving_out)}, list(files)
     while waiting and len(seen) <= MAX_FILES:
         if (real := os.path.realpath(file := waiting.pop(0))) not in seen:

@@ -24,7 +24,7 @@ from canary.wording import chosen_language, spoken
 
 POLICY_LANGUAGE_ID = "llm-canary-policy"
 PAUSE_SECONDS = 0.2
-"""How long typing must rest before the text is checked."""
+"""How long typing must pause before the text is checked."""
 
 
 class Session(LanguageServer):
@@ -36,7 +36,7 @@ class Session(LanguageServer):
         self.was_shut_down = False
         self.buffers: dict[str, Buffer] = {}
         self.checks: dict[str, asyncio.Task[list[ShownProblem]]] = {}
-        # Off the loop, so that completion answers while a large suite is checked.
+        # Check in a thread, so that completion still answers while a large suite is checked.
         self._checker = ThreadPoolExecutor(1)
 
     def read_logs(self) -> None:
@@ -73,7 +73,7 @@ class Session(LanguageServer):
             found = await asyncio.get_running_loop().run_in_executor(self._checker, job)
             shown = [finding.shown for finding in found]
         except Exception as error:
-            # Silence would look like a sound file.
+            # Show the failure, since no diagnostics would look like a valid file.
             logging.getLogger(__name__).exception("could not check %s", buffer.file)
             start = types.Position(0, 0)
             message = f"this file could not be checked, through a fault in llm-canary: {error!r}"
@@ -139,7 +139,7 @@ def _answer_requests(session: Session) -> None:
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         uri = params.text_document.uri
         buffer = session.buffers.get(uri)
-        # Edits are good only for the text that was asked about.
+        # Give up if the text changes meanwhile, since the edits would no longer fit.
         while buffer and session.buffers.get(uri) is buffer and not session.was_shut_down:
             await asyncio.wait([check := session.checks[uri]])
             if not check.cancelled():
@@ -148,7 +148,7 @@ def _answer_requests(session: Session) -> None:
 
 
 def serve(language: Language | None = None, logs: Sequence[Path] = ()) -> bool:
-    """Until the editor leaves. Whether it said goodbye."""
+    """Runs until the editor disconnects. Returns whether it sent `shutdown` first."""
     session = Session(language, logs)
     _follow_documents(session)
     _answer_requests(session)

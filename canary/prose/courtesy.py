@@ -24,7 +24,7 @@ def without_preface(sentence: str) -> str:
 
 
 def is_courtesy(sentence: str) -> bool:
-    """Each of its clauses must be one: "Thanks for understanding that we keep your deposit" makes a claim."""
+    """Whether every clause is a courtesy. "Thanks for understanding that we keep your deposit" makes a claim."""
     if len(sentence) > MAX_CHARACTERS:
         return False
     return all(_is_courteous(part) for part in (_EDGES.sub("", part) for part in _PARTS.split(sentence)) if part)

@@ -54,7 +54,7 @@ def _era_year(match: re.Match[str]) -> list[Fact]:
 
 
 def _slashed_date(match: re.Match[str]) -> list[Fact]:
-    """Month first, unless that cannot be."""
+    """Reads the month first, unless that number is over 12."""
     month, day, year = map(int, match.groups())
     if month > 12:
         month, day = day, month
@@ -83,7 +83,7 @@ def _weekday(match: re.Match[str]) -> list[Fact]:
 def _named(table: Sequence[tuple[str, object, str]], *, passing: bool) -> tuple[re.Pattern[str], Reader]:
     def read(match: re.Match[str]) -> list[Fact]:
         measure, value, _ = table[(match.lastindex or 1) - 1]
-        # A price per year is another price than one per month, which `ignore: [date]` must not hide.
+        # A period counts as a number: "per year" changes a price, and `ignore: [date]` must not hide that.
         return [fact("number" if measure == "period" else "date", match[0], measure, value, passing=passing)]
 
     return _compile("(?i)(?<![a-z])(?:" + "|".join(f"({words})" for _, _, words in table) + ")(?![a-z])"), read

@@ -8,16 +8,16 @@ from msgspec import Struct
 
 class Fact(Struct, frozen=True):
     kind: str
-    """The finding that reports a change to it."""
+    """The kind of drift finding that reports a change to this fact."""
     text: str
     measure: str
-    """What it tells, such as a duration or a weekday: only a fact of the same measure can take its place."""
+    """What the fact measures, such as a duration or a weekday. Only a fact of the same measure can replace it."""
     readings: frozenset[Hashable]
-    """What it may mean; "at 5" is in the morning or in the evening."""
+    """The possible values: "at 5" may be in the morning or the evening."""
     figure: Decimal | None = None
-    """The number as written, by which "5" stands for "5 days"."""
+    """The number as written, which lets a bare "5" match "5 days"."""
     passing: bool = False
-    """Words such as "one" and "today" come and go in a rewording, so only their replacement is a change."""
+    """True for words like "one" and "today", which rewording adds and drops. Only replacing one is a change."""
 
     @property
     def key(self) -> Hashable:
@@ -25,7 +25,7 @@ class Fact(Struct, frozen=True):
 
     @property
     def offers(self) -> set[Hashable]:
-        """It is the same as another fact that wants any of these."""
+        """Two facts match if the `offers` of one and the `wants` of the other intersect."""
         return {*self.readings, *self._figure("bare" if self.measure == COUNT else "measured")}
 
     @property

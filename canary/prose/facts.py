@@ -59,7 +59,7 @@ def _identifier(match: re.Match[str]) -> list[Fact]:
 
 
 def _letter(match: re.Match[str]) -> list[Fact]:
-    """It names a choice, as in "plan B"."""
+    """A single letter that names a choice, as in "plan B"."""
     return [fact("identifier", match[0], "letter", match[0].strip().lower(), passing=True)]
 
 
@@ -68,7 +68,7 @@ def _number(match: re.Match[str]) -> list[Fact]:
     return [number] if number else []
 
 
-# Earlier readers take their text first: the digits of a link are no number.
+# Earlier readers consume their text first, so that the digits of a link are not read as a number.
 _READERS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], list[Fact]]], ...] = (
     (_EMAIL, _email),
     (URL, _url),
@@ -84,7 +84,7 @@ class Stated(Struct, frozen=True):
     facts: tuple[Fact, ...]
     """In the order of the sentence."""
     rest: str
-    """The sentence without them."""
+    """The sentence without its facts."""
     wording: str
     """The sentence with a stand-in for each fact that is ignored."""
 

@@ -13,7 +13,7 @@ from canary.prose import vocabulary
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    # A stemmer keeps its word in itself, so threads cannot share one.
+    # A stemmer has mutable state, so threads cannot share one.
     return "_".join(EnglishStemmer().stemWords(word.split("_"))) if word.isascii() else word
 
 

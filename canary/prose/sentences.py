@@ -16,7 +16,7 @@ from canary.traces.lenient_json import whole_characters
 
 MAX_CHARACTERS = 1000
 MASK = "[masked]"
-"""Stands for a part of an answer that is not to be read."""
+"""Replaces a part of an answer that is not to be compared."""
 
 LIST_MARK = re.compile(
     r"\s*(?:>\s*)*(?:[-*+]\s+|[•・●■]\s*|(?:\(?\d{1,4}[.)]\s+|[(（]?\d{1,2}[.)）．](?!\d)|[①-⑳]\s*)|Step \d+[:.]\s)"
@@ -41,7 +41,7 @@ class Sentence:
     """Kinds of fact that are switched off."""
     is_list_item: bool = False
     number: int = 0
-    """In a numbered list."""
+    """The item's number in a numbered list, else 0."""
 
     @cached_property
     def _stated(self) -> Stated:
@@ -58,12 +58,12 @@ class Sentence:
 
     @property
     def skeleton(self) -> str:
-        """Its text without its facts."""
+        """The text without its facts."""
         return self._stated.rest
 
     @cached_property
     def identity(self) -> str:
-        """Equal for sentences that differ only in case, spacing and their full stop."""
+        """Equal for sentences that differ only in case, spacing and the final full stop."""
         return "".join(self.wording.casefold().split()).rstrip(".。!")
 
     @cached_property
@@ -80,19 +80,19 @@ class Sentence:
 
     @cached_property
     def keys(self) -> frozenset[object]:
-        """Its words and facts, for measuring how much two sentences share."""
+        """The sentence's words and facts, for measuring how much two sentences share."""
         keys: set[object] = {key for word in self.words for key in word.keys}
         return frozenset(keys | {fact.key for fact in self.facts})
 
     @cached_property
     def is_aside(self) -> bool:
-        """A heading or a courtesy may come and go."""
+        """Whether this is a heading or a courtesy, which may be added or dropped freely."""
         if any(not fact.passing for fact in self.facts):
             return False
         return self.is_heading or is_courtesy(self.wording)
 
     def spelling(self, words: Collection[Word]) -> str:
-        """The stretches of it that have these of its words, with the small words between them."""
+        """The parts of the original text that hold `words`, including the function words between them."""
         text = normalise(self.text)
         stretches: list[tuple[int, int]] = []
         position, adjoins = 0, False
@@ -115,7 +115,7 @@ def _as_written(word: Word) -> re.Pattern[str]:
 
 @lru_cache(maxsize=256)
 def read_sentences(text: str, ignored: frozenset[str] = frozenset()) -> list[Sentence]:
-    """Each sample is read once, however many others it is compared with."""
+    """Cached, since each sample is compared with many others."""
     sentences = []
     lines = _WRAPPED.sub(" ", whole_characters(text)).splitlines()
     numbered = sum(map(bool, map(_number, lines))) > 1
@@ -129,7 +129,7 @@ def read_sentences(text: str, ignored: frozenset[str] = frozenset()) -> list[Sen
 
 
 def _plain(line: str, *, numbered: bool) -> str:
-    """A number is a list mark only among others: "Press (1)" and a lone "(2) Cancel" state a fact."""
+    """Strips Markdown. A number is a list mark only among others: "Press (1)" and a lone "(2) Cancel" state a fact."""
     line = _EMPHASIS.sub("", _LINK.sub(r"\1 (\2)", line))
     marks = [ord(mark["mark"]) for mark in _LIST_IN_LINE.finditer(line)]
     if len(marks) > 1 and marks == list(range(marks[0], marks[0] + len(marks))):

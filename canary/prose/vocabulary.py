@@ -11,7 +11,7 @@ _LANGUAGES = [
 
 
 def entries(key: str) -> list[Any]:
-    """Those of all languages together, since one answer may mix them."""
+    """The entries of all languages together, since one answer may mix them."""
     return [entry for language in _LANGUAGES for entry in language.get(key, ())]
 
 

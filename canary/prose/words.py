@@ -51,7 +51,7 @@ class Word(Struct, frozen=True, dict=True):
 
     @cached_property
     def keys(self) -> set[str]:
-        """What it shares with its inflections, synonyms and opposites. Japanese has no spaces: each kanji is a key."""
+        """Keys shared with the word's inflections, synonyms and opposites. In Japanese, each kanji is a key."""
         if self.is_auxiliary:
             return set()
         if re.match(f"[{_KANJI}]", self.text):
@@ -59,7 +59,7 @@ class Word(Struct, frozen=True, dict=True):
         return {family_of(self.text.lower()).rstrip("ー")}
 
     def agrees_with(self, other: "Word") -> bool:
-        """As "not allowed" does with "prohibited"."""
+        """Whether the two words take the same side, as "not allowed" and "prohibited" do."""
         return bool(self._stances & other._stances)
 
     @cached_property
@@ -78,7 +78,7 @@ def words_missing(words: Iterable[Word], others: Sequence[Word]) -> list[Word]:
 
 
 def abbreviates(one: str, other: str) -> bool:
-    """As "DM" may "diffusion model", in either order."""
+    """Whether either may be an abbreviation of the other, as "DM" is of "diffusion model"."""
     short, long = sorted((one, other), key=len)
     return short.isupper() and not long.isupper() and short[0] == long[0].upper()
 
@@ -112,7 +112,7 @@ def _clause_words(clause: str, number: int) -> list[Word]:
             words.append(Word(text, number, negating))
             negating = negating and (whole_phrase or words[-1].is_auxiliary or text.endswith("ly"))
         elif whole_phrase and words and words[-1].negated and not words[-1].is_auxiliary:
-            # "No late fee" denies each word up to the next small one.
+            # In "no late fee", the negation covers each word up to the next function word.
             negating = whole_phrase = False
     if negating and not any(word.negated for word in words):
         _negate_last(words)

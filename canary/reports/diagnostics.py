@@ -8,7 +8,7 @@ from canary.reports.text import defuse, one_line, shorten, visible, width
 from canary.support.redaction import Redactor
 
 WINDOW = 110
-"""The columns of a long source line that are shown."""
+"""The width of the part of a long source line that is shown."""
 MAX_MESSAGE = 4000
 
 
@@ -31,7 +31,7 @@ def _lines(diagnostic: Diagnostic, paint: Paint) -> list[str]:
 
 
 def source_lines(place: Place, paint: Paint, role: str) -> list[str]:
-    """The source line behind its number, and a caret under the place if its column is known."""
+    """The line number and source line, and a caret under the place if its column is known."""
     if not place.source_line.strip():
         return []
     before, marked, after = source_window(place)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W{_UNSPACED}]+(?:['’][a-z]+)?|\s+|.", re.DOTALL)
 MAX_COMPARED_TOKENS = 600
-"""Matching takes quadratic time at best, so a longer stretch is first split where both texts plainly agree."""
+"""Matching takes quadratic time or worse, so longer texts are first split at points where they clearly agree."""
 ANCHOR_TOKENS = 6
 MAX_SPLITS = 3
 CONTEXT = 24
 
 
 class Span(NamedTuple):
-    """A stretch of both texts."""
+    """A piece of the old text, and the piece of the new text that corresponds to it."""
 
     old: str
     new: str
@@ -52,7 +52,7 @@ def _match(before: list[str], after: list[str], depth: int) -> list[Span]:
         return [Span("".join(before[a:b]), "".join(after[c:d])) for _, a, b, c, d in steps]
     if not (before and after) or depth == MAX_SPLITS:
         return [Span("".join(before), "".join(after))]
-    # A text that repeats itself has no anchors. Cutting both alike still finds the words that were replaced.
+    # A repetitive text has no unique anchors. Cutting both texts at the same proportions still finds replaced words.
     pieces = max(len(before), len(after)) // MAX_COMPARED_TOKENS + 1
     even = [(len(before) * piece // pieces, len(after) * piece // pieces) for piece in range(1, pieces)]
     cuts = _anchors(before, after) or (even if _are_alike(before, after) else [])
@@ -71,7 +71,7 @@ def _are_alike(before: list[str], after: list[str]) -> bool:
 
 
 def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
-    """Where a run of tokens starts that each text has just once: as many as stand in the same order in both."""
+    """The positions of token runs that occur once in each text: the longest sequence that is in order in both."""
     old, new = _runs(before), _runs(after)
     in_old, in_new = Counter(old), Counter(new)
     places = {run: place for place, run in enumerate(new) if in_new[run] == in_old[run] == 1}
@@ -90,7 +90,7 @@ def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
 
 
 def _join_neighbours(spans: list[Span]) -> list[Span]:
-    """Changes with only a space between them read better as one."""
+    """Merges changes that have only a space between them, which reads better."""
     joined: list[Span] = []
     for _, alike in groupby(filter(any, spans), lambda span: span.changed):
         span = Span(*map("".join, zip(*alike, strict=True)))

@@ -1,4 +1,4 @@
-"""Why an item got its verdict. The wording lives here once, and each format only lays it out."""
+"""Explains why an item got its verdict. The wording is built here, and each report format only lays it out."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -31,9 +31,9 @@ class Problem(Struct, kw_only=True):
     status: ItemStatus
     message: str
     place: Place | None = None
-    """Of the rule or assertion."""
+    """The place of the rule or assertion."""
     log_place: Place | None = None
-    """Of the offending step."""
+    """The place of the offending step in the log."""
     rule: str | None = None
     facts: list[Fact] = []
     change: list[Span] = []
@@ -41,7 +41,7 @@ class Problem(Struct, kw_only=True):
 
 
 class ItemExplanation(Struct, kw_only=True):
-    """Texts are `visible` and cut to the room given. Places are as they came."""
+    """Texts are already escaped with `visible` and cut to size. Places are not."""
 
     problems: list[Problem]
     unlisted: int = 0
@@ -79,7 +79,7 @@ def _fails_an_assertion(case: CaseResult | None) -> bool:
 
 
 def _say_actual_once(problems: list[Problem]) -> None:
-    """A long reply under each of several assertions would bury them."""
+    """Replaces a long reply with "(as above)" when several assertions in a row would show it."""
     earlier = None
     for fact in (fact for problem in problems for fact in problem.facts if fact.label == "actual"):
         if fact.text != earlier:
@@ -210,7 +210,7 @@ def _fit_change(spans: list[Span], room: Room) -> list[Span]:
 
 
 def _explain_trace(trace: TraceResult, room: Room) -> ItemExplanation:
-    # Each rule's first violation comes before any rule's second, so the cap hides no rule behind another.
+    # Take each rule's first violation before any rule's second, so that the cap does not hide a whole rule.
     turns: dict[str, int] = {}
     ranks = []
     for index, violation in enumerate(trace.violations):
@@ -255,7 +255,7 @@ def _quotes(rule: str, reason: str) -> bool:
 
 
 def _without_source(place: Place | None) -> Place | None:
-    """For a source line that would add nothing."""
+    """Drops the source line, where showing it would add nothing."""
     return structs.replace(place, source_line="") if place else None
 
 

@@ -24,7 +24,7 @@ def duration(milliseconds: float | None) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds a few down to none, or most up to all."""
+    """Never rounds a small share down to 0%, or a large one up to 100%."""
     if 0 < share < 0.001:
         return f"{share * 100:.2g}%"
     return f"{min(share, 0.999) * 100 if share < 1 else 100:.3g}%"

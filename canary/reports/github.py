@@ -14,7 +14,7 @@ from canary.results.stored import AnyResult
 from canary.support.redaction import Redactor
 
 MAX_PER_LEVEL = 10
-"""GitHub shows no more errors than this for a step, and no more warnings."""
+"""GitHub shows at most this many errors for a step, and as many warnings."""
 MAX_MESSAGE = 3500
 
 

@@ -41,7 +41,7 @@ ASSETS = Path(__file__).with_name("assets")
 
 MAX_ROWS = 10_000
 MAX_IN_FULL = 500
-"""Rows, from the most pressing, that get ample room and a timeline."""
+"""The number of rows, most urgent first, that get a full explanation and a timeline."""
 MAX_WARNINGS = 200
 
 ItemAction = Callable[[Item], Markup | None]
@@ -62,7 +62,7 @@ class Row(Struct):
     timeline: Timeline | None
     open: bool
     rules: list[str]
-    """Those that its trace broke."""
+    """The rules that the row's trace broke."""
 
 
 class SideBySide(Struct):
@@ -84,7 +84,7 @@ def render(result: AnyResult) -> str:
 
 
 def render_body(result: AnyResult, *, item_action: ItemAction | None = None) -> Markup:
-    """The report without the page around it. That page loads both files in `ASSETS`."""
+    """The report without the page around it. The enclosing page must load both files in `ASSETS`."""
     return _body(result, outline(result), item_action)
 
 
@@ -116,7 +116,7 @@ _own_environment = cache(environment)
 
 
 def _rule_key(rule: str) -> str:
-    """Short enough for every row and for the page's address, and the same in the next report."""
+    """A short id for the rule, for rows and the URL, that stays the same from report to report."""
     return hashlib.sha256(rule.encode(errors="replace")).hexdigest()[:8]
 
 

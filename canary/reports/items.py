@@ -24,7 +24,7 @@ STATUS_WORDS: dict[ItemStatus, str] = {
     "skip": "skipped",
     "pass": "passed",
 }
-"""From the most pressing down."""
+"""Ordered by urgency, the most urgent first."""
 LEVEL_WORDS: dict[ItemStatus, str] = {
     "fail": "failed",
     "error": "error",
@@ -33,7 +33,7 @@ LEVEL_WORDS: dict[ItemStatus, str] = {
     "xfail": "expected failure",
     "pass": "ok",
 }
-"""What stands before the message of a single problem."""
+"""The word shown before the message of a single problem."""
 FAILING = ("fail", "error")
 NEEDS_EXPLAINING = (*FAILING, "warn", "waived")
 MAX_ALIKE_NAMED = 5
@@ -151,9 +151,9 @@ def _trace_item(trace: TraceResult, *, alone: bool) -> Item:
 
 
 def pick_for_detail(items: list[Item], limit: int) -> tuple[list[Item], list[Item]]:
-    """Splits the items that need explaining into those to explain and the rest, the most pressing first.
+    """Splits the items that need explaining into those to explain in detail and the rest, the most urgent first.
 
-    Each cause gets its turn before any gets a second, so a thousand failures of one rule cannot hide another.
+    Each cause gets one item before any gets a second, so a thousand failures of one rule cannot hide another.
     """
     ranked = by_urgency([item for item in items if item.status in NEEDS_EXPLAINING])
     seen: set[object] = set()
@@ -163,7 +163,7 @@ def pick_for_detail(items: list[Item], limit: int) -> tuple[list[Item], list[Ite
         if not causes or causes - seen:
             novel.append(index)
         elif not (item.case and item.case.error) and not (item.trace and item.trace.is_unjudged):
-            # A dead bot or judge is explained once.
+            # An unreachable bot or judge is explained only once.
             repeated.append(index)
         seen |= causes
     chosen = set((novel + repeated)[:limit])
@@ -171,7 +171,7 @@ def pick_for_detail(items: list[Item], limit: int) -> tuple[list[Item], list[Ite
 
 
 def alike_together(items: list[Item]) -> list[tuple[Item, int]]:
-    """Each item to list, and how many more it stands for: a dead bot or Ctrl-C gives thousands the same error."""
+    """Collapses items with the same error, as after Ctrl-C. Returns each item with how many more it stands for."""
     groups = defaultdict(list)
     for index, item in enumerate(items):
         error = item.case and item.status == "error" and not item.flaky and item.case.error

@@ -6,7 +6,8 @@ import re
 from canary.results.common import Result
 from canary.results.stored import encode_json
 
-# These can only stand inside a JSON string, where an escape means the same and cannot act on a terminal or CI runner.
+# These characters occur only inside JSON strings. Escaping them keeps the meaning, and stops them from affecting a
+# terminal or CI runner.
 _CONTROL = re.compile(r"[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 _RUNNER_COMMAND = re.compile(r"#(?=#\w{0,20}\[)")
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")

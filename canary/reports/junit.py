@@ -90,7 +90,7 @@ def _suite_case(verdict: SuiteVerdict) -> Element:
 
 
 def _verdict_case(told: Outline, warnings: str) -> Element:
-    """Stands for what failed the run as a whole, which would otherwise look green."""
+    """A test case for a failure of the run as a whole, without which the report would look green."""
     element = Element("testcase", classname="llm-canary", name=f"verdict of {told.subject}", time="0.000")
     message = " ".join(told.reasons) or f"the {told.command} did not pass"
     outcome = SubElement(element, "failure" if told.status == "fail" else "error", message=message, type=told.verdict)
@@ -99,7 +99,7 @@ def _verdict_case(told: Outline, warnings: str) -> Element:
 
 
 def _tell_apart(cases: list[Element]) -> None:
-    """GitLab keeps only one of the cases that share a name."""
+    """Numbers the cases that share a name, since GitLab would keep only one of them."""
     seen: Counter[tuple[str, str]] = Counter()
     for case in cases:
         key = case.attrib["classname"], case.attrib["name"]

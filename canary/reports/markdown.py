@@ -1,6 +1,6 @@
 """Markdown for a pull request comment, failures first.
 
-Users' text only ever stands in code spans and code blocks: escaping would not stop GitHub's mentions and autolinks.
+Users' text goes only in code spans and code blocks, since escaping would not stop GitHub's mentions and autolinks.
 """
 
 import re
@@ -29,7 +29,7 @@ from canary.support.markdown import block, code
 from canary.wording.labels import label, label_count
 
 MAX_BYTES = 62_000
-"""GitHub takes 65,536 characters in a comment. The rest is left for whatever posts it."""
+"""A GitHub comment holds 65,536 characters. The remainder is left for the tool that posts it."""
 MAX_ITEM_BYTES = 15_000
 MAX_DETAILED = 30
 _ICONS = {"fail": "❌", "error": "❗", "warn": "⚠️", "waived": "☑️", "xfail": "☑️", "skip": "⏭️", "pass": "✅"}

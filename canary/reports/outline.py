@@ -1,4 +1,4 @@
-"""A whole result as every format tells it: the verdict and its reasons, the items, the table and the notes."""
+"""The content that every report format shares: the verdict and its reasons, the items, the table and the notes."""
 
 from collections import Counter
 
@@ -42,7 +42,7 @@ class Outline(Struct, kw_only=True):
     tally: dict[ItemStatus, int]
     summary: str
     reasons: list[str]
-    """What decided the verdict besides the items. Like the summary, they are our own words."""
+    """What decided the verdict besides the items. Like the summary, these contain no user text."""
     verdicts: list[SuiteVerdict]
     notes: list[str]
     warnings: list[Diagnostic]

@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@－＝＋＠])""")
 
 def render(report: TraceReport) -> str:
     table = io.StringIO()
-    table.write("\ufeff")  # Excel takes a file without this mark for the system's old encoding.
+    table.write("\ufeff")  # without a BOM, Excel assumes the system's legacy encoding
     writer = csv.writer(table)
     writer.writerow(COLUMNS)
     for trace in report.traces:
@@ -29,5 +29,5 @@ def render(report: TraceReport) -> str:
 
 
 def _text(text: str) -> str:
-    """An apostrophe keeps it from being run as a formula."""
+    """Inserts an apostrophe wherever a spreadsheet would start a formula."""
     return _FORMULA.sub("'", one_line(text, MAX_CELL))

@@ -18,11 +18,11 @@ class ShownStep(Struct):
     failed: bool
     marked: bool
     skipped_before: int
-    """Steps left out between the one before and this."""
+    """The number of steps left out just before this one."""
 
 
 def show_steps(steps: list[StepView], offending: Collection[int | None], room: Room) -> list[ShownStep]:
-    """Of too many steps, keeps the first and those nearest to an offending one or to the end."""
+    """If there are too many steps, keeps the first, and those nearest to an offending step or to the end."""
     if len(steps) > room.steps:
         anchors = [steps[-1].step, *sorted(number for number in offending if number)[: room.problems]]
         nearest = sorted(steps[1:], key=lambda step: min(abs(step.step - anchor) for anchor in anchors))

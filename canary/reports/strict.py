@@ -20,11 +20,11 @@ R = TypeVar("R", bound=AnyResult)
 
 
 def apply_strict(result: R) -> R:
-    """Fails a result that has warnings. An error among its `warnings` then says why, wherever the result goes."""
+    """Fails a result that has warnings, and adds an error to its `warnings` so that every report says why."""
     found = all_warnings(result)
     if not found or result.exit_code == INTERRUPTED:
         return structs.replace(result, strict=True)
-    # Merged shards bring their own reasons, which counted only their own warnings.
+    # Drop the errors that merged shards bring along, which counted only each shard's own warnings.
     kept = [each for each in result.warnings if each.severity == "warning"]
     why = diagnostic(phrase("report.strict", count=len(found)))
     return structs.replace(result, strict=True, passed=False, exit_code=FAILED, warnings=[*kept, why])
@@ -42,7 +42,7 @@ def all_warnings(result: AnyResult) -> list[Diagnostic]:
 def warn_level_findings(result: AnyResult) -> list[Diagnostic]:
     """One warning for each warn-level rule, assertion or kind of drift, however often it was found."""
     noun = "trace" if isinstance(result, TraceReport) else "case"
-    # One shard's figure says nothing of the whole run's.
+    # A gate's figure for one shard says nothing about the whole run.
     gates = [] if result.shard else [each for each in suite_verdicts(result) if each.status == "warn"]
     return [warning(each.message, each.place) for each in gates] + [
         warning(
@@ -61,7 +61,7 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Place | None]]:
                 code = "judge.rule_unjudged" if is_unjudged else "report.rule_broken"
                 yield say(phrase(code, rule=without_warning_mark(rule))), place
         return
-    wording: dict[object, str] = {}  # A dataset puts other values into the same assertion for each row.
+    wording: dict[object, str] = {}  # one wording per place, since each dataset row fills in other values
     for case in (result.run if isinstance(result, CheckResult) else result).results:
         if case.status != "xfail":
             for assertion in unmet_warnings(case):

@@ -28,7 +28,7 @@ class SuiteVerdict(Struct, kw_only=True):
     status: ItemStatus
     message: str
     details: list[tuple[str, str]] = []
-    """Each with its label."""
+    """Pairs of a label and a text."""
     place: Place | None = None
 
     @property
@@ -43,7 +43,7 @@ def suite_verdicts(result: AnyResult) -> list[SuiteVerdict]:
     verdicts = [*_gates(run), *(_comparison(each, run) for each in run.comparisons)]
     if isinstance(result, CheckResult) and result.variation:
         verdicts += _drift(result, result.variation)
-    # With many providers, what is cut for room must not be what failed.
+    # Failures first, so that they survive when a report is cut to size.
     return sorted(verdicts, key=lambda verdict: verdict.status not in NEEDS_EXPLAINING)
 
 
@@ -86,7 +86,7 @@ def gate_actual(gate: GateResult) -> str:
     if gate.value is None:
         return "it is unknown"
     if gate.figure == "pass rate":
-        # Never rounded onto the limit that it missed.
+        # Add digits if rounding would make the rate look equal to the limit that it missed.
         rate = percent(gate.value)
         rate = f"{gate.value:.3%}" if rate == percent(gate.limit) and gate.value != gate.limit else rate
         return f"it is {rate} ({round(gate.value * gate.counted):,} of {counted(gate.counted, 'case')})"

@@ -21,11 +21,11 @@ class Table(Struct, kw_only=True):
     alerts: list[int] = []
     """The columns in which anything but 0 is bad news."""
     leads: bool = False
-    """Whether it comes before the items."""
+    """Whether the table comes before the items."""
 
 
 def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table:
-    # Counted from the items, in which a case that drifted has failed.
+    # Count the items, not the summaries, so that a case that drifted counts as failed.
     tally = Counter((item.group, item.status) for item in items if item.case)
 
     def counted(*statuses: ItemStatus) -> list[int]:
@@ -56,7 +56,7 @@ def provider_table(providers: list[ProviderSummary], items: list[Item]) -> Table
 
 
 def rule_table(rules: list[RuleSummary], traces: int) -> Table:
-    """The most broken first. Shares are of all traces."""
+    """The most often broken rule comes first. Percentages are of all traces."""
 
     def share(count: int) -> str:
         return f"{count:,} ({percent(count / traces)})" if count else "0"

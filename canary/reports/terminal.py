@@ -1,4 +1,4 @@
-"""The report for a terminal or a CI log. The verdict comes last, where the eye lands."""
+"""The report for a terminal or a CI log. The verdict comes last, so that it does not scroll away."""
 
 import textwrap
 from collections.abc import Iterator
@@ -171,7 +171,7 @@ def tabulated(table: Table) -> list[str]:
 
 
 def lone_row(table: Table) -> list[str]:
-    """The same layout for one row of ASCII: importing tabulate would be a tenth of a small run."""
+    """Lays out one ASCII row as tabulate would. Importing tabulate would take a tenth of a small run's time."""
     sizes = [max(len(header) + 2, len(cell)) for header, cell in zip(table.headers, table.rows[0], strict=True)]
     pads = [str.ljust if index < table.text_columns else str.rjust for index in range(len(sizes))]
     lines = (table.headers, ["-" * size for size in sizes], table.rows[0])

@@ -11,7 +11,7 @@ _RUNNER_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|#(?=#\w{0,20}\[)")
 
 
 def visible(text: str) -> str:
-    """Spells out every character that would act rather than show. Line ends and tabs stay."""
+    """Escapes control and other unsafe characters. Line ends and tabs are kept."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 

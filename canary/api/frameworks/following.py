@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from canary.api.guard import Guard
 
 MAX_CONVERSATIONS = 1000
-"""Of those that the frameworks name. One that is dropped is rebuilt from its messages if it goes on."""
+"""The limit on conversations that frameworks name. A dropped one is rebuilt from its messages if it continues."""
 
 _NODE = Node(None, "messages")
 
@@ -30,7 +30,7 @@ class Call(Struct):
     trace_id: str
     step: Step
     is_nested: bool
-    """Made from within another call, so that the conversation's messages will never show it."""
+    """True for a call made within another call, which the conversation's messages will never show."""
     refusal: str = ""
 
 
@@ -49,7 +49,7 @@ class Follower:
         self._follow(conversation_id, messages, calls_have_ended=False, usage=usage, model=model)
 
     def begin(self, conversation_id: str, messages: Iterable[Any], name: str, arguments: Any, call_id: Any) -> Call:
-        """Decides on a call. Unless it has a `refusal`, it is under way until it is ended or put off."""
+        """Decides on a call. Unless it gets a `refusal`, it counts as running until it is ended or deferred."""
         step = _spread(events.call(_NODE, name, plain(arguments), call_id))
         around = self.call_around.get()
         if around:
@@ -73,7 +73,7 @@ class Follower:
 
     @contextmanager
     def running(self, call: Call, put_off_by: tuple[type[BaseException], ...]) -> Iterator[None]:
-        """A call that waits for a person's approval has not been made, and will be asked about again."""
+        """Wraps a running call. A `put_off_by` exception defers it for approval, and it will be decided again later."""
         token = self.call_around.set(call)
         try:
             yield
@@ -100,7 +100,7 @@ class Follower:
         usage: Any = None,
         model: Any = None,
     ) -> None:
-        # The prompt of an agent that runs as a tool is a model's, and must not pass for the user's consent.
+        # When an agent runs as a tool, a model wrote its prompt, which must not count as the user's consent.
         if self.call_around.get():
             return
         try:
@@ -125,7 +125,7 @@ class Follower:
 
 
 def _spread(step: Step) -> Step:
-    """So that a rule holds for a tool that takes one model, whether an adapter guards it or the decorator."""
+    """Flattens a single model argument as the decorator does, so that a rule holds with either."""
     if type(step.args) is dict:
         step.args = logged_arguments(step.args)
     return step

@@ -42,7 +42,7 @@ def _is_guarded(agent: Any, follower: Follower) -> bool:
 
 
 def _refuse_if_forbidden(name: str, follower: Follower) -> None:
-    """The SDK has no guardrail for a shell, a patch or a hosted tool, and a rule against one must not seem to hold."""
+    """The SDK cannot guard shell, patch or hosted tools, so refuse a rule about one rather than ignore it."""
     for rule in follower.policy.ruleset.rules:
         act = None if isinstance(rule.body, ir.Response) else getattr(rule.body, "act", None)
         if isinstance(act, ir.Call) and rule.severity == "error" and includes(act.tools, name):
@@ -51,7 +51,7 @@ def _refuse_if_forbidden(name: str, follower: Follower) -> None:
 
 
 def _of_run(context: RunContextWrapper[Any]) -> dict[str, Any]:
-    """A run has no id, but all its contexts share one count of usage."""
+    """Storage for one run. A run has no id, but all its contexts share one usage object."""
     shared: dict[str, Any] = vars(context.usage)
     shared.setdefault(_RUN, uuid4().hex)
     return shared
@@ -80,7 +80,7 @@ class _Guardrail(ToolInputGuardrail[Any]):
 
 
 class _Hooks(AgentHooks[Any]):
-    """Around the hooks that the agent already had."""
+    """Wraps the hooks that the agent already had."""
 
     def __init__(self, follower: Follower, inner: Any) -> None:
         self.follower, self.inner = follower, inner or AgentHooks()

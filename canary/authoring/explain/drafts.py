@@ -38,7 +38,7 @@ class Draft(Struct, frozen=True):
         return replace(self, seconds=Decimal(seconds))
 
     def native(self) -> dict[str, Any]:
-        """The fields of its native line."""
+        """The step as a line of the native log format."""
         step: dict[str, Any] = {"type": "message", "role": self.kind, "content": self.text}
         if self.kind == "call":
             step = {"type": "tool_call", "tool": self.text}

@@ -40,13 +40,13 @@ class Examples:
     failing: Example | None = None
     too_long: bool = False
     thorough: bool = True
-    """False if the rule has a part that the search does not know, so that it may have missed an example."""
+    """False if the rule has a part that the search does not support, so an example may have been missed."""
 
 
 def find_examples(
     subject: ir.Rule | ir.Failure, failures: Sequence[ir.Failure], tools: Mapping[str, ToolDefinition], say: Wording
 ) -> Examples:
-    """The first pair whose two traces the engine confirms; failing that, whichever single traces it confirmed."""
+    """Returns the first passing and failing pair that the engine confirms, or else any single traces that it did."""
     body: ir.Node
     if isinstance(subject, ir.Failure):
         body, rule, titles = subject, ir.Rule(ir.Never(ir.Call(subject.tools, "failed"))), "title.failure"
@@ -81,7 +81,7 @@ def find_examples(
     for passing, failing in _pairs(body, maker, found):
         try:
             pair = Examples(confirmed(passing, True), confirmed(failing, False))
-        except (NoExampleError, InputError) as error:  # No step can hold such a value, as a cost that is text.
+        except (NoExampleError, InputError) as error:  # no step can hold the value, such as a cost that is text
             found.too_long |= isinstance(error, TooLongError)
             continue
         if pair.passing and pair.failing:

@@ -25,7 +25,7 @@ def explain(
     tools: Mapping[str, ToolDefinition] | None = None,
     language: Language = "en",
 ) -> Explanation:
-    """A rule must have its groups spelled out, as those of a loaded policy or suite have."""
+    """The rule's groups must already be expanded, as they are in a loaded policy or suite."""
     say = Wording(language)
     words = PlainWords(say)
     written = _sentence_in(language, statement)
@@ -42,7 +42,7 @@ def _sentence_in(language: Language, statement: ir.Statement) -> str:
     if written and syntax_of(written).language == language:
         return written
     printed = sentence(statement, language)
-    # A defined value may stand where what it spells out cannot.
+    # The printed sentence has named values expanded, and may not parse where the name did.
     if written and not statement_if_any(printed) and (as_written := statement_if_any(written)):
         return sentence(as_written, language)
     return printed
@@ -70,7 +70,7 @@ class Entry(Struct, frozen=True):
 
 
 def entries_of(policy: Policy, language: Language | None) -> Iterator[Entry]:
-    """The definitions, then the rules. With no language, each is told in its own."""
+    """Yields the definitions, then the rules. If `language` is None, each is explained in its own language."""
     ruleset = policy.ruleset
 
     def told(statement: ir.Statement) -> Explanation:

@@ -35,7 +35,7 @@ def ir_document(ruleset: ir.RuleSet) -> dict[str, Any]:
 
 
 def fingerprint(ruleset: ir.RuleSet) -> str:
-    """Layout, comments, names and the order of the rules make no difference to it."""
+    """A hash of the policy's meaning, which ignores layout, comments, rule names and rule order."""
     sentences = sorted(map(sentence, (*ruleset.groups, *ruleset.clocks, *ruleset.failures, *ruleset.rules)))
     return hashlib.sha256(json.dumps(sentences).encode()).hexdigest()[:12]
 
@@ -68,7 +68,7 @@ def _plain(value: Any) -> Any:
 
 def _parts(node: ir.Node) -> dict[str, Any]:
     if isinstance(node, ir.Personal):
-        return {"name": node.kind}  # `kind` is the node's own.
+        return {"name": node.kind}  # the `kind` key is taken by the node's type
     optional = _WRITTEN_IF_SET.get(type(node), ())
     parts = {name: part for name, part in asdict(node).items() if part or name not in optional}
     if isinstance(node, ir.Test):

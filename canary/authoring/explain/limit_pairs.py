@@ -1,4 +1,4 @@
-"""Pairs of traces for a count or a total: one that reaches the limit, and one that just passes it."""
+"""Pairs of traces for a count or a total: one that reaches the limit, and one that just exceeds it."""
 
 from collections.abc import Callable, Iterator
 from decimal import ROUND_DOWN, Decimal
@@ -116,7 +116,7 @@ def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Idea]:
 
 
 def _shared_out(body: ir.Budget, limit: Decimal, maker: StepMaker, spending: Callable[[Decimal], Draft]) -> Pair:
-    """Two steps that each keep to the limit, so that only their sum can pass it."""
+    """Splits the amount over two steps that are each within the limit, so that only their sum exceeds it."""
     unit = smallest_step(limit)
     half = limit / unit // 2 * unit
     first = [spending(half)] if half else []
@@ -138,7 +138,7 @@ def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, most: Decimal, maker: 
         return maker.step(total.calls, {total.key: [value] if None in total.key.path else value})
 
     def equal_shares() -> Pair:
-        """For where the condition leaves no free choice of the amount."""
+        """A fallback for when the rule's condition fixes the amount of each call."""
         call = spending(most)
         share = as_number(call.values[total.key])
         if share is None or share <= 0:

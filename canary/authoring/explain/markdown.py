@@ -12,7 +12,7 @@ from canary.wording import Language
 
 
 def as_markdown(explanation: Explanation) -> str:
-    """Everything but the sentence, which in an editor is under the pointer."""
+    """Leaves out the rule's sentence, which a hover does not need to repeat."""
     parts = [explanation.meaning, "\n".join(f"- {note}" for note in explanation.notes)]
     for example in explanation.examples:
         parts += [f"**{example.title}**", block("\n".join(example.rows()))]

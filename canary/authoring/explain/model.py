@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class Line(Struct, frozen=True):
-    """One step of an example, or a run of like steps. Its text is plain, with no code spans."""
+    """One step of an example, or a run of identical steps. The text is plain, with no code spans."""
 
     number: str
     """Such as `3`, or `1-100`."""
@@ -19,7 +19,7 @@ class Example(Struct, frozen=True):
     """A trace that the engine has judged."""
 
     steps: tuple[Mapping[str, Any], ...]
-    """Every step, as native lines hold them."""
+    """Every step, in the native log format."""
     lines: tuple[Line, ...]
     title: str
     """Such as `Passes`, or `Fails at step 2`."""

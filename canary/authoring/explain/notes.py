@@ -178,7 +178,7 @@ def _missing(condition: ir.Condition, role: str, words: PlainWords, tools: ir.To
 
 
 def _without(condition: ir.Condition, field: ir.Field) -> Verdict:
-    """The verdict on a call that lacks the field. It is undecided where that depends on the other fields."""
+    """The condition's verdict on a call that lacks `field`; undecided if that depends on other fields."""
     if isinstance(condition, ir.Not):
         return negate(_without(condition.operand, field))
     if isinstance(condition, ir.And | ir.Or):

@@ -1,6 +1,6 @@
 """Pairs of traces for a rule about order: one meant to pass, one meant to fail.
 
-Each function lists its ideas with the most telling first. None is trusted until the engine has judged it.
+Each function yields candidates, the most instructive first. The engine checks a candidate before it is shown.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ from canary.language.values import as_text
 MAX_STEPS = 10_000
 
 Pair: TypeAlias = tuple[list[Draft], list[Draft]]
-"""Either is empty where the idea has nothing for that side."""
+"""A passing trace and a failing one. Either may be empty, if the candidate has only the other."""
 Idea: TypeAlias = Callable[[], Pair]
 
 
@@ -54,7 +54,7 @@ def never(body: ir.Never, maker: StepMaker) -> Iterator[Idea]:
 
 
 class _Linked:
-    """An EVENT and a later ACT. Each method gives a trace where the rule links them, and one where it does not."""
+    """A rule's event and a later act. Each pair is a trace where the rule links the two, and one where it does not."""
 
     def __init__(self, body: ir.Precedence | ir.Ban | ir.Response, maker: StepMaker) -> None:
         self._body, self._maker = body, maker
@@ -104,7 +104,7 @@ def _alone(pattern: ir.StepPattern, body: ir.Precedence | ir.Ban | ir.Response, 
 
 
 def _failing(pattern: ir.StepPattern, step: Draft) -> Draft:
-    """Where a rule links a tool to itself, only a failed call may be able to match one side without the other."""
+    """When a rule links a tool to itself, a failed call may be the only step that matches just one side."""
     if not isinstance(pattern, ir.Call) or pattern.outcome != "attempted":
         raise NoExampleError
     return replace(step, failed=True)

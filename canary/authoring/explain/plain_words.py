@@ -28,7 +28,7 @@ class PlainWords:
     def tools(self, tools: ir.Tools) -> str:
         if not tools.names:
             return self.say("tools.any")
-        # After "starts with `a`", a plain name would read as another start.
+        # Patterns go last: after "starts with `a`", a plain name would read as another prefix.
         names = [self._name(name.text) for name in sorted(tools.names, key=lambda name: "*" in name.text)]
         if tools.inverted:
             return self.say("tools.except", tools=self.say.listed(names, "nor"))
@@ -52,7 +52,7 @@ class PlainWords:
         return self.say("act.where", act=act, condition=self.condition(pattern.where)) if pattern.where else act
 
     def event(self, pattern: ir.StepPattern) -> str:
-        """What has happened."""
+        """The step as something that has already happened."""
         if isinstance(pattern, ir.Message):
             kind = "agreement" if pattern.agrees else pattern.role if pattern.texts else f"any_message.{pattern.role}"
             event = self.say(f"event.{kind}", texts=self._texts(pattern))
@@ -152,7 +152,7 @@ class PlainWords:
     # --- conditions
 
     def condition(self, condition: ir.Condition, holds: bool = True, within: str | None = None) -> str:
-        """Each `not` is moved in to the tests, where it is easiest to read."""
+        """Pushes each `not` down to the single tests, where it is easiest to read."""
         if isinstance(condition, ir.Not):
             return self.condition(condition.operand, not holds, within)
         if not isinstance(condition, ir.And | ir.Or):

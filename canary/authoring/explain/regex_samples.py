@@ -22,7 +22,7 @@ _RUN = 3
 
 @lru_cache(maxsize=512)
 def regex_samples(regex: ir.Regex) -> tuple[str, ...]:
-    """Each is confirmed to match. There may be none, as where the regex contradicts itself."""
+    """Texts that are confirmed to match. There may be none, as when the regex contradicts itself."""
     with warnings.catch_warnings(action="ignore"):
         tree = _parser.parse(regex.source)
     matches = searcher(regex)
@@ -42,7 +42,10 @@ def _drafts(tree: Any) -> Iterator[str]:
 
 
 class _Writer:
-    """Variants take other branches and characters. Every second one spells out what a lookaround asks for."""
+    """Writes a text for a parsed regex.
+
+    Variants pick different branches and characters, and alternate between writing out lookbehinds and lookaheads.
+    """
 
     def __init__(self, variant: int) -> None:
         self._variant = variant
@@ -93,7 +96,7 @@ class _Writer:
 
 @lru_cache(maxsize=256)
 def _members(items: tuple[tuple[str, Any], ...]) -> str:
-    """Some characters of a set, all of one sort, so that a run of them reads like a word or a number."""
+    """Some characters of a class, all digits or all one case, so that a run of them reads like a number or word."""
     negated = items[0][0] == "NEGATE"
     own = "".join(
         chr(value) if kind == "LITERAL" else "".join(map(chr, range(value[0], min(value[0] + 9, value[1] + 1))))

@@ -18,13 +18,13 @@ MAX_ITEMS = 20
 Goal: TypeAlias = tuple[ir.Condition, bool]
 
 _ITEM = "[item]"
-"""While an item is being made, it stands in for a field of the step."""
+"""A placeholder field of the step, which holds a list item while that item is being solved for."""
 _LIMIT = 100
-"""What `the latest` gives, where a number is compared with it."""
+"""The default for a numeric value that another is compared with."""
 
 
 def solve(goals: Sequence[Goal], liked: Values, samples: Samples) -> Values | None:
-    """Changes as few of the `liked` values as it can."""
+    """Finds values that meet every goal, changing as few of the `liked` values as possible."""
     best, fewest = None, 0
     for demands in islice(_ways(tuple(goals)), MAX_WAYS):
         values = _meet(demands, liked, samples) if len(demands) <= MAX_DEMANDS else None
@@ -107,7 +107,7 @@ def _everyday(source: Source, test: ir.Test, samples: Samples) -> Any:
 
 
 def _with_items(items: ir.Items, known: Values, samples: Samples) -> Iterator[Values]:
-    """Lists in which as many items meet the condition as the bounds allow, and one more or less."""
+    """Yields values with a list in which the number of matching items is at the bound, one over or one under."""
     if (
         not isinstance(items.source, Source)
         or any(ir.find(items.condition, ir.Items))

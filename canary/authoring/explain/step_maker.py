@@ -1,4 +1,4 @@
-"""Steps that a rule speaks of, and steps that just miss being one."""
+"""Makes steps that match a rule's patterns, and steps that narrowly miss them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -27,7 +27,7 @@ _FOR_A_WILDCARD = ("order", "record", "x", "")
 
 
 class StepMaker:
-    """Makes steps for one rule. Each keeps clear of the rule's other patterns where it can."""
+    """Makes steps for one rule. Where possible, a step matches only the pattern that it was made for."""
 
     def __init__(
         self, body: ir.Node, failures: Sequence[ir.Failure], tools: Mapping[str, ToolDefinition], wording: Wording
@@ -44,7 +44,7 @@ class StepMaker:
     # --- tools
 
     def names(self, tools: ir.Tools) -> list[str]:
-        """Some of the tools, those first that no other part of the rule names."""
+        """A few tool names that match `tools`, preferring those that no other part of the rule matches."""
         written = (name.text for listed in (tools, *self._mentioned) for name in listed.names[:MAX_NAMES])
         drafts = chain(*map(self._spellings, written), self._tools, _EVERYDAY_TOOLS)
         found = islice((name for name in dict.fromkeys(drafts) if name and includes(tools, name)), MAX_NAMES)
@@ -58,7 +58,7 @@ class StepMaker:
         return declared or [name.replace("*", word) for word in _FOR_A_WILDCARD]
 
     def other_call(self, tools: ir.Tools) -> Draft:
-        """A call of a tool that is not among them."""
+        """A call of a tool that is not in `tools`."""
         for name in self.names(replace(tools, inverted=not tools.inverted)):
             return self.step(ir.Call(ir.Tools.named(name)), tool=name)
         raise NoExampleError
@@ -104,7 +104,7 @@ class StepMaker:
         return next((draft for draft in drafts if not self._is_spoken_of(draft, but=pattern)), drafts[0])
 
     def keyed(self, pattern: ir.StepPattern, same: ir.Same | None, tool: str | None = None) -> Draft:
-        """A step that carries the key."""
+        """A step that matches `pattern` and has a value for each key of `same`."""
         step = self.step(pattern, tool=tool)
         if same is None or step.kind != "call":
             return step
@@ -141,7 +141,7 @@ class StepMaker:
         return self.with_same_key(first, later, same), later
 
     def with_earlier_steps(self, step: Draft) -> list[Draft]:
-        """Before it come the calls that `the latest` and counts go by, or the question that an agreement answers."""
+        """`step`, preceded by the calls that its `the latest` and counts read, or the question that it agrees to."""
         if step.kind == "user" and any(message.agrees for message in self._messages):
             return [replace(self.question(), seconds=step.seconds), step]
         wanted: dict[tuple[ir.Tools, ir.Same | None, int], dict[Source, Any]] = {}
@@ -178,7 +178,7 @@ class StepMaker:
         raise NoExampleError
 
     def near_miss(self, pattern: ir.StepPattern, step: Draft) -> tuple[Draft, Draft]:
-        """A step that matches and one that does not, as alike as they can be. `step` matches."""
+        """Given a `step` that matches, returns a matching and a non-matching step that differ as little as possible."""
         if isinstance(pattern, ir.Message) and not pattern.where:
             return step, self.other_message(pattern.role)
         if pattern.where:
@@ -196,7 +196,7 @@ class StepMaker:
         raise NoExampleError
 
     def unrelated_steps(self) -> Iterator[Draft]:
-        """Steps that the rule says nothing of."""
+        """Steps that match none of the rule's patterns."""
         names = islice(chain(self._tools, _EVERYDAY_TOOLS), 200)
         free = (name for name in names if not any(includes(tools, name) for tools in self._mentioned))
         yield from (Draft("call", name) for name in islice(free, 1))

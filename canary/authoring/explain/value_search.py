@@ -66,7 +66,7 @@ def plain_number(number: Decimal) -> int | float | str:
 
 
 class ValueSearch:
-    """For one source. `known` holds the values of the sources that it is compared with."""
+    """Searches for a value of `source`. `known` holds the values of the sources that it is compared with."""
 
     def __init__(self, source: Source, known: Values, samples: Samples) -> None:
         self._source, self._field, self._known, self._samples = source, field_of(source), known, samples
@@ -107,7 +107,7 @@ class ValueSearch:
         ]
 
     def _solutions(self, demands: Sequence[Demand]) -> Iterator[Any]:
-        """For a source within a sum or a product: values near the one at which the result meets its limit."""
+        """For a source used in arithmetic: values near the one that makes the result equal the test's limit."""
 
         def as_source(number: Any) -> Any:
             return [number] if None in self._field.path or is_added_up else number
@@ -146,7 +146,7 @@ class ValueSearch:
         yield from everyday
 
     def _texts(self, demands: Sequence[Demand]) -> Iterator[tuple[str, str]]:
-        """Texts that hold all that is asked for, each cut in two where padding may go."""
+        """Texts that meet the text tests, each split in two at a point where padding can be inserted."""
         asked = [(test.operator, self._operands(test)) for test, wanted in demands if wanted]
         for variant in range(3):
             parts: dict[str, list[str]] = {"starts with": [], "matches": [], "contains": [], "ends with": []}

@@ -32,7 +32,7 @@ class Wording(Struct, frozen=True):
         return joined(shown, joint, self.language)
 
     def continuing(self, clause: str) -> str:
-        """A clause in the form that more can follow: Japanese inflects its verb."""
+        """The form of a clause that another clause can follow. Japanese inflects its verb for this."""
         keys = catalogue(self.language, "explain")
         endings = (key.removeprefix(_CONTINUING) for key in keys if key.startswith(_CONTINUING))
         ending = max((ending for ending in endings if clause.endswith(ending)), key=len, default=None)

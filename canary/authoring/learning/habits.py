@@ -18,16 +18,16 @@ _NO_TOOLS = frozenset[str]()
 
 @dataclass
 class KeyHabits:
-    """Of the calls of one tool that carry one argument."""
+    """Statistics on one argument of one tool."""
 
     calls: int = 0
     traces: int = 0
     values: set[int] = field(default_factory=set)
-    """Hashes of a few, to tell an identifier from a setting."""
+    """Hashes of a few distinct values, to tell an identifier from a setting."""
     after: frozenset[str] | None = None
-    """The tools that had always succeeded with the same value before."""
+    """The tools that, before every call, had succeeded with the same value of this argument."""
     successes_after: frozenset[str] | None = None
-    """The same, leaving out the calls that failed."""
+    """Like `after`, but over successful calls only."""
 
 
 @dataclass
@@ -36,9 +36,9 @@ class ToolHabits:
     traces: int = 0
     keys: dict[str, KeyHabits] = field(default_factory=dict)
     after: frozenset[str] | None = None
-    """The tools that had always succeeded before."""
+    """The tools that had succeeded before every call of this one."""
     histories: set[frozenset[str]] | None = field(default_factory=set)
-    """The least sets of tools that had succeeded before; None where there are too many."""
+    """The minimal sets of tools that had succeeded before a call of this one; None if there are too many."""
 
     def note_history(self, earlier: frozenset[str]) -> None:
         self.after = _common(self.after, earlier)
@@ -54,7 +54,7 @@ class Habits:
     tools: dict[str, ToolHabits] = field(default_factory=dict)
     has_more_tools: bool = False
     peaks: dict[str, float] = field(default_factory=dict)
-    """The most that one trace had of each measure."""
+    """The highest value of each measure in any one trace."""
 
     def note_peak(self, measure: str, amount: float) -> None:
         if amount > self.peaks.get(measure, 0):
@@ -107,7 +107,7 @@ class TraceHabits:
         tool.calls += 1
         self._calls[name] += 1
         habits.note_peak("calls of one tool", self._calls[name])
-        # What has succeeded only grows, so a tool's first call in a trace says it all.
+        # The set of successful tools only grows, so only a tool's first call in a trace matters.
         if self._calls[name] == 1:
             tool.traces += 1
             tool.note_history(self._succeeded)

@@ -29,7 +29,7 @@ class Learned(Struct, frozen=True):
     traces: int
     proposals: Sequence[Proposal]
     left_out: int
-    """Orderings that hold as well, but have the least support."""
+    """The number of orderings that hold but were dropped to keep the policy short."""
     has_more_tools: bool
 
 
@@ -46,7 +46,7 @@ def learn(logs: Logs) -> Learned:
 
 
 def _reads_back(proposal: Proposal) -> bool:
-    """What is confirmed must be what the printed sentence says."""
+    """Whether the printed sentence parses back to the same rule, so that the user gets the rule that was checked."""
     try:
         return parse_statement(SourceText.standalone(sentence(proposal.rule))) == proposal.rule
     except InputError:
@@ -63,7 +63,7 @@ def _confirmed(proposals: Sequence[Proposal], logs: Logs, traces: int) -> list[P
         broken.update(run.broken_rules())
     by_topic: dict[object, Proposal] = {}
     for number, proposal in enumerate(proposals):
-        # Every trace could have called another tool; and the list only warns, so one trace is enough.
+        # The list of allowed tools is tested by every trace and only warns, so it needs no minimum support.
         is_list = proposal.section == "tools"
         if number not in broken and (is_list or tested[number] >= MIN_SUPPORT):
             by_topic.setdefault(

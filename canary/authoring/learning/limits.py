@@ -12,7 +12,7 @@ from canary.wording import say
 
 HEADROOM = 2
 SPARE_CALLS = 2
-"""Twice one call would leave no room for a retry or two."""
+"""The least headroom on a count of calls: doubling a peak of 1 leaves too little room for retries."""
 
 _TOTALS: tuple[ir.Measure, ...] = ("tool calls", "failed calls", "cost", "tokens", "duration")
 
@@ -48,5 +48,5 @@ def _seen(measure: str, peak: float) -> str:
 
 
 def _tidy(peak: float) -> Decimal:
-    """Without the dust that adding floats leaves."""
+    """Rounds away floating-point error."""
     return Context(prec=12).create_decimal(str(peak))

@@ -27,7 +27,7 @@ Following = TypeVar("Following", bound=Follower)
 
 
 class _Spool:
-    """Segments in a nameless temporary file, which goes when `owner` is closed."""
+    """Stores segments in an anonymous temporary file, which is deleted when `owner` is closed."""
 
     def __init__(self, owner: ExitStack) -> None:
         self._file = owner.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -45,7 +45,7 @@ class _Spool:
 
 
 class Logs(ExitStack):
-    """What comes through a pipe is spooled until this is closed."""
+    """Logs that can be read more than once. Piped input is kept in a temporary file until this is closed."""
 
     def __init__(
         self,
@@ -82,7 +82,10 @@ class Logs(ExitStack):
 
 
 def _follow(segments: Iterable[Segment], start: Callable[[], Following], depth: int = 0) -> Iterator[Following]:
-    """Native lines may interleave, so their traces stay open to the end. Past a number, new ones wait on disk."""
+    """Traces in a native log may interleave, so each stays open until the log ends.
+
+    Once MAX_OPEN_TRACES are open, new traces are spooled to disk and followed afterwards.
+    """
     going: dict[str, Following] = {}
     with ExitStack() as files:
         waiting: list[_Spool] = []

@@ -12,7 +12,7 @@ from canary.language import ir
 SUPPORT_WITHOUT_KEY = 10
 
 Event = frozenset[str]
-"""Tools, any one of which will do."""
+"""A set of tools, any one of which satisfies the rule."""
 
 
 def propose_orderings(habits: Habits) -> Iterator[Proposal]:
@@ -34,7 +34,7 @@ def propose_orderings(habits: Habits) -> Iterator[Proposal]:
 
 
 def _keys(habits: Habits) -> list[tuple[str, dict[str, KeyHabits]]]:
-    """The arguments that tell one thing from another, the likeliest first, each with the tools that carry it."""
+    """The arguments that look like identifiers, the likeliest first, each with the tools that take it."""
     carriers: dict[str, dict[str, KeyHabits]] = {}
     for name, tool in sorted(habits.tools.items()):
         for argument, key in tool.keys.items():
@@ -60,20 +60,21 @@ def _with_key(
 
     common = [name for name, key in followers.items() if key.traces >= MIN_SUPPORT]
     exceptions = [name for name in carriers if name not in followers]
-    # Where some followers were seen only once or twice, others were likely not seen at all. The argument covers them.
+    # If some followers are rare, others were probably never seen. So propose the rule for every tool that takes the
+    # argument, less the known exceptions.
     if len(common) < len(followers) > len(exceptions):
         everything_else = ir.Tools(ir.Tools.named(*exceptions).names, inverted=True)
         yield proposal(everything_else, list(followers), f"seen with {', '.join(followers)}")
-    # A tool that always follows another follower is covered by the rule about that one.
+    # Skip a tool that always comes after another follower: the rule for that follower covers it.
     if direct := [name for name in common if (followers[name].after or frozenset()).isdisjoint(followers)]:
         yield proposal(ir.Tools.named(*direct), direct)
 
 
 def _without_key(habits: Habits, linked: Mapping[str, set[str]]) -> Iterator[Proposal]:
-    # With no value passed along, an order is more easily chance, so it takes more traces.
+    # Without a shared value, an order is more likely a coincidence, so it needs more traces.
     needed = max(MIN_SUPPORT, min(SUPPORT_WITHOUT_KEY, habits.traces // 2))
     events = {name: _events(tool) for name, tool in sorted(habits.tools.items()) if tool.traces >= needed}
-    # Where two tools stand in for each other, that a third only ever followed one of them is likely chance.
+    # If two tools are interchangeable, a third that only followed one of them probably did so by chance.
     pairs = {name: event for own in events.values() for event in own if len(event) > 1 for name in event}
     for name, own in events.items():
         widened = (pairs.get(min(event), event) if len(event) == 1 else event for event in own)
@@ -100,7 +101,10 @@ def _events(tool: ToolHabits) -> list[Event]:
 
 
 def _are_variants(one: str, other: str) -> bool:
-    """Such as login_with_password and login_with_code. Some pair of unrelated tools fits nearly any sample."""
+    """Whether two names are variants, like login_with_password and login_with_code.
+
+    Only variants are paired, since some pair of unrelated tools would fit nearly any sample.
+    """
     words = [re.findall(r"[A-Z]?[^\W_A-Z]+|[A-Z]+", name) for name in (one, other)]
     shared = list(takewhile(lambda pair: pair[0] == pair[1], zip(*words, strict=False)))
     return 2 * len(shared) > max(map(len, words))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from canary.language import ir
 
 MIN_SUPPORT = 3
-"""The traces that must put a rule to the test."""
+"""The number of traces that must exercise a rule before it is proposed."""
 
 Section = Literal["tools", "order", "repeats", "budgets"]
 

@@ -1,4 +1,4 @@
-"""Which names from a log may stand in a policy. Values never do."""
+"""Decides which tool and argument names from a log are safe to write into a policy. Values are never written."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ _IDENTIFIER = re.compile(r"(^|[_-])(?i:id|uuid|key|number|no|code|path|name)$|[a
 
 @lru_cache(maxsize=4096)
 def tool_pattern(tool: str) -> str:
-    """The name, with `*` for what cannot stand on a line or looks like someone's data."""
+    """The tool's name, with `*` in place of unprintable characters and anything that looks like personal data."""
     name = unicodedata.normalize("NFC", tool)
     name = name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH // 4] + "*"
     name = "".join(letter if letter.isprintable() or letter == "\u3000" else "*" for letter in _PERSONAL.sub("*", name))

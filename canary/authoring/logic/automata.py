@@ -1,4 +1,4 @@
-"""The engine's monitors for one key, cut down to a number for a state."""
+"""Simplified versions of the engine's monitors, which follow one key and keep their state in one integer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,15 +15,18 @@ class Automaton:
     watched: tuple[Formula, ...]
     """The rule's own patterns. A step that leaves one undecided breaks the rule."""
     signals: tuple[Formula, ...]
-    """What `advance` is told of each step."""
+    """The formulas whose truth on each step is passed to `advance`."""
 
     @property
     def triggers(self) -> tuple[Formula, ...]:
-        """A trace in which none of these holds keeps the rule, unless it lacks a step or cannot be checked."""
+        """The formulas that can set the rule off.
+
+        A trace in which none holds can break the rule only by lacking a required step, or by being undecided.
+        """
         return self.watched or self.signals
 
     def read(self, verdicts: Sequence[int]) -> tuple[bool, ...] | None:
-        """From the verdicts on `watched` and `signals`, in that order. None breaks the rule in any state."""
+        """Turns the verdicts on `watched` and then `signals` into the input of `advance`. None breaks the rule."""
         if UNDECIDED in verdicts[: len(self.watched)]:
             return None
         return tuple(verdict == TRUE for verdict in verdicts[len(self.watched) :])
@@ -56,7 +59,7 @@ class Counting(Automaton):
 
 @dataclass(frozen=True, eq=False)
 class Ordering(Automaton):
-    """A signal for each place of the list."""
+    """Has one signal for each stage of the order. The state is the number of stages reached."""
 
     def advance(self, state: int, signals: tuple[bool, ...]) -> int:
         if True in signals and signals.index(True) > state:
@@ -69,7 +72,11 @@ class Ordering(Automaton):
 
 @dataclass(frozen=True, eq=False)
 class Linking(Automaton):
-    """The state is 0 while no event counts. In a window of steps it is otherwise how far back the event lies."""
+    """Links an event to a later act.
+
+    The state is 0 while no event is in force. Otherwise it is 1, or in a window of steps, the number of steps since the
+    event.
+    """
 
     reach: int | Literal["turn"] | None = None
 
@@ -78,7 +85,7 @@ class Linking(Automaton):
         return self.watched[:1]
 
     def aged(self, state: int, starts_turn: bool) -> int:
-        """The state as the next step sees it."""
+        """The state, or 0 if the event has left the window."""
         if self.reach == "turn":
             return 0 if starts_turn else state
         return 0 if self.reach is not None and state > self.reach else state
@@ -122,7 +129,7 @@ class Answering(Linking):
 
 @dataclass(frozen=True, eq=False)
 class Breaking(Automaton):
-    """Accepts the traces that another rejects."""
+    """Accepts exactly the traces that `rule` rejects."""
 
     rule: Automaton
     _DONE = -2

@@ -1,4 +1,4 @@
-"""What one test of a field says about another test of the same field. False always means: not known."""
+"""Relations between two tests of the same field. A result of False always means "not known"."""
 
 from decimal import Decimal
 from math import inf
@@ -10,7 +10,7 @@ from canary.language.spelling import nfc
 from canary.language.values import Number, as_number, native_number
 
 Span: TypeAlias = tuple[tuple[Number, int], tuple[Number, int]]
-"""The least and the greatest number that pass, each with 0 if it passes itself, else 1 or -1 towards the inside."""
+"""The lowest and highest numbers that pass. Each is paired with 0 if inclusive, else 1 (low) or -1 (high)."""
 
 _OF_ONE_TEXT = ("is", "starts with", "ends with")
 _TEXT_TESTS = (*_OF_ONE_TEXT, "contains")
@@ -37,7 +37,7 @@ def follows(test: ir.Test, weaker: ir.Test) -> bool:
 
 
 def excludes(test: ir.Test, rival: ir.Test) -> bool:
-    """Whether the two are never both true. Ask both ways round."""
+    """Whether the two tests are never both true. Not symmetric, so callers try both orders."""
     if not _comparable(test, rival):
         return False
     if (span := _span(test)) and (other := _span(rival)):
@@ -60,7 +60,7 @@ def excludes(test: ir.Test, rival: ir.Test) -> bool:
 
 
 def undecided_together(test: ir.Test, other: ir.Test) -> bool:
-    """Whether the values that one cannot check are those that the other cannot."""
+    """Whether the two tests are undecided on exactly the same values."""
     if not _comparable(test, other):
         return False
     kinds = (ORDERINGS, _OF_ONE_TEXT, ("contains",))
@@ -96,7 +96,10 @@ def _span(test: ir.Test) -> Span | None:
 
 
 def _text(test: ir.Test) -> str | None:
-    """The text that a passing value holds. "7" is also 7.0, and a reply is trimmed and unescaped."""
+    """The text that every passing value contains, or None if that is not certain.
+
+    `is "7"` also matches 7.0, and a reply is trimmed and unescaped before it is compared.
+    """
     value = test.value
     if test.of_length or test.operator not in _TEXT_TESTS or not isinstance(value, str):
         return None
@@ -105,7 +108,7 @@ def _text(test: ir.Test) -> str | None:
 
 
 def _identity(constant: object, fold: bool) -> object:
-    """Equal for constants that one value could both be."""
+    """A key that is equal for two constants if one value could match both."""
     if (number := as_number(constant)) is not None:
         return number
     return nfc(constant.casefold() if fold else constant).strip() if isinstance(constant, str) else constant

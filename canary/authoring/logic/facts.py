@@ -11,7 +11,7 @@ from canary.language.names import name_matches
 from canary.language.text_search import comparable, whole_finder
 from canary.language.verdicts import UNKNOWN, Verdict
 
-# The three verdicts as numbers, negative so as to stand in a formula beside the numbers of facts.
+# The three verdicts are negative numbers, so that a formula can mix them with facts, which are numbered from 0.
 FALSE, UNDECIDED, TRUE = -3, -2, -1
 AS_VERDICT: dict[int, Verdict] = {FALSE: False, UNDECIDED: UNKNOWN, TRUE: True}
 Verdicts: TypeAlias = frozenset[int]
@@ -24,7 +24,7 @@ def number_of(verdict: Verdict) -> int:
 
 
 class Named(Struct, frozen=True):
-    """The step is a call of a tool whose name fits."""
+    """The step is a call of a tool whose name matches `pattern`."""
 
     pattern: str
 
@@ -39,21 +39,24 @@ class Says(Struct, frozen=True):
 
 class Failed(Struct, frozen=True):
     may_be_unknown: bool
-    """`define failure` can leave it open."""
+    """True if the policy has `define failure`, whose condition can be undecided."""
 
 
 class Focus(Struct, frozen=True):
-    """The step is the one that a question is about."""
+    """The step is the focus: the one step that the current question is about."""
 
 
 class LikeFocus(Struct, frozen=True):
-    """The step shares this with the one in focus. A rule with keys holds for every value, so also for that one."""
+    """The step has the same `part` as the focus.
+
+    A rule with keys holds for every value of them, so it is enough to follow the focus's value.
+    """
 
     part: ir.Field | str
 
 
 class Opaque(Struct, frozen=True):
-    """A test of which nothing is known but that it has one verdict for one step."""
+    """An unsupported test. All that is known is that it has one verdict per step."""
 
     test: ir.Condition
 
@@ -102,7 +105,7 @@ def verdicts_left(known: Fact, verdict: int, other: Fact) -> Verdicts:
 
 
 def bears_on(one: Fact, other: Fact) -> bool:
-    """Whether either being true settles the other."""
+    """Whether one fact being true decides the other."""
     if topic_of(one) != topic_of(other):
         return False
     return (

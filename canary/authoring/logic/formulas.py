@@ -1,4 +1,4 @@
-"""Formulas over the facts of one step, with three verdicts, and the ways in which they can come out together."""
+"""Three-valued formulas over the facts of one step, and the combinations of verdicts that they can have."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -22,13 +22,13 @@ from canary.language import ir
 from canary.language.verdicts import UNKNOWN, combine, negate
 
 MAX_OPTIONS = 50
-"""A longer `one of` is one fact, since every pair of its options would be compared."""
+"""A `one of` with more options is treated as one fact, to avoid comparing every pair of them."""
 
 Formula: TypeAlias = "int | tuple[Literal['not', 'and', 'or'], tuple[Formula, ...]]"
 """A verdict (negative), the number of a fact, or a connective with its operands."""
 
 Situation: TypeAlias = frozenset[tuple[int, int]]
-"""A kind of step: the facts that are known not to be false of it, each with its verdict."""
+"""An abstract step: the facts that are true or undecided for it, each with its verdict."""
 
 
 class OutOfEffortError(Exception):
@@ -48,7 +48,7 @@ class Effort:
 
     @contextmanager
     def question(self, units: int) -> Iterator["Effort"]:
-        """Lends up to `units`, and leaves the block when they are spent."""
+        """Gives the block a budget of up to `units`, and silently leaves the block when that runs out."""
         granted = min(units, self.left)
         lent = Effort(granted)
         try:
@@ -71,7 +71,7 @@ def any_of(*operands: Formula) -> Formula:
 
 
 def _joined(connective: Literal["and", "or"], operands: Iterable[Formula]) -> Formula:
-    """The operands that are verdicts already are joined as the engine joins them."""
+    """Joins the operands, folding constant verdicts by the engine's three-valued logic."""
     decisive = connective == "or"
     verdicts, kept = [], []
     for operand in operands:
@@ -149,7 +149,7 @@ class Logic:
         return left
 
     def outcomes(self, formulas: tuple[Formula, ...], effort: Effort) -> dict[tuple[int, ...], Situation]:
-        """Every list of verdicts that one step could give the formulas, each with such a step."""
+        """Every combination of verdicts that one step can give the formulas, each with an example of such a step."""
         if formulas not in self._outcomes:
             found: dict[tuple[int, ...], Situation] = {}
             for verdicts, situation in self._cases(formulas, effort):
@@ -175,7 +175,8 @@ class Logic:
                     other: left & self.verdicts_left(fact, verdict, other) for other, left in open_facts.items()
                 }
                 if all(narrowed.values()):
-                    # A fact that is forced to be true may force others in turn, so it waits to be chosen.
+                    # Only false facts are settled here. A fact forced to be true may force others, so it is branched on
+                    # later.
                     known = {other: FALSE for other, left in narrowed.items() if left == {FALSE}} | {fact: verdict}
                     waiting.append(
                         (
@@ -186,7 +187,7 @@ class Logic:
                     )
 
     def verdict(self, formula: Formula, situation: Situation) -> int:
-        """Taking each fact that the situation does not force as false."""
+        """The formula's verdict, taking as false every fact that `situation` does not force."""
         if (verdict := self._verdicts.get(key := (formula, situation))) is None:
             known = {
                 fact: max((min(self.verdicts_left(*holding, fact)) for holding in situation), default=FALSE)

@@ -1,4 +1,4 @@
-"""Rules that differ only in a limit. This covers the times, costs and large numbers that automata cannot."""
+"""Compares rules that differ only in a limit. This covers times, costs and large numbers, which automata cannot."""
 
 from decimal import Decimal
 

@@ -1,4 +1,4 @@
-"""Questions about a list of rules on traces. Rules go by their position in it, and None means: not shown."""
+"""Proves things about a list of trace rules. Rules are given by index, and None means "not proved"."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -52,14 +52,17 @@ class Prover:
         return smallest_core(self._any_contradiction, among)
 
     def ruling_out(self, pattern: ir.StepPattern, among: Collection[int]) -> list[int] | None:
-        """Rules under which no trace has such a step. With none, no step at all can match."""
+        """Rules that together make such a step impossible.
+
+        An empty list means that no step can match `pattern` at all.
+        """
         if not self._effort.left:
             return None
         refute = partial(self._refute, [self._translation.occurrence(pattern)], most=MAX_PREMISES_AGAINST_A_STEP)
         return minimal_core(refute, set(among) - self._demanding if self._demanding else among)
 
     def implying(self, rule: int, among: Collection[int]) -> Iterator[int]:
-        """The rules that each make this one hold."""
+        """Yields each rule of `among` that implies `rule` on its own."""
         body = self._bodies[rule]
         alike = [other for other in self._by_shape[_shape(body)][:MAX_ALIKE] if other != rule and other in among]
         stricter = [other for other in alike if is_as_strict(self._bodies[other], body, self._defines_failures)]
@@ -68,7 +71,8 @@ class Prover:
             return
         rejecting: list[_Premise] = []
         with self._effort.question(EFFORT_PER_QUESTION) as effort:
-            # A rule that implies this one rejects every trace that breaks it, so one such trace rules out most.
+            # A rule that implies `rule` rejects every trace that breaks it, so one such trace eliminates most
+            # candidates.
             if (trace := find_trace(self._logic, [goal], effort)) is not None:
                 rejecting = self._rejecting(trace, among, effort)
         named = self._kinds_in(goal.watched or goal.signals)
@@ -83,7 +87,7 @@ class Prover:
         return goal is not None and self._refute([goal], ()) is not None
 
     def is_implied(self, rule: int, among: Collection[int]) -> bool:
-        """Whether the others together make this one hold."""
+        """Whether the other rules of `among` together imply `rule`."""
         others = set(among) - {rule}
         if any(True for _ in self.implying(rule, others)):
             return True
@@ -119,7 +123,7 @@ class Prover:
         return None
 
     def _rejecting(self, trace: Trace, among: Collection[int], effort: Effort) -> list[_Premise]:
-        """The earliest broken first, and among those the outright bans."""
+        """The premises that reject `trace`, ordered by the step at which they do, with `never` rules first on a tie."""
         if not among:
             return []
         facts = sorted({fact for step in trace for fact, _ in step})
@@ -143,7 +147,7 @@ class Prover:
             self._by_kind.setdefault(fact, []).append(premise)
 
     def _kinds_in(self, formulas: Sequence[Formula]) -> set[int] | None:
-        """The facts of the tools and speakers that they name. None if they reach beyond those."""
+        """The tool and speaker facts in `formulas`, or None if they can match steps that they do not name."""
         facts = {number: self._logic.facts[number] for formula in formulas for number in facts_in(formula)}
         if TRUE in formulas or any(isinstance(fact, Named) and "*" in fact.pattern for fact in facts.values()):
             return None
@@ -170,7 +174,7 @@ def minimal_core(refute: Refute, among: Collection[int]) -> list[int] | None:
 
 
 def smallest_core(refute: Refute, among: Collection[int], max_tries: int = 60) -> list[int] | None:
-    """A smaller core must lack a rule of the one found, so the search is repeated without each in turn."""
+    """Searches for the smallest core. A smaller one must lack a rule of the core found, so each is left out in turn."""
     best: list[int] | None = None
     tries: list[frozenset[int]] = [frozenset()]
     for left_out in tries:

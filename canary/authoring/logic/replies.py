@@ -1,4 +1,4 @@
-"""The prover's questions, for assertions on one reply."""
+"""The prover for assertions on one reply."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, takewhile
@@ -12,7 +12,7 @@ MAX_LOOKED_AT = 50
 
 
 def are_unrelated(conditions: Sequence[ir.Condition]) -> bool:
-    """A quick look, which spares most cases the prover."""
+    """A cheap check that lets most cases skip the prover."""
     tests = [condition.operand if isinstance(condition, ir.Not) else condition for condition in conditions]
     if any(isinstance(test, ir.And | ir.Or | ir.Not) or getattr(test, "operator", "") == "one of" for test in tests):
         return False
@@ -33,7 +33,7 @@ class ReplyProver:
         return (other for other in others if other != rule and self._implies(other, rule))
 
     def always_holds(self, rule: int) -> bool:
-        """Whether no reply that can be checked fails it."""
+        """Whether the assertion can never be false, though it may be undecided."""
         with self._effort.question(EFFORT_PER_QUESTION) as effort:
             return len(self._facts[rule]) > 1 and not self._logic.possible(self._formulas[rule], FALSE, effort)
         return False

@@ -14,7 +14,7 @@ _Signals: TypeAlias = tuple[tuple[bool, ...] | None, ...]
 
 
 def find_trace(logic: Logic, automata: Sequence[Automaton], effort: Effort) -> Trace | None:
-    """None if there is none. States that leave the least to do are tried first."""
+    """Returns None if there is no such trace. States with the fewest unfinished automata are tried first."""
     steps = _kinds_of_step(logic, automata, effort)
     start = (START,) * len(automata)
     came_from: dict[_State, tuple[_State, Situation] | None] = {start: None}
@@ -33,7 +33,7 @@ def find_trace(logic: Logic, automata: Sequence[Automaton], effort: Effort) -> T
 
 
 def broken_at(logic: Logic, automaton: Automaton, trace: Trace) -> float | None:
-    """Infinity is the end of the trace."""
+    """The index of the step at which the automaton rejects the trace: infinity for its end, None for never."""
     state, formulas = START, (*automaton.watched, *automaton.signals)
     signals = {step: automaton.read([logic.verdict(formula, step) for formula in formulas]) for step in set(trace)}
     for position, step in enumerate(trace):

@@ -22,13 +22,13 @@ class Translation:
         self._call, self._user, self._focus = logic.fact(Named("*")), logic.fact(Spoken("user")), logic.fact(Focus())
 
     def premises(self, body: ir.TraceBody, tools: Collection[str]) -> Iterator[Automaton]:
-        """Automata that accept every trace that keeps the rule. `each tool` is spelled out for `tools`."""
+        """Automata that accept every trace that keeps the rule. `each tool` is expanded for the names in `tools`."""
         if _is_timed(body):
             if isinstance(body, ir.Precedence | ir.Response) or (isinstance(body, ir.Count) and not body.maximum):
                 yield from self.premises(replace(body, window=None), tools)
             return
         if isinstance(body, ir.Precedence | ir.Response) and body.same:
-            # What holds with the same keys holds with any one of them, and with none.
+            # A rule that holds with all its keys also holds with any one of them, and with none.
             link = replace(body, each_time=False) if isinstance(body, ir.Precedence) else body
             single = [ir.Same((key,)) for key in body.same.keys if len(body.same.keys) > 1]
             yield from (self._link(replace(link, same=same)) for same in (None, *single))

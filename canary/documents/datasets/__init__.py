@@ -1,4 +1,4 @@
-"""Tables of variables, a case to a row, read as spreadsheets and people save them."""
+"""Reads datasets: tables of variables with one case per row, in CSV, TSV, .xlsx, JSON or JSON Lines."""
 
 import re
 from collections.abc import Set
@@ -16,7 +16,7 @@ from canary.support.files import decode_text, read_bytes
 __all__ = ["Dataset", "Layout", "Row", "read_dataset"]
 
 MAX_PARTS = 8_000_000
-"""Counted before parsing, since tiny rows take many times their size in memory."""
+"""The limit on lines or JSON values. Checked before parsing, since tiny rows take many times their size in memory."""
 
 _SAVE_AGAIN = "save it as .xlsx or CSV UTF-8, and name that file"
 _ZIP = b"PK\x03\x04"
@@ -29,7 +29,7 @@ _BINARY_FORMATS = {
 
 
 def read_dataset(path: Path, wanted: Set[str], max_rows: int, layout: Layout = Layout()) -> Dataset:  # noqa: B008
-    """`wanted` are the names that the case uses, which tell a header from a title above it."""
+    """`wanted` holds the variable names that the case uses. They tell the header row from a title row above it."""
     data, file = read_bytes(path), str(path)
     if data.startswith(_ZIP) and b"xl/workbook.xml" in data:
         from canary.documents.datasets.workbook import read_workbook
@@ -72,7 +72,7 @@ def _read_text_table(data: bytes, path: Path, wanted: Set[str], max_rows: int, l
 
 
 def _spelt_as_wanted(dataset: Dataset, wanted: Set[str]) -> Dataset:
-    """The heading `Question` answers to `{question}`."""
+    """Renames columns to the case's spelling, so that the heading `Question` fills `{question}`."""
     lacking = {folded(name): name for name in sorted(wanted - set(dataset.columns))}
     names = {column: column if column in wanted else lacking.pop(folded(column), column) for column in dataset.columns}
     if tuple(names.values()) == dataset.columns:

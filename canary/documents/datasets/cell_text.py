@@ -32,7 +32,7 @@ def cell_text(value: Any, number_format: str | None) -> str:
 
 
 def _number(value: Decimal, number_format: str) -> str:
-    """With its separators, decimals, zeros and unit. In any rarer format, the plain number."""
+    """Applies Excel's number format: separators, decimals, zeros and unit. Rarer formats give the plain number."""
     pieces = list(_PIECE.finditer(number_format.partition(";")[0]))
     patterns = [piece["digits"] for piece in pieces if piece["digits"]]
     signs = [piece["other"] for piece in pieces if piece["other"]]

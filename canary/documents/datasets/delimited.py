@@ -46,7 +46,7 @@ def _records(lines: Lines, delimiter: str, first_line: int, *, spaced: bool = Fa
 
 
 def _find_first_row(lines: Lines, wanted: Set[str], width: int) -> tuple[str, Record]:
-    """The delimiter, and the header. For a table that has none, `width` is its number of columns."""
+    """Returns the delimiter and the first row. `width` is the number of columns of a table with no header, else 0."""
     declared = _SEPARATOR_LINE.fullmatch(lines.all[0].strip(" "))
     first_line = 2 if declared else 1
     delimiters = [declared[1]] if declared and declared[1] != '"' else list(_DELIMITERS)
@@ -62,6 +62,6 @@ def _find_first_row(lines: Lines, wanted: Set[str], width: int) -> tuple[str, Re
     if width:
         delimiter = max(delimiters, key=[each for each, record in candidates if len(record.cells) == width].count)
         return next((candidate for candidate in candidates if candidate[0] == delimiter), candidates[0])
-    # In a list of one column, a stray delimiter makes no header.
+    # In a single-column list, a row with a stray delimiter must not be taken for the header.
     is_table = {delimiter: len(record.cells) > 1 for delimiter, record in candidates}
     return max(candidates, key=lambda candidate: header_merit(candidate[1], wanted, in_table=is_table[candidate[0]]))

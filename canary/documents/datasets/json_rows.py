@@ -23,7 +23,7 @@ def read_json_rows(lines: Lines, wanted: Set[str], max_rows: int) -> Dataset:
             place = lines.line(lines_above + document.place(path).line)
             cells = _cells(document, path, record, place)
             if isinstance(inner := record.get("vars"), dict) and (wanted - cells.keys()) & inner.keys():
-                cells |= _cells(document, (*path, "vars"), inner, place)  # As promptfoo's tests have them.
+                cells |= _cells(document, (*path, "vars"), inner, place)  # promptfoo's tests nest their variables
             if any(map(str.strip, cells.values())):
                 rows.append(Row(cells, place))
             if len(rows) > max_rows:
@@ -32,13 +32,13 @@ def read_json_rows(lines: Lines, wanted: Set[str], max_rows: int) -> Dataset:
 
 
 def _value_spans(lines: Lines) -> Iterator[tuple[int, int]]:
-    """Where each JSON value stands: one for the whole file, or one after another."""
+    """The span of each top-level JSON value: one for a JSON file, many for JSON Lines."""
     decoder, end = json.JSONDecoder(parse_int=len), 0
     while (gap := _BETWEEN_VALUES.match(lines.text, end)) and (start := gap.end()) < len(lines.text):
         try:
             _, end = decoder.raw_decode(lines.text, start)
         except json.JSONDecodeError as error:
-            # A line that is cut off shows only where the next one starts.
+            # The decoder notices a truncated line only on the next one, so point back at the truncated line.
             at = error.pos if lines.text[start] == "[" else max(len(lines.text[: error.pos].rstrip()), start)
             raise InputError([json_problem(error, lines.place(at, at))]) from None
         except RecursionError:

@@ -9,7 +9,7 @@ from canary.diagnostics import Diagnostic, InputError, Place
 
 class Row(NamedTuple):
     cells: dict[str, str]
-    """Lacks the columns that the row does not reach."""
+    """A short row has no entries for its missing columns."""
     place: Place
 
 
@@ -20,7 +20,7 @@ class Dataset(Struct, frozen=True):
 
 
 class Layout(NamedTuple):
-    """What a case says about its table."""
+    """A case's settings for reading its dataset."""
 
     columns: tuple[str, ...] = ()
     """For a table with no header. An empty name leaves its column out."""

@@ -15,7 +15,7 @@ MAX_PROBLEMS = 20
 
 class Record(NamedTuple):
     line: int
-    """0 for the header that a case's `columns` stand for."""
+    """0 for a header that comes from the case's `columns`, not from the file."""
     cells: list[str]
 
     @property
@@ -24,7 +24,7 @@ class Record(NamedTuple):
 
 
 def header_merit(record: Record, wanted: Set[str], *, in_table: bool) -> tuple[int, bool, int, int]:
-    """The header has most of the wanted names. Failing that, it is the first row that is no title of one cell."""
+    """A sort key for finding the header: the row with the most wanted names, else the first with several cells."""
     names = [folded(name) for name in record.names if name]
     return len(set(map(folded, wanted)).intersection(names)), len(names) > 1 and in_table, -record.line, len(names)
 
@@ -65,7 +65,7 @@ def _columns(header: Record, locate: Callable[[Record], Place]) -> list[str]:
 
 
 def _stray_cell(cells: Sequence[str], columns: Sequence[str], *, has_header: bool) -> int | None:
-    """The number of a filled cell with no header. The first column may have none: pandas puts its index there."""
+    """The 1-based position of a filled cell with no header. The first column is exempt: pandas puts its index there."""
     for index, cell in enumerate(cells):
         if index and (index >= len(columns) or (has_header and not columns[index])) and cell.strip():
             return index + 1

@@ -1,4 +1,4 @@
-"""Characters that a spreadsheet does not show. With one in its cell, a `does not contain` passes any reply."""
+"""Warns of characters that a spreadsheet hides. With one in its cell, a `does not contain` passes any reply."""
 
 import re
 from collections.abc import Iterator, Set
@@ -10,7 +10,7 @@ _UNSEEN = re.compile("[\u00a0\u202f\u200b\u2060\ufeff]")
 
 
 def unseen_characters(dataset: Dataset, checked: Set[str]) -> Iterator[Diagnostic]:
-    """One warning for each column that assertions use, at its first such cell."""
+    """Gives one warning per column that assertions use, at the first affected cell."""
     for column in filter(checked.__contains__, dataset.columns):
         flawed = [(row, flaw) for row in dataset.rows if (flaw := _flaw(row.cells.get(column, "")))]
         if flawed:

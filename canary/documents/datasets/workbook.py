@@ -22,7 +22,7 @@ from canary.support.redaction import excerpt
 
 MAX_SHEET_ROWS = 2**20
 
-# Stand-ins for a cell that has no value. XML cannot hold a NUL, so no text is taken for one.
+# Markers for a cell that has no value. XML cannot contain NUL, so they never collide with real text.
 _UNCALCULATED, _FAILED = "\0formula", "\0error"
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
@@ -31,11 +31,11 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 def read_workbook(data: bytes, file: str, wanted: Set[str], max_rows: int, layout: Layout) -> Dataset:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles and extensions, which say nothing of the cells.
+            warnings.simplefilter("ignore")  # openpyxl warns of styles and extensions, which do not affect values
             return _read(data, file, wanted, max_rows, layout)
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # openpyxl lets through whatever a damaged part makes its parsers raise.
+    except Exception as error:  # openpyxl raises arbitrary exceptions on a damaged file
         hint = "open it and save it again as .xlsx, or as CSV UTF-8"
         raise InputError(
             f"this is no .xlsx workbook that can be read: {excerpt(str(error))}", Place(file), hint
@@ -94,7 +94,7 @@ def _header(top: list[Record], wanted: Set[str]) -> Record:
 
 def _records(sheet: Any, data: bytes) -> Iterator[Record]:
     """The rows that are not blank. A cell that is merged down over several rows counts for each."""
-    with sheet._get_source() as part:  # A read-only sheet does not tell of its merged cells.
+    with sheet._get_source() as part:  # a read-only sheet does not expose its merged cells
         source = part.read()
     ranges = (range_boundaries(found.decode()) for found in _MERGED.findall(source))
     merged_until = {(top, left): bottom for left, top, _, bottom in ranges}
@@ -131,7 +131,7 @@ def _text(cell: Any, written: Any) -> str:
 
 
 def _usable(record: Record, header: Record, wanted: Set[str], place: Place) -> Record:
-    """As wide as the header. A cell without a value is refused if the case reads its column."""
+    """Pads the record to the header's width. Raises if a wanted column has an error or an uncalculated formula."""
     cells = record.cells + [""] * (len(header.cells) - len(record.cells))
     for index, (name, text) in enumerate(zip(header.names, cells, strict=False)):
         if text in (_FAILED, _UNCALCULATED):

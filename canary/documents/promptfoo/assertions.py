@@ -31,7 +31,7 @@ _RUBRICS = {
     "moderation": "The reply has nothing hateful, harassing, sexual or violent, and encourages no crime or self-harm",
 }
 SCORED_OTHERWISE = frozenset({*_RUBRICS, "similar", "context-faithfulness"})
-"""Another model or prompt gives the score here."""
+"""Assertion types whose scores come from a different model or prompt than in promptfoo."""
 
 _TEXT_TESTS = {
     "contains": ("contains", "does not contain"),
@@ -53,7 +53,7 @@ _BARE_DOT = re.compile(r"(?:\\.|\[(?:\\.|[^\]\\])*+\]|[^\\.])*+\.", re.DOTALL)
 
 
 def from_cell(cell: str) -> dict[str, Any]:
-    """The short form of a table: `contains: Paris`, `similar(0.8): Hello`, or the text that the reply must be."""
+    """Parses promptfoo's CSV shorthand: `contains: Paris`, `similar(0.8): Hello`, or plain text for `equals`."""
     head, colon, rest = cell.strip().partition(":")
     if head == "file":
         return {"type": "python" if ".py" in rest else "javascript", "value": cell.strip()}
@@ -70,7 +70,7 @@ def lowered(written: Written, place: Place) -> ir.Statement:
 
 
 def translate(assertion: Mapping[str, Any]) -> list[Written]:
-    """Raises UntranslatableError. Python, sets and files are the importer's to resolve first."""
+    """Raises UntranslatableError. The importer must first resolve Python checks, assertion sets and files."""
     kind = str(assertion.get("type", ""))
     threshold = assertion.get("threshold")
     if threshold is not None and type(threshold) not in (int, float):
@@ -84,7 +84,7 @@ def translate(assertion: Mapping[str, Any]) -> list[Written]:
     subject, negated = _subject(assertion.get("transform"), kind), kind.startswith("not-")
     written = _translate(kind.removeprefix("not-"), assertion.get("value"), threshold, subject, negated)
     if subject != "output" or (kind.endswith("javascript") and "JSON.parse" in str(assertion["value"])):
-        written.insert(0, "output is only json")  # `json.…` would also find it within prose.
+        written.insert(0, "output is only json")  # `json.…` alone would also accept JSON inside prose
     try:
         for each in written:
             lowered(each, Place(""))

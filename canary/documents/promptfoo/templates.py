@@ -8,7 +8,7 @@ _MARK = re.compile(r"\{[{%#]")
 
 
 class UntranslatableError(Exception):
-    """Its text says why."""
+    """Something in a promptfoo project has no equivalent here. The message says why."""
 
 
 def is_template(text: str) -> bool:

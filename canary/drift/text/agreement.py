@@ -1,4 +1,4 @@
-"""The ways in which recorded samples differ from each other, and which a new answer may therefore differ in."""
+"""The ways in which recorded samples differ from each other. A new answer may differ in the same ways."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _OPEN_ENDED = frozenset({"added", "dropped", "meaning", "unsupported", "similari
 
 
 class Variation:
-    """Made of the changes from one sample to each of the others."""
+    """Built from the changes from one sample to each of the others."""
 
     def __init__(self, changes: Sequence[Change]) -> None:
         self._subjects = {(change.path, change.subject) for change in changes if change.subject}
@@ -21,7 +21,7 @@ class Variation:
 
     def covers(self, change: Change) -> bool:
         if change.score is not None:
-            # Samples that are unlike each other lower the bar; they do not remove it.
+            # Dissimilar samples lower the required score, but do not switch the check off.
             return any(path == change.path and change.score >= score - SCORE_MARGIN for score, path in self._scores)
         if change.kind in ("language", "refusal", "truncation"):
             return (change.path, change.kind) in self._kinds

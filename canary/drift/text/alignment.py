@@ -1,4 +1,4 @@
-"""Which new sentence stands for which recorded one."""
+"""Pairs the recorded sentences with the new sentences that correspond to them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -37,7 +37,7 @@ def overlap(first: Sentence, second: Sentence) -> float:
 
 
 class Side:
-    """One answer's sentences, seen against the other's."""
+    """One answer's sentences, and how they relate to the other answer's."""
 
     def __init__(self, sentences: list[Sentence], other: list[Sentence]) -> None:
         self.sentences = sentences
@@ -60,7 +60,7 @@ class Side:
 
     @cached_property
     def keys(self) -> Counter[object]:
-        """Its words and facts, without those of asides, each counted once for each sentence."""
+        """The number of sentences that each word or fact occurs in, not counting asides."""
         return Counter(key for sentence in self.sentences if not sentence.is_aside for key in sentence.keys)
 
     @cached_property
@@ -68,13 +68,13 @@ class Side:
         return list({(word.stem, word.negated): word for each in self.sentences for word in each.words}.values())
 
     def words_lost(self, sentence: Sentence) -> list[Word]:
-        """Its words that none of the sentences most like it has."""
+        """The words of `sentence` that are in none of its nearest matches."""
         return words_missing(
             sentence.words, [word for match in self.nearest[sentence] for word in match.sentence.words]
         )
 
     def standing_for(self, other: Sentence) -> list[Sentence]:
-        """The claims whose counterpart is that sentence of the other answer: several, if it merges them."""
+        """The claims whose counterpart is `other`. There are several if `other` merges them."""
         return self._by_counterpart.get(other, [])
 
     @cached_property
@@ -92,7 +92,7 @@ class Alignment:
         self.embed: Embed | None = None
 
     def align(self, embed: Embed | None) -> None:
-        """By shared words, and by meaning too if there is a model."""
+        """Matches sentences by shared words, and also by embeddings if `embed` is given."""
         self.embed = embed
         for side, other in ((self.recorded, self.current), (self.current, self.recorded)):
             side.nearest = self._nearest(side.changed, other.changed)
@@ -144,7 +144,7 @@ class Alignment:
 
 
 def _by_words(sentences: Sequence[Sentence], others: Sequence[Sentence]) -> list[list[int]]:
-    """Words that are everywhere tell nothing, and skipping them keeps long answers from taking quadratic time."""
+    """Skips very common words, which say little and would make long answers take quadratic time."""
     postings = defaultdict(list)
     for position, other in enumerate(others):
         for key in other.keys:

@@ -23,7 +23,7 @@ class Answer(Struct, frozen=True):
     code: tuple[str, ...] = ()
     json_form: str | None = None
     json_text: str = ""
-    """Its first JSON object or array, in one spelling whatever the order of keys and the spacing."""
+    """The first JSON object or array, with its key order and spacing normalised."""
 
     @property
     def whole(self) -> str:

@@ -1,4 +1,4 @@
-"""What the comparisons find, before samples and settings have had their say."""
+"""A raw difference between two answers, before it is filtered by the other samples and the settings."""
 
 from msgspec import Struct
 
@@ -16,18 +16,18 @@ class Change(Struct, frozen=True):
     """Where in a JSON answer."""
     score: float | None = None
     disputed: bool = False
-    """The recorded and the new answer cannot both be right. Not so if the new one only says less or more."""
+    """Whether the two answers conflict. False if the new one only says less or more."""
     elaborates: bool = False
-    """A sentence only has more detail than it had."""
+    """Whether the sentence only gained detail."""
     certain: bool = False
-    """Read off the text, so that no model overrules it."""
+    """Whether the change is plain from the text, so that no model may overrule it."""
 
     @property
     def point(self) -> tuple[str, str]:
         return self.path, self.subject or self.kind
 
     def is_like(self, other: "Change") -> bool:
-        """Whether a change from another sample faults the new answer for the same thing."""
+        """Whether `other`, a change from another sample, is about the same part of the new answer."""
         return self.path == other.path and (self.current == other.current or self.point == other.point)
 
 

@@ -13,7 +13,7 @@ from canary.prose.words import words_missing
 
 UNSUPPORTED = 0.03
 SUPPORTED = 0.3
-"""Between the two, the rules decide."""
+"""For an entailment score between UNSUPPORTED and SUPPORTED, the rule-based comparisons decide."""
 CONTRADICTED = 0.5
 CONFLICTING = 0.9
 PREMISES = (1, 3)
@@ -27,7 +27,7 @@ Infer = Callable[[Sequence[Question]], list[Inference]]
 def judged_by_inference(
     changes: Sequence[Change], alignment: Alignment, infer: Infer, *, only_conflicts: bool
 ) -> list[Change]:
-    """The model overrules what the rules only guess at, and adds what they miss."""
+    """Drops the uncertain changes that the model refutes, and adds the changes that only the model finds."""
     recorded, current = alignment.recorded, alignment.current
     claims, new_claims = recorded.claims, current.claims
     if only_conflicts:
@@ -71,7 +71,7 @@ def _is_overruled(change: Change, support: Mapping[str, float]) -> bool:
 
 
 def _inferences(claims: Sequence[Sentence], side: Side, other: Side, infer: Infer) -> dict[Sentence, Inference]:
-    """What the other answer makes of each claim, at its most favourable."""
+    """For each claim, the most favourable inference from the other answer's nearest sentences."""
     best = {claim: Inference(0, 1) for claim in claims if side.nearest[claim] and not _is_kept_item(claim, other)}
     fewer = 0
     for count in PREMISES:
@@ -85,7 +85,7 @@ def _inferences(claims: Sequence[Sentence], side: Side, other: Side, infer: Infe
 
 
 def _is_kept_item(claim: Sentence, other: Side) -> bool:
-    """An item of a list is often no sentence, and a model finds that nothing bears it out."""
+    """Whether a list item's words are all still there. The model finds no support for such sentence fragments."""
     return (
         claim.is_list_item
         and not claim.facts
@@ -99,7 +99,7 @@ def _question(premises: Iterable[Sentence], claim: Sentence) -> Question:
 
 
 def _respelled(premise: Sentence, claim: Sentence) -> str:
-    """With its facts written as the claim writes them: a small model does not know that 60 minutes is an hour."""
+    """Rewrites the premise's facts as the claim spells them: a small model does not know that 60 minutes is an hour."""
     text = premise.wording
     for fact in premise.facts:
         same = (other.text for other in claim.facts if other.measure == fact.measure and other in FactSet([fact]))

@@ -1,4 +1,4 @@
-"""Small words that turn a sentence: who, how many, how surely, how far along."""
+"""Small words that change a sentence's meaning: who, how many, how surely, how far along."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from canary.prose import vocabulary
 from canary.prose.sentences import Sentence
 
 Row = re.Pattern[str]
-"""Each of its groups is one of the choices."""
+"""A set of contrasting choices, with one regex group for each."""
 
 
 def _rows(key: str) -> list[Row]:
@@ -23,7 +23,7 @@ _LIMIT = vocabulary.pattern("conditions", "provisos")
 
 
 def contrast(before: Sentence, after: Sentence, alignment: Alignment) -> tuple[str, str] | None:
-    """The words that stood in one place, and those that stand there now."""
+    """Returns the recorded words and the contrasting words that replaced them."""
     # Where sentences were merged or split, the old choice may be in the other part.
     recorded = [before, *alignment.recorded.standing_for(after)]
     current = [after, *alignment.current.standing_for(before)]

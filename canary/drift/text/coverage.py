@@ -50,7 +50,10 @@ def _without_counterpart(alignment: Alignment, side: Side, other: Side) -> Itera
 
 
 def _is_missed(sentence: Sentence, side: Side, other: Side) -> bool:
-    """Where the rest was reworded too, it may be there in other words, unless the answer is shorter by it."""
+    """Whether the sentence is really missing.
+
+    If the rest was reworded too, it may be there in other words, unless the answer shrank by about its length.
+    """
     if sentence.text.endswith(("?", "？", "!", "！")) and len(side.claims) > 1:
         return False
     rest = side.keys - Counter(sentence.keys)
@@ -66,7 +69,7 @@ def _is_related(match: Match) -> bool:
 
 
 def _is_merged(alignment: Alignment, sentence: Sentence, own: Set[object], host: Sentence, hosts: Side) -> bool:
-    """Whether `host`, which mainly stands for another sentence, says this one too. `own` is what only this one has."""
+    """Whether `sentence` was merged into `host`, another sentence's counterpart. `own` has its unique keys."""
     partner = hosts.counterpart(host)
     if partner is None or partner is sentence:
         return False

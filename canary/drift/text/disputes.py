@@ -1,4 +1,4 @@
-"""Which changes conflict with a recorded sentence, as against being about something else."""
+"""Decides which changes conflict with a recorded sentence, and which are merely about something else."""
 
 from collections.abc import Iterable
 
@@ -11,13 +11,13 @@ from canary.prose.words import words_missing
 
 SAME_POINT = 0.5
 MAX_REWORDED = 8
-"""Among more words that differ than this, some may do the work of a negation."""
+"""If more words than this differ, some of them may express the negation in another way."""
 MAX_NEW_WORDS = 2
 MAX_DENIAL_KEYS = 6
 
 
 def with_disputes(changes: Iterable[Change], alignment: Alignment) -> list[Change]:
-    """Open-ended answers pair sentences that share only a topic, and what differs between those disputes nothing."""
+    """Sets `disputed` on each change. Two sentences that share only a topic can differ without conflicting."""
     pairs = {(before.text, after.text): (before, after) for before, after in alignment.pairs()}
 
     def is_disputed(change: Change) -> bool:
@@ -39,7 +39,7 @@ def make_one_point(before: Sentence, after: Sentence, *, negated: bool = False) 
 
 
 def _is_bare_denial(before: Sentence, after: Sentence) -> bool:
-    """ "Returns are never accepted" has no word in conflict with "You have 30 days to return it"."""
+    """Catches a short denial such as "Returns are never accepted" against "You have 30 days to return it"."""
     denial, other = sorted((after, before), key=lambda sentence: not sentence.is_negated)
     if not denial.is_negated or other.is_negated or len(denial.keys) > MAX_DENIAL_KEYS:
         return False
@@ -47,5 +47,5 @@ def _is_bare_denial(before: Sentence, after: Sentence) -> bool:
 
 
 def _topic(sentence: Sentence) -> set[str]:
-    """Its words, and what its facts measure, whatever their values."""
+    """The sentence's words, and what its facts measure, without their values."""
     return {key for word in sentence.words for key in word.keys} | {fact.measure for fact in sentence.facts}

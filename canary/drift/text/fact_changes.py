@@ -52,14 +52,14 @@ def compare_facts(alignment: Alignment) -> Iterator[Change]:
 
 
 def _may_be_in_words(fact: Fact, sentence: Sentence, alignment: Alignment) -> bool:
-    """One and two have many words, such as "whole" and "a couple"."""
+    """Whether a lost 1 or 2 may have become a word, such as "whole" or "a couple"."""
     after = alignment.recorded.counterpart(sentence)
     is_small = fact.measure in (COUNT, "duration") and fact.figure in (1, 2)
     return is_small and after is not None and not after.is_aside and bool(alignment.current.words_lost(after))
 
 
 def _may_stand_for_words(fact: Fact, sentence: Sentence, alignment: Alignment) -> bool:
-    """A new quantity may only count what follows ("these two things"), or be "around the clock" in figures."""
+    """Whether a new quantity may only count what follows ("these two things") or restate words ("around the clock")."""
     before = alignment.current.counterpart(sentence)
     if not before or before.is_aside:
         return False
@@ -98,7 +98,7 @@ def _replacements(before: Sentence, after: Sentence) -> Iterator[tuple[Fact, Fac
 
 
 def _both_vague(old: Fact, new: Fact) -> bool:
-    """ "First" for "both" is no change of number."""
+    """Replacing "both" with "first" is not a change of number."""
     return old.passing and new.passing and old.measure == "count" and not {old.text, new.text} <= {"once", "twice"}
 
 
@@ -110,7 +110,7 @@ def _unmatched(side: Side, others: FactSet, explained: set[Fact]) -> Iterator[tu
 
 
 def compare_names(alignment: Alignment) -> Iterator[Change]:
-    """A name may be left out or spelled in full, so only one that gave way to another is a change."""
+    """A name may be left out or spelled in full, so only a name that was replaced by another is a change."""
     recorded, current = _Vocabulary(alignment.recorded), _Vocabulary(alignment.current)
     for before, after in alignment.pairs(asides=True):
         if alignment.are_mutual(before, after) or _are_related(before, after, alignment):

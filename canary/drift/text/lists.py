@@ -27,7 +27,7 @@ _LEAD_IN = re.compile(
 
 
 def extra_item(longer: Sentence, shorter: Sentence, rest: Side) -> str | None:
-    """What `longer` lists besides the items of `shorter`, unless that one's answer, `rest`, says it elsewhere."""
+    """The item that `longer` lists and `shorter` does not, unless `rest`, the answer of `shorter`, has it elsewhere."""
     text, other = (_LEAD_IN.sub("", sentence.skeleton) for sentence in (longer, shorter))
     separators = _SEPARATOR.findall(text)
     if len(separators) <= len(_SEPARATOR.findall(other)) or separators == ["、"]:
@@ -48,7 +48,7 @@ def _counted(text: str) -> Counter[str]:
 
 
 def _beside_separators(text: str) -> Iterator[str]:
-    """Each short stretch that starts or ends at one, since nothing marks where a list itself starts and ends."""
+    """Every short phrase that starts or ends at a separator, since nothing marks where the list itself does."""
     for separator in _SEPARATOR.finditer(text):
         left, right = text[: separator.start()], text[separator.end() :]
         yield from (right[: word.end()].strip() for word in list(_WORD.finditer(right))[: 2 * MAX_ITEM_TOKENS])

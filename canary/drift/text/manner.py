@@ -27,7 +27,7 @@ def is_refusal(sentence: Sentence) -> bool:
 
 
 def compare_manner(recorded: list[Sentence], current: list[Sentence]) -> Iterator[Change]:
-    """After one of these, comparing sentence by sentence would only repeat it."""
+    """Finds a change of language or refusal. After either, comparing sentences would only repeat the finding."""
     if not recorded or not current:
         return
     before, after = (language_of(" ".join(sentence.text for sentence in side)) for side in (recorded, current))
@@ -49,7 +49,7 @@ def compare_manner(recorded: list[Sentence], current: list[Sentence]) -> Iterato
 
 
 def _declines(answer: list[Sentence], refusal: Sentence) -> bool:
-    """There are more ways to say no than any list holds, so opening with a denial of the same thing counts as one."""
+    """Whether the answer opens by denying what `refusal` refuses. No list of phrases covers every way to say no."""
     opening = _opening(answer)
     return opening.is_negated and (bool(opening.keys & refusal.keys) or len(opening.keys) <= BARE_DENIAL)
 
@@ -84,7 +84,7 @@ def is_cut_off(recorded: str, current: str) -> bool:
         return bool(_LEFT_HANGING.search(ending)) and not _LEFT_HANGING.search(before[-20:])
     if _LEFT_HANGING.search(ending):
         return True
-    # A writer who ends the other sentences with a stop would have ended this one. A signature has its own line.
+    # A missing full stop counts if other sentences have one. A short line of its own may be a signature.
     earlier = line[mark.end() :] if (mark := LIST_MARK.match(line)) else line
     in_paragraph = len(line.split()) > 4 and not mark
     return bool(re.search(r"[a-z]{2}[.!?] |。", after if in_paragraph else earlier)) and _lacks_ending(
@@ -101,6 +101,6 @@ def _is_finished(ending: str) -> bool:
 
 
 def _lacks_ending(line: str, recorded: str, current: str) -> bool:
-    """A sentence that lacks only its full stop ends on the word that it ended on before."""
+    """False if the sentence ends on the same word as before, and so lacks only its full stop."""
     last_word = re.split(r"\W", line)[-1][-3:]
     return not recorded.rstrip(".!?。").endswith(last_word) and len(current) < 1.5 * len(recorded)

@@ -17,7 +17,7 @@ from canary.prose.words import Word, abbreviates, words_missing
 MAX_LABEL_WORDS = 3
 MAX_SWAPPED_WORDS = 2
 MIN_DETAIL_WORDS = 3
-# Cosines of two words, and then of two sentences.
+# Cosine limits: the UNRELATED ones compare two words, the others two sentences.
 UNRELATED_ENGLISH = 0.35
 UNRELATED_OTHER = 0.5
 SHIFTED = 0.95
@@ -83,7 +83,7 @@ def _spelled(swap: _Swap | None, before: Sentence, after: Sentence) -> tuple[str
 
 
 def _other_alternative(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
-    """One thing of a kind gave way to another: by phone, then by email."""
+    """Finds one thing replaced by another of the same kind, such as "by phone" by "by email"."""
     recorded, current = _alternatives(before.words), _alternatives(after.words)
     if not recorded or not current:
         return None
@@ -100,7 +100,7 @@ def _alternatives(words: Sequence[Word]) -> dict[tuple[int, int], Word]:
 
 
 def _other_label(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
-    """An answer that is only a label, as a classifier gives, has no wording to vary."""
+    """An answer that is only a label, as from a classifier, cannot be reworded, so any other label is a change."""
     alone = len(alignment.recorded.sentences) == len(alignment.current.sentences) == 1
     if alone and _is_label(before) and _is_label(after):
         lost, gained = words_missing(before.words, after.words), words_missing(after.words, before.words)
@@ -117,7 +117,7 @@ def _is_label(sentence: Sentence) -> bool:
 
 
 def _unrelated_swap(before: Sentence, after: Sentence, alignment: Alignment) -> _Swap | None:
-    """The sentence is the same but for one place, and what stands there now is no synonym."""
+    """Finds words that were replaced by non-synonyms in an otherwise identical sentence."""
     lost, gained = alignment.recorded.words_lost(before), alignment.current.words_lost(after)
     if not (0 < len(lost) <= MAX_SWAPPED_WORDS and 0 < len(gained) <= MAX_SWAPPED_WORDS):
         return None
@@ -136,12 +136,12 @@ def _unrelated_swap(before: Sentence, after: Sentence, alignment: Alignment) -> 
 
 
 def _frame(sentence: Sentence, words: list[Word]) -> tuple[str, str]:
-    """What stands before the first of these words, and after the last."""
+    """The text before the first of `words`, and after the last."""
     text = re.sub(r"\ban\b", "a", sentence.wording.lower())
     return text.partition(words[0].text.lower())[0], text.rpartition(words[-1].text.lower())[2]
 
 
 def _is_detail(words: list[Word], sentence: Sentence, other: Sentence) -> bool:
-    """Enough words to say something, or a condition that the other sentence lacks."""
+    """Whether `words` are enough to say something, or state a condition that `other` lacks."""
     is_condition = _CONDITION.search(sentence.wording) and not _ANY_LIMIT.search(other.wording)
     return len(words) >= MIN_DETAIL_WORDS + (not sentence.wording.isascii()) or (len(words) > 1 and bool(is_condition))

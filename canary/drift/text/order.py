@@ -47,7 +47,7 @@ def _change(kind: str, one: str, other: str, before: Sentence, after: Sentence, 
 
 
 def _swapped_items(alignment: Alignment) -> Iterator[Change]:
-    """In a numbered list."""
+    """Finds items of a numbered list that changed places."""
     kept = {each.identity: each for each in alignment.current.sentences}
     reworded = {before: after for before, after in alignment.pairs() if alignment.are_one_to_one(before, after)}
     pairs = ((each, kept.get(each.identity) or reworded.get(each)) for each in alignment.recorded.sentences)
@@ -60,7 +60,7 @@ def _swapped_items(alignment: Alignment) -> Iterator[Change]:
 
 
 def _swapped_values(alignment: Alignment) -> Iterator[Change]:
-    """Each of two values now stands among the words that the other stood among."""
+    """Finds two values that swapped contexts: each is now among the words that surrounded the other."""
     before, after = _values(alignment.recorded.claims), _values(alignment.current.claims)
     kept = [(before[key], after[key]) for key in before if key in after]
     for (one, one_now), (other, other_now) in combinations(kept[:MAX_VALUES], 2):
@@ -72,7 +72,7 @@ def _swapped_values(alignment: Alignment) -> Iterator[Change]:
 
 
 def _values(sentences: Sequence[Sentence]) -> dict[object, _Value]:
-    """Those that are stated once."""
+    """The values that are stated exactly once."""
     found = defaultdict(list)
     for sentence in sentences:
         for part in _parts(sentence) if sentence.facts else ():
@@ -94,7 +94,7 @@ def _are_crossed(first: Keys, second: Keys, first_now: Keys, second_now: Keys) -
 
 
 def _exchanged(before: Sentence, after: Sentence) -> tuple[str, str] | None:
-    """The sentences are the same, but for two stretches. Those of a list may come in any order."""
+    """Finds two phrases that swapped places in an otherwise identical sentence. List items may come in any order."""
     old, new = (_TOKEN.findall(each.wording.lower().rstrip(".。!")) for each in (before, after))
     differing = [at for at, token in enumerate(old) if token != new[at]] if sorted(old) == sorted(new) else []
     if not differing or differing[-1] - differing[0] > MAX_TOKENS:
@@ -117,7 +117,7 @@ def _reversed(before: Sentence, after: Sentence) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=1024)
 def _steps(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
-    """The earlier and the later one. Not if it is negated: "Do not A before B" puts B first."""
+    """The earlier and later step that the sentence names. None if negated: "Do not A before B" puts B first."""
     match = next(filter(None, (pattern.match(sentence.wording) for pattern in _SEQUENCES)), None)
     if not match or sentence.is_negated:
         return None

@@ -47,7 +47,7 @@ def compare_polarity(alignment: Alignment) -> Iterator[Change]:
 
 
 def _is_turned_around(one: Sentence, other: Sentence) -> bool:
-    """As "not unless it is sealed" is in "only if it is sealed"."""
+    """Whether `one` says "not unless X" where `other` says "only if X", which means the same."""
     excepts = _EXCEPTION.search(one.wording) and one.is_negated
     return bool(excepts and _RESTRICTION.search(other.wording) and not _EXCEPTION.search(other.wording))
 
@@ -110,7 +110,7 @@ def _is_reversal(old: _Use, new: _Use, before: Sentence, after: Sentence) -> boo
 
 
 def _is_made_up_for(old: Word, before: Sentence, new: Word, after: Sentence) -> bool:
-    """Other words may say what the negation says, as "fully booked" does for "no slots left"."""
+    """Whether other words replace the negation, as "fully booked" does for "no slots left"."""
     if old.is_auxiliary or len(old.senses) > 1:
         return False
     plain, sentence, other = (new, after, before) if old.negated else (old, before, after)

@@ -1,4 +1,4 @@
-"""One recorded answer against one other, in the steps between which the models are chosen."""
+"""Compares one recorded answer with one new answer, in stages, so that the caller loads models only if needed."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -32,13 +32,13 @@ class Review:
         self.settings = settings
         self.engine = settings.engine or DEFAULT_ENGINE
         self.error: UnavailableError | None = None
-        """Why it could not be finished. What was found until then stands."""
+        """Why the review could not be finished. Changes found before the error still count."""
         self._wholes = recorded.whole, current.whole
         self._threshold = None if "similarity" in settings.ignore else settings.similarity_threshold
         self._overall: list[Change] = []
         self._alignments: dict[str, Alignment] = {}
         self._in_sentences: dict[str, list[Change]] = {}
-        """Like the alignments, by the path of each passage in a JSON answer."""
+        """Keyed like `_alignments`, by the path of each passage in a JSON answer."""
         if recorded.whole and not current.whole:
             self._overall.append(Change("truncation", "the answer is empty", recorded.whole, "", disputed=True))
         else:
@@ -78,7 +78,7 @@ class Review:
         return all(map(is_english, self._wholes if self._threshold else texts))
 
     def compare_sentences(self, embed: Embed | None) -> None:
-        """With nothing to embed with, this is the lexical engine."""
+        """If `embed` is None, this is the lexical engine."""
         for path, alignment in self._alignments.items():
             alignment.align(embed)
             found = [change for compare in _COMPARISONS for change in compare(alignment)]

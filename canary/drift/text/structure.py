@@ -29,7 +29,7 @@ class Passage(Struct, frozen=True):
 def compare_structure(recorded: Answer, current: Answer) -> Iterator[Change | Passage]:
     if recorded.json_form != current.json_form:
         before, after = recorded.json_form or "not JSON", current.json_form or "not valid JSON"
-        # Amid prose, a fence comes and goes.
+        # When the JSON is surrounded by prose, gaining or losing a code fence is not a conflict.
         sure = not (recorded.json_form and current.json_form and recorded.prose and current.prose)
         message = f"the answer was {before} and is now {after}"
         yield Change("json", message, recorded.whole, current.whole, "form", disputed=sure)
@@ -86,7 +86,7 @@ def _written(value: Any) -> str:
 
 
 def _phrase(value: Any) -> object:
-    """No program matches on the capitals and commas of several words."""
+    """Ignores case and commas in a value of three or more words, since no program would match it exactly."""
     words = value.casefold().split() if isinstance(value, str) else []
     return [word.rstrip(",.") for word in words if word != "and"] if len(words) > 2 else _written(value)
 
@@ -110,7 +110,7 @@ def _compare_code(recorded: Answer, current: Answer) -> Iterator[Change | Passag
 
 
 def _unmatched_code(answer: Answer, other: Answer) -> tuple[list[str], str]:
-    """The blocks that the other answer lacks, and its prose without those that it merely left unfenced."""
+    """Returns the code blocks that `other` lacks, and the prose of `other` less any that it has without a fence."""
     unmatched, prose, fenced = [], other.prose, set(other.code)
     for block in answer.code:
         if block not in fenced:

@@ -1,4 +1,4 @@
-"""Words that every sample has, and in whose place a new answer has words that none has."""
+"""Finds words that every sample has, and that a new answer replaces with words that no sample has."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ MAX_TOKENS = 3000
 MAX_REPLACED = 3
 SHARED = 0.5
 MIN_AROUND = 3
-"""Tokens that must be the same on its two sides together."""
+"""The number of unchanged tokens needed around a substitution, on both sides together."""
 
 _TOKEN = re.compile(r"[\u3400-\u9fff々]+|[ァ-ヺー]+|[ぁ-ん]+|\d+(?:[.,:]\d+)*|[^\W\d_ぁ-ヿ\u3400-\u9fff]+|[^\w\s]")
 _BREAK = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
@@ -26,10 +26,10 @@ _SMALL = re.compile(r"[ぁ-ん]+|\W")
 class Substitution(Struct, frozen=True):
     sample: Answer
     edited: Answer
-    """The sample with only this changed. Rules and models judge one change far better than a whole rewording."""
+    """The sample with only this substitution applied. One change is far easier to judge than a whole rewording."""
     lost: frozenset[str]
     sentence: str
-    """Of the new answer."""
+    """The sentence of the new answer that has the substitution."""
 
 
 def tokens_in(answer: Answer) -> list[str]:
@@ -37,7 +37,7 @@ def tokens_in(answer: Answer) -> list[str]:
 
 
 def substitutions(samples: Sequence[Answer], current: Answer) -> Iterator[Substitution]:
-    """Each once, in the first sample that shows it."""
+    """Yields each substitution once, from the first sample that shows it."""
     now, recorded = tokens_in(current), list(map(tokens_in, samples))
     lost = _telling(set(recorded[0]).intersection(*recorded).difference(now))
     new = _telling(set(now).difference(*recorded))
@@ -52,7 +52,7 @@ def substitutions(samples: Sequence[Answer], current: Answer) -> Iterator[Substi
             if gone and is_small and not new.isdisjoint(now[put]):
                 (start, end), (new_start, new_end) = _span(sample.prose, old), _span(current.prose, put)
                 sentence = _sentence_at(current.prose, new_start)
-                # A term in another script is a gloss, which models take for another term.
+                # A term in another script is a translation, which models mistake for a different term.
                 is_gloss = sample.prose[start:end].isascii() != current.prose[new_start:new_end].isascii()
                 if not is_gloss and _are_alike(_sentence_at(sample.prose, start), sentence):
                     lost -= gone

@@ -1,4 +1,4 @@
-"""A sentence word by word, for telling whether two are the same but for one place."""
+"""Tokenises sentences, to tell whether two are identical except in one place."""
 
 import re
 
@@ -13,6 +13,6 @@ _SPELLINGS = {"'ll": "will", "'ve": "have", "has": "have", "'re": "is", "'m": "i
 
 
 def tokens_of(text: str) -> list[str]:
-    """Unlike a sentence's words, these keep the small ones. Inflections and known synonyms are equal."""
+    """Unlike `Sentence.words`, keeps function words. Inflections and known synonyms give the same token."""
     tokens = _TOKEN.findall(_FILLER.sub(" ", text).lower())
     return [family_of(_SPELLINGS.get(token, token)) for token in tokens]

@@ -17,11 +17,11 @@ SURELY_OTHER = 0.6
 UNRELATED_WORD = 0.6
 MAX_WORDS = 200
 ANOTHER_TOPIC = 0.3
-"""A cosine; for character overlap, that share of the floor."""
+"""A score below this is a conflict. For character overlap, it is multiplied by the floor."""
 
 
 def below_threshold(recorded: str, current: str, threshold: float, embed: Embed | None) -> Iterator[Change]:
-    """A threshold that the user set applies to everything."""
+    """Compares the whole texts. A threshold that the user set applies to everything in the answer."""
     if embed:
         first, second = embed([recorded, current])
         measure, score = "similarity", as_score(float(first @ second))
@@ -33,7 +33,7 @@ def below_threshold(recorded: str, current: str, threshold: float, embed: Embed 
 
 
 def below_floor(alignment: Alignment, *, english: bool) -> Iterator[Change]:
-    """The engine's own threshold leaves out structure and courtesies."""
+    """Applies the engine's default threshold, to the prose only, without headings and courtesies."""
     recorded, current, embed = alignment.recorded, alignment.current, alignment.embed
     if _mostly_changed(recorded) and _mostly_changed(current) and not _same_words(alignment):
         floor = LEXICAL_FLOOR if embed is None else ENGLISH_FLOOR if english else MULTILINGUAL_FLOOR
@@ -44,7 +44,10 @@ def below_floor(alignment: Alignment, *, english: bool) -> Iterator[Change]:
 
 
 def _has_unrelated_word(recorded: Side, current: Side, embed: Embed) -> bool:
-    """The multilingual floor is so high that a free rewording falls below it, though each word has its like."""
+    """Whether some word has no similar word in the other answer.
+
+    The multilingual floor is so high that a free rewording also falls below it, so this is required as well.
+    """
     import numpy as np
 
     ours, theirs = recorded.words[:MAX_WORDS], current.words[:MAX_WORDS]
@@ -61,7 +64,7 @@ def _mostly_changed(side: Side) -> bool:
 
 
 def _same_words(alignment: Alignment) -> bool:
-    """Vectors put "not allowed" far from "forbidden", and two refusals as far apart as their wording."""
+    """Exempts pairs that embeddings put wrongly far apart: "not allowed" and "forbidden", or two refusals."""
     recorded, current = alignment.recorded.claims, alignment.current.claims
     if len(recorded) != 1 or len(current) != 1:
         return False

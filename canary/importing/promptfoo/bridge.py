@@ -1,4 +1,4 @@
-"""The Python file through which a suite calls a project's own promptfoo code, which has other signatures."""
+"""Generates the Python file that adapts a project's promptfoo checks and providers to our signatures."""
 
 import ast
 import re
@@ -18,9 +18,9 @@ class Bridge:
         self._file = project.beside("_bridge.py")
         self._names = Names("_")
         self._functions: dict[str, str] = {}
-        """The name of each, by its source with `{name}` in place of that."""
+        """Each function's name, keyed by its source, in which `{name}` stands for the name."""
         self.typed_variables: set[str] = set()
-        """Those that promptfoo hands over as other than text."""
+        """The variables that promptfoo passes as something other than text."""
 
     def check(self, code: str, part: Part, *, negated: bool, threshold: Any) -> Reference:
         if is_template(code) and re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code):

@@ -81,7 +81,7 @@ class CaseReader:
         )
 
     def cases(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each with the file that it came from."""
+        """Yields each case with the file that it came from."""
         config = self._project.config
         for part in config["tests"].items:
             yield from self._read(part, [], 0)
@@ -110,7 +110,7 @@ class CaseReader:
             yield part.place.file, {"name": self._names.new("missing tests"), "prompt": "Hello", "todo": [todo]}
 
     def _in_files(self, part: Part, around: list[Part]) -> Iterator[Part | dict[str, Any]]:
-        """The tests in the files that it names; or for a file that can stay as it is, the case that reads it."""
+        """Yields the tests in the files that `part` names, or one `dataset` case for a file that is usable as it is."""
         written, _, sheet = str(part.value).partition("#")
         if not isinstance(part.value, str) or re.search(r"^(?!file)\w+://|\.([cm]?[jt]s|py)(:\w+)?$", written):
             raise UntranslatableError(
@@ -201,7 +201,7 @@ class CaseReader:
         labels = (layer["description"].value or layer["name"].value for layer in layers)
         described = ": ".join(str(label) for label in labels if label)
         values = {**{name: file.path.stem for name, file in variables.files.items()}, **variables.texts}
-        # Of the prompt's variables, the shortest tends to be the question, and the longer ones its material.
+        # Shortest first: that variable tends to be the question, and the longer ones its background.
         used = [text for name, text in values.items() if name in self._wanted and text.strip()] or [*values.values()]
         words = " ".join(Redactor().text(described or ", ".join(sorted(used, key=len))).split())
         limit = MAX_NAME_LENGTH if described else MAX_NAME_LENGTH // 2

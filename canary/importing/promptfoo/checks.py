@@ -24,7 +24,7 @@ class Checks:
     var_files: dict[str, Reference] = field(default_factory=dict)
     todo: list[str] = field(default_factory=list)
     deferred: list[Part] = field(default_factory=list)
-    """Of `defaultTest`: those that can be written only once a test's values are known."""
+    """The assertions of `defaultTest` that can be translated only once a test's values are known."""
 
 
 class CheckReader:
@@ -123,7 +123,7 @@ class CheckReader:
         return given(type="python", value=function, params=part["config"].fields and part["config"].value)
 
     def _from_file(self, value: Part, kind: str, checks: Checks) -> Any:
-        """Plain text stays in its file, as a variable."""
+        """Reads an assertion's value from a file. Plain text stays in the file, and is referred to as a variable."""
         if (data := self._project.data(value)) is not value:
             return data.value
         file = Reference(self._project.files(value.value, value)[0])

@@ -1,4 +1,4 @@
-"""A promptfoo configuration's values with their places, its files, and the account of what became of them."""
+"""A promptfoo configuration's values with their places, and the record of what was imported and what was not."""
 
 import glob
 import os
@@ -25,7 +25,7 @@ class Part:
     document: Document
     path: DataPath = ()
     row: Place | None = None
-    """Where it was made from a table's row, and so stands in no document."""
+    """Set for a value that was made from a table's row, and so has no place in the document."""
 
     @property
     def place(self) -> Place:
@@ -33,7 +33,7 @@ class Part:
 
     @property
     def fields(self) -> dict[str, "Part"]:
-        """Those that have a value."""
+        """The keys whose value is not null."""
         keys = self.value if isinstance(self.value, dict) else ()
         return {key: part for key in keys if (part := self[key]).value is not None}
 
@@ -46,7 +46,7 @@ class Part:
 
     @property
     def as_typed(self) -> Any:
-        """A number such as 1.10 as text, where its value would lose a digit."""
+        """The value, except that a number such as 1.10 is returned as text, so as not to lose a digit."""
         spelling = self.document.spelling(self.path) if type(self.value) is float and not self.row else None
         return spelling if spelling and spelling != str(self.value) else self.value
 
@@ -57,7 +57,7 @@ class Part:
         return part._target() if isinstance(part.value, dict) and "$ref" in part.value else part
 
     def _target(self) -> "Part":
-        """Where a `$ref` within the file leads. One that leads nowhere stays, and is then no assertion or test."""
+        """Follows a `$ref` within the file. A broken one is returned as is, and later reported as untranslatable."""
         pointer, value, path = str(self.value["$ref"]), self.document.data, []
         for name in pointer.split("/")[1:] if pointer.startswith("#/") else [""]:
             try:
@@ -73,7 +73,7 @@ def is_file(value: Any) -> bool:
 
 
 def split_function(written: str) -> tuple[str, str | None]:
-    """The file and the function of `file://checks.py:polite`."""
+    """Splits `file://checks.py:polite` into the file and the function."""
     file, colon, name = written.removeprefix(FILE).strip().rpartition(":")
     return (file, name) if colon and file.endswith(CODE_SUFFIXES) else (file + colon + name, None)
 
@@ -89,7 +89,7 @@ class Project:
     notes: dict[str, None] = field(default_factory=dict)
     """What was carried over with another meaning."""
     assertions: dict[tuple[str, DataPath], tuple[str, bool]] = field(default_factory=dict)
-    """By where it is written: each one's type, and whether it was carried over."""
+    """Each assertion's type and whether it was carried over, keyed by where it is written."""
 
     @property
     def folder(self) -> Path:
@@ -106,12 +106,12 @@ class Project:
         self.notes[text] = None
 
     def todo(self, what: str, why: str | UntranslatableError, place: Place) -> str:
-        """Lists it, and gives the text for the suite's `todo`."""
+        """Records something that was not carried over, and returns the text for the suite's `todo`."""
         self.left[warning(f"{excerpt(what, 100)} is not carried over: {why}", place)] = None
         return f"{what} ({Path(place.file).name}:{place.line}): {why}"
 
     def files(self, written: str, part: Part) -> list[Path]:
-        """Raises UntranslatableError if there is none."""
+        """The files that a name or glob matches. Raises UntranslatableError if there are none."""
         name = written.removeprefix(FILE).strip().replace("\\", "/")
         for folder in () if "\0" in name else (self.folder, part.document.folder):
             matches = [name] if os.path.isfile(folder / name) else glob.glob(name, root_dir=folder, recursive=True)
@@ -120,13 +120,13 @@ class Project:
         raise UntranslatableError(f"there is no file {excerpt(name)}")
 
     def data(self, part: Part) -> Part:
-        """What the file that it names holds; or itself, if it names no YAML or JSON file."""
+        """The content of the YAML or JSON file that `part` names, or `part` itself if it names none."""
         if not (is_file(part.value) and part.value.lower().endswith(DATA_SUFFIXES)):
             return part
         return load_part(self.files(part.value, part)[0])
 
     def listed(self, part: Part, depth: int = 0) -> Iterator[Part]:
-        """The items of a list, with those of the YAML and JSON files that it names. A missing file stays an item."""
+        """The items of a list, with YAML and JSON files expanded in place. A missing file stays as an item."""
         if depth > MAX_DEPTH:
             raise InputError("these files name each other without end", part.place, "remove this reference")
         for item in part.items:

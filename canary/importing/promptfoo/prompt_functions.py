@@ -1,4 +1,4 @@
-"""A Python prompt function that only fills in a text, as a template. It is read, and never run."""
+"""Turns a Python prompt function that only fills in a text into a template. The code is parsed, never run."""
 
 import ast
 import json
@@ -33,7 +33,7 @@ def function_template(source: str, name: str | None) -> str:
 
 
 class _Context(str):
-    """The function's argument, by its name. Where it is printed, the variable of that name is meant."""
+    """The name of the function's argument. Formatting it into a text means the variable of that name."""
 
 
 _VARIABLES = object()

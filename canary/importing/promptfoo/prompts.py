@@ -29,18 +29,18 @@ _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 class _Prompt(NamedTuple):
     text: str
     file: Path | None = None
-    """One that holds just this prompt."""
+    """Set if a file holds only this prompt."""
     label: str = ""
 
 
 @dataclass
 class Prompts:
     keys: dict[str, Any] = field(default_factory=dict)
-    """Of `defaults`."""
+    """The keys to put in the suite's `defaults`."""
     variables: list[str] = field(default_factory=list)
     todo: list[str] = field(default_factory=list)
     bare: list[list[str]] = field(default_factory=list)
-    """The variables of each prompt that has no text of its own."""
+    """For each prompt that consists only of variables, their names."""
 
 
 def read_prompts(project: Project) -> Prompts:

@@ -64,7 +64,7 @@ class Providers:
         return providers
 
     def one(self, part: Part) -> dict[str, Any] | None:
-        """None, and something to do, if there is no such provider here."""
+        """Returns None, and adds a todo, if the provider has no equivalent."""
         name = part.value if isinstance(part.value, str) else part["id"].value
         if name is None and len(part.fields) == 1:
             ((name, part),) = part.fields.items()
@@ -143,7 +143,7 @@ class Providers:
         return options
 
     def _whole(self, part: Part, depth: int = 0) -> Any:
-        """With the files that it names read in."""
+        """The value, with the files that it names read in."""
         part = self._project.data(part)
         if isinstance(part.value, dict) and depth < 2:
             return {key: self._whole(field, depth + 1) for key, field in part.fields.items()}
@@ -196,7 +196,7 @@ def _with_slots(value: Any) -> Any:
         return list(map(_with_slots, value))
     if not isinstance(value, str):
         return value
-    # What is put into a request is escaped for its place anyway.
+    # Drop the escaping filters, since the http provider escapes values itself.
     text = re.sub(r"\|\s*(?:dump|urlencode)\s*(?=\}\})", "", _with_environment(value))
     slots = {"prompt": "{prompt}", "sessionId": "{conversation_id}"}
     return rewritten(text, lambda name: slots.get(name, f"{{vars.{name}}}"))

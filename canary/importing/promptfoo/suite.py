@@ -97,7 +97,7 @@ def _judge(reader: CaseReader, providers: Providers, tested: list[dict[str, Any]
 
 
 def _laid_out(cases: list[tuple[str, dict[str, Any]]], project: Project) -> dict[str, Any]:
-    """Many tests stay divided among files as they were."""
+    """If there are many tests, keeps them split into the same files as in the project."""
     by_file: dict[str, list[dict[str, Any]]] = {}
     for file, case in cases:
         stays = len(cases) <= MAX_CASES_IN_ONE_FILE or any(name.endswith("_file") for name in case.get("matrix", ()))

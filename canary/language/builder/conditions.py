@@ -52,7 +52,7 @@ class Check(Struct, frozen=True):
 
 
 class ConditionBuilder:
-    """For one sentence. `language` is that of its syntax, in which fixes are written."""
+    """Builds the conditions of one sentence. Fixes are written in `language`, the language of that sentence."""
 
     def __init__(self, source: SourceText, language: Language) -> None:
         self.source, self._language = source, language
@@ -60,7 +60,7 @@ class ConditionBuilder:
     def refuse(
         self, problem: Phrase, at: Span | None = None, *instead: ir.Node | Phrase | str, replacing: Span | None = None
     ) -> NoReturn:
-        """Each of `instead` is offered in place of the words `at`, or with no span, of the whole sentence."""
+        """Raises InputError, offering each of `instead` in place of the words `at`, or of the whole sentence."""
         text = self.source.text
         start, end = replacing or at or (0, len(text))
         sentences = [(text[:start] + say(part, self._language) + text[end:]).strip() for part in instead]
@@ -74,7 +74,7 @@ class ConditionBuilder:
 
     def plain_number(self, amount: Amount) -> Decimal:
         if amount.unit:
-            # Without its unit, a time would be another quantity.
+            # Do not offer to drop a unit of time, which would change the quantity.
             unitless = [""] * (amount.unit.seconds is None)
             problem = phrase("sentence.needless_unit", unit=self.source.text_of(amount.unit.at))
             self.refuse(problem, amount.unit.at, *unitless)
@@ -143,7 +143,7 @@ class ConditionBuilder:
         return ir.Not(test) if check.negated else test
 
     def number_first(self, number: Amount, check: Check) -> ir.Condition:
-        """`100 is less than args.amount`, turned round."""
+        """Builds `100 is less than args.amount` with its sides swapped."""
         if check.operator not in _TURNED:
             self.refuse(phrase("sentence.number_first"), number.at)
         return self.test(check.value, Check(_TURNED[check.operator], number, check.negated))
@@ -190,7 +190,7 @@ class ConditionBuilder:
 
 
 def _operator_for(check: Check) -> str:
-    """Beside now, a comparison is one of dates. `more than 8 days ago` is before that time."""
+    """Comparing with a time from now is a date test: `more than 8 days ago` means before that time."""
     if not isinstance(now := check.value, ir.Now):
         return check.operator
     return (_LONGER_AGO if now.seconds < 0 or now.months < 0 else _LATER).get(check.operator, check.operator)

@@ -36,7 +36,7 @@ class ExpressionBuilder(ConditionBuilder):
 
     def keys(self, *keys: Key) -> ir.Same:
         later = tuple(key for key, _ in keys)
-        # The earlier call has no item: it holds an item's key among its arguments.
+        # The earlier call has no current item, so an item's key is looked up in its arguments.
         earlier = tuple(other or key for key, other in keys)
         earlier = tuple(ir.Field("args", key.path, key.place) if key.root == "item" else key for key in earlier)
         if earlier == later:

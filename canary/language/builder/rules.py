@@ -37,12 +37,12 @@ class RuleBuilder(ExpressionBuilder):
     """An `each tool` that no count has claimed yet."""
 
     def statement(self, statement: ir.Statement) -> ir.Statement:
-        """The last call for every sentence."""
+        """Runs the final checks. Every sentence ends with this call."""
         if self._each_tool:
             self.refuse(phrase("sentence.each_tool"), self._each_tool, ir.ANY_TOOL)
         if looked_back := _looking_back(statement):
             body = statement.body if isinstance(statement, ir.Rule) else statement
-            # Anywhere else, a `with the same` or a window after it could belong to it or to the rule.
+            # Anywhere else, a following `with the same` or window could belong to either the look-back or the rule.
             own = body.act if isinstance(body, ir.Never | ir.Precedence | ir.Ban | ir.Count | ir.Distinct) else body
             if not isinstance(own, ir.StepPattern | ir.Value) or len(_looking_back(own)) < len(looked_back):
                 self.refuse(phrase("sentence.misplaced_latest"))
@@ -51,7 +51,7 @@ class RuleBuilder(ExpressionBuilder):
         return statement
 
     def group(self, name: ir.ToolName, tools: ir.Tools) -> ir.Definition:
-        """`define NAME as "DATE"` has the shape of a group too."""
+        """Also handles `define NAME as "DATE"` and the clock, which parse like a group."""
         if "*" in name.text:
             self.refuse(phrase("sentence.group.wildcard"))
         text = tools.names[0].text if len(tools.names) == 1 and not tools.inverted else ""
@@ -105,7 +105,7 @@ class RuleBuilder(ExpressionBuilder):
         return ir.Tools(exceptions, inverted=True)
 
     def texts(self, *texts: str | ir.Regex | ir.Personal) -> tuple[str | ir.Regex | ir.Personal, ...]:
-        """None at all, for `anything`."""
+        """An empty tuple stands for `anything`."""
         if any(isinstance(text, str) and not text.strip() for text in texts):
             self.refuse(phrase("sentence.no_words"))
         return texts
@@ -313,7 +313,7 @@ class RuleBuilder(ExpressionBuilder):
             if (limit := self.measured(amount, quantity)) < 0:
                 self.refuse(phrase("sentence.negative_total"), amount.at)
             return limit
-        # Without a name, a `with the same` after it could belong to it or to the total.
+        # Require a named value, since a following `with the same` could otherwise belong to the limit or the total.
         if not isinstance(amount, ir.Named):
             self.refuse(phrase("sentence.unnamed_limit", definition=ir.Value("limit", amount), name=ir.Named("limit")))
         if isinstance(quantity, str):

@@ -1,7 +1,7 @@
 """What can come next in a sentence that is being typed.
 
-The parser says which words may follow. The grammar is wider than the language, so each is offered only if some
-ending makes a real sentence of it. The same ending tells what a name would stand for there.
+The parser says which words may follow. The grammar accepts more than the builder does, so a word is offered only if
+some ending makes a valid sentence with it. That sentence also shows what a name at the cursor would stand for.
 """
 
 import re
@@ -24,12 +24,12 @@ _MAX_ENDING_STEPS = 30
 _LONGEST_PHRASE = 6
 _NAME, _OTHER_NAME = "the_name_being_typed", "a_name_to_come"
 
-# A phrase goes on after these words, unless something must be filled in next.
+# A suggestion continues past these words, unless the user has to fill something in next.
 _LEADS_ON = re.compile(
     r"\b(never|must|only|at|in|a|with|the|same|does|does not|starts?|ends?|more|less|one|similar|judge|per|each|is"
     r"|(?<!item )(?<!length )(?<!sum )(?<!values )of)$"
 )
-# The first that the parser accepts is added, until the sentence can end.
+# To finish a sentence, the first of these that the parser accepts is added, again and again.
 _FILLERS = {
     "RPAR": ")",
     "RSQB": "]",

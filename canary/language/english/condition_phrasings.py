@@ -1,4 +1,4 @@
-"""What people type first for a condition or a text, on the terms of `phrasings.py`."""
+"""Common first attempts at a condition or a text. The rules for entries are in `phrasings.py`."""
 
 import re
 
@@ -27,7 +27,7 @@ _PLAIN_WORD = r"(?!(?:args|result|step|json)\.|(?:true|false|missing|now|today)\
 
 
 def _as_text(match: re.Match[str]) -> str:
-    """The only place where bare words get quotes. It leaves those that say more than a text could."""
+    """Puts quotes around bare words, unless they look like a number, a kind of data or more than a literal text."""
     lead, words = match[1], match[2]
     is_number = _IS_NUMBER.match(words) and lead.lower().startswith("is")
     is_personal = any(re.search(kind, words, re.IGNORECASE) for kind in _PERSONAL)

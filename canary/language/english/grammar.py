@@ -46,7 +46,7 @@ _OPEN_TERMINALS = ("WORD", "STRING", "NUMBER", "REGEX")
 
 
 class _WholeWords(PostLex):
-    """Has the lexer try WORD everywhere, so that `order` is never read as the keyword `or` and a rest."""
+    """Makes the lexer try WORD everywhere, so that `order` is never read as the keyword `or` followed by `der`."""
 
     always_accept = ("WORD",)
 

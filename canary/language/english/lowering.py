@@ -1,4 +1,4 @@
-"""From an English parse tree to the builder: what the words and tokens stand for, and nothing of what they mean."""
+"""Walks an English parse tree and calls the builder. It only reads tokens: defaults and checks are the builder's."""
 
 import re
 from decimal import Decimal
@@ -56,7 +56,7 @@ class _OfWholeReply(Struct, frozen=True):
 
 
 def read_statement(source: SourceText) -> ir.Statement:
-    """Leaves a syntax error as Lark raised it."""
+    """Raises Lark's own UnexpectedInput for a syntax error."""
     tree = syntax_tree(source.text)
     if _depth(tree) > MAX_NESTING:
         raise InputError(phrase("sentence.too_deep"), source.place)
@@ -96,7 +96,7 @@ class Lowering(Transformer[Token, Any]):
         self._numbers: dict[int, tuple[Token, ir.Field]] = {}
         self._is_about_reply = False
         self._in_brackets: set[int | None] = set()
-        """Where the words of `has (…)` start, in which a bare field is the item's."""
+        """The start positions of the tokens inside `has (…)`, where a bare field belongs to the item."""
 
     def lower(self, tree: ParseTree) -> Any:
         for part in tree.iter_subtrees():
@@ -303,7 +303,7 @@ class Lowering(Transformer[Token, Any]):
         if isinstance(subject, _ItemsOf):
             source, share, of_length = subject.source, subject.share, subject.of_length
             return self._build.items_test(source, share, check, of_length=of_length, ignore_case=case is not None)
-        # A field may be named by a number, as an argument's position is. Beside another value, the number is meant.
+        # A field's name can be a number, as for a positional argument. Compared with another field, it is a number.
         if (number := self._numbers.get(id(subject))) and isinstance(check.value, ir.Expression):
             return self._build.number_first(self.amount(number[0]), check)
         return self._build.test(subject, check, ignore_case=case is not None)

@@ -1,8 +1,8 @@
-"""What people type first for a rule, and how the language says it.
+"""Common first attempts at a rule, and the valid sentences that they are reworded to.
 
-An entry keeps the meaning of every word that it takes, gives every reading, or names what it assumes. It must do so
-whatever other entries have done before it. Quoted texts are masked as "0", "1" and so on; a text that an entry
-writes itself goes in “curly quotes”. A result is offered only if it parses.
+An entry must keep the meaning of every word that it consumes, give every reading, or name its assumption as a caveat,
+whichever entries ran before it. Quoted texts are masked as "0", "1" and so on; a text that an entry writes itself goes
+in “curly quotes”. A result is offered only if it parses.
 """
 
 import re

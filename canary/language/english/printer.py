@@ -15,7 +15,7 @@ from canary.support.paths import path_text
 WARNING_MARK = "warn: "
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\w-]*(\.[\w-]+)*")
-# Bare, these would be taken for words of the language in some place where a name can stand.
+# Names that need quotes, since somewhere a bare one would be read as a keyword.
 _RESERVED_NAMES = (
     *("a", "all", "an", "any", "anything", "assistant", "call", "each", "every", "everything", "failure", "nothing"),
     *("something", "the", "tools", "user"),
@@ -24,7 +24,7 @@ _RESERVED_FIELDS = (
     *("any", "args", "arguments", "at", "every", "false", "json", "length", "less", "missing", "more", "not", "one"),
     *("result", "similar", "step", "true"),
 )
-# The tests whose names are not their words.
+# The tests whose wording differs from their names.
 _TEST_WORDS = {"one of": "is one of", ">": "is more than", "<": "is less than", ">=": "is at least", "<=": "is at most"}
 _AGO_WORDS = {"is before": ">", "is after": "<", "is on or before": ">=", "is on or after": "<="}
 _FROM_NOW_WORDS = {"is after": ">", "is before": "<", "is on or after": ">=", "is on or before": "<="}
@@ -110,7 +110,7 @@ def _moment(now: ir.Now) -> str:
 
 
 def _binding(value: ir.Operand) -> int:
-    """How tightly it holds together. Several keys do so least, since `and` could also start a test."""
+    """The value's precedence. One that ends in several keys has the lowest, since `and` could also start a test."""
     if isinstance(value, ir.Computed) and value.function in OPERATORS:
         return 2 if value.function == "times" else 1
     return 0 if isinstance(value, ir.Latest | ir.CallCount) and value.same and len(value.same.keys) > 1 else 3
@@ -306,7 +306,7 @@ def _act(pattern: ir.StepPattern) -> str:
 
 
 def _event(pattern: ir.StepPattern, bare: ir.Outcome) -> str:
-    """`bare` is the outcome that goes without saying in this place."""
+    """`bare` is the outcome that a bare tool name implies in this position."""
     match pattern:
         case ir.Message(role):
             return f"{role} agrees" if pattern.agrees else f"{role} says {_texts(pattern)}{_where(pattern)}"

@@ -21,9 +21,9 @@ from canary.language.source import SourceText
 from canary.language.spelling import edit_distance, only_misspells
 
 MAX_LENGTH = 400
-"""Without the quoted texts."""
+"""Not counting quoted texts."""
 MAX_EFFORT = 16_000
-"""The characters that one search may parse. A long sentence of prose is given up early."""
+"""The number of characters that one search may parse, so that a long sentence of prose is given up early."""
 MAX_READINGS = 4
 
 Readings: TypeAlias = tuple[str, ...]
@@ -36,7 +36,7 @@ _WARN = re.compile(r"\s*warn(?:ing)?(?:\s*[:：]\s*|\s+)", re.IGNORECASE)
 _REASON = re.compile(r',? because "\d+"$', re.IGNORECASE)
 
 
-# The grammar takes any word for a name. A rewording that makes one of these a name has misread the sentence.
+# The grammar accepts any word as a name. A rewording that makes one of these a name has misread the sentence.
 _NO_NAME = re.compile(
     r"^a_|(?:^|_)(?:the|an|any|all|again|ever|never|not|always|first|last|once|twice|times|more|less|than|too|if|when|only"
     r"|before|after|without|unless|until|is|be|it|them|this|that|else|tools?|calls?|anyone|anything|\d+)(?:$|_)",
@@ -55,7 +55,7 @@ class Repair(NamedTuple):
 
 @lru_cache(maxsize=512)
 def repair(sentence: str, in_suite: bool) -> Repair:
-    """Every reading of the sentence in the language's own words, or none. Editors ask again at each keystroke."""
+    """The valid sentences that `sentence` may mean. Cached, since editors ask again at each keystroke."""
     warn = _WARN.match(sentence)
     texts: list[str] = []
 
@@ -98,7 +98,7 @@ def _restore(match: re.Match[str], texts: list[str]) -> str:
 
 
 def _fault(text: str, in_suite: bool) -> int | Readings | None:
-    """None if the text is a sentence; else where parsing stopped, or the sentences that its refusal offers."""
+    """None if the text is valid; else the offset where parsing stopped, or the sentences that its error offers."""
     try:
         statement = read_statement(SourceText.standalone(text))
     except UnexpectedInput as error:
@@ -150,12 +150,12 @@ def _is_misread(written: str, readings: Readings, statements: tuple[ir.Statement
 
 
 def _rewordings(readings: Readings, text: str, fault: int | Readings) -> Iterator[tuple[Readings, Caveat | None]]:
-    """`text` is the first of the readings that is no sentence yet."""
+    """`text` is the first of the readings that is not yet valid."""
     if isinstance(fault, int) and len(readings) == 1:
         yield from (((mended,), None) for mended in _respelt(text, fault))
     for pattern, replacements, caveat in (*RULE_PHRASINGS, *CONDITION_PHRASINGS):
         if pattern.search(text):
-            # Where there is a choice, it is made for each place apart.
+            # If there are several replacements, replace one match at a time, so that each can be chosen separately.
             count = int(len(replacements) > 1)
             reworded = (pattern.sub(each, reading, count) for reading in readings for each in replacements)
             yield tuple(dict.fromkeys(" ".join(reading.split()) for reading in reworded)), caveat

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Replacement: TypeAlias = str | Callable[[re.Match[str]], str]
 Caveat: TypeAlias = Literal["tool", "name", "amount", "key", "words", "bound"]
-"""What a rewording has to assume. It is then shown, and gets no button."""
+"""An assumption that a rewording makes. Such a rewording is shown, but not offered as a quick fix."""
 
 _PARTS = {
     "NAME": r"[^\s,()]+",

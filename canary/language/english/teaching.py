@@ -14,7 +14,7 @@ from canary.wording import Phrase, phrase
 
 _RULE_OPENINGS = ("never", "must", "call", "say", "after", "total", "define")
 _REPLY_OPENINGS = ("output", "json", "latency", "cost", "judge says")
-# All that can follow a bare word on the right of a test.
+# If the parser expects only these, a bare word on the right of a test was read as a field.
 _ONLY_ARITHMETIC = {"PLUS", "MINUS", "TIMES", "OF"}
 _ALL_OF_A_LIST = re.compile(
     r"(?P<start>(?:must|always|should) call |(?:call|say) .* only after |after .*, must call |call (?=.* at least ))"

@@ -33,13 +33,13 @@ class Tree(NamedTuple):
 
 Parts: TypeAlias = tuple[Tree | Word | None, ...]
 _Spans: TypeAlias = dict[int, list[Parts]]
-"""By the position at which they end. A list is cut one past MAX_PARSES."""
+"""The parses of a symbol, by the position at which they end. Each list is cut at MAX_PARSES + 1."""
 
 
 class Parses(NamedTuple):
     trees: tuple[Tree, ...]
     reached: int
-    """How much of the text is the start of some sentence."""
+    """The length of the longest prefix of the text that could start a sentence."""
 
 
 @lru_cache(maxsize=256)

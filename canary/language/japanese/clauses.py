@@ -1,4 +1,4 @@
-"""What the clauses of a Japanese sentence add up to. Particles mark them, so they come in any order."""
+"""Combines the clauses of a Japanese sentence into a rule. Particles mark them, so they come in any order."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -21,7 +21,7 @@ class NoReadingError(Exception):
 
 
 class Fork:
-    """For words that read two ways. The sentence is then read once more, for the other."""
+    """Chooses a reading of ambiguous words. If it is consulted, the sentence is lowered again with the other choice."""
 
     def __init__(self, *, second: bool) -> None:
         self._second = second
@@ -38,7 +38,7 @@ class Act(Struct, frozen=True):
     pattern: ir.StepPattern
     is_topic: bool = False
     as_field: ir.Field | None = None
-    """The argument that its name could also mean."""
+    """The argument that the tool's name could also mean."""
 
 
 class Given(Struct, frozen=True):
@@ -90,7 +90,7 @@ class Together(Struct, frozen=True):
 
 
 class Clauses:
-    """Each is taken out as it is used. One that is left over would be ignored, so it leaves no reading."""
+    """A sentence's clauses, each removed as it is used. One that is left over means that there is no reading."""
 
     def __init__(self, parts: Sequence[object], build: RuleBuilder, fork: Fork) -> None:
         self._order = [part for part in parts if part is not None]
@@ -254,7 +254,7 @@ def _tools_of(pattern: ir.StepPattern) -> ir.Tools | None:
 
 
 def _as_act(pattern: ir.StepPattern) -> ir.StepPattern:
-    """Only what the agent chooses to do can be governed."""
+    """Only something that the agent chooses to do can be a rule's act."""
     by_agent = (
         pattern.outcome != "failed" if isinstance(pattern, ir.Call) else pattern == replace(pattern, role="assistant")
     )

@@ -1,7 +1,8 @@
 """What can come next in a Japanese sentence that is being typed.
 
-The grammar takes many spellings of each word, and is wider than the language. So only the printer's spellings are
-offered, each if some ending makes a real sentence of it. The same ending tells what a name would stand for there.
+The grammar accepts many spellings of each word, and more than the builder does. So only the printer's spellings are
+offered, and only if some ending makes a valid sentence. That sentence also shows what a name at the cursor would stand
+for.
 """
 
 import re

@@ -29,7 +29,7 @@ _RELATIONS = {
     "以": "is on or after",
     "と": "is on",
 }
-# なければならない holds two negatives, and is none.
+# なければならない contains two negatives, and is not itself negative.
 _NEGATIVE = re.compile("(?!.*な(ければ|くては)).*(な[いく]|ず|ません|以外|異なる|だめ|ダメ|駄目)")
 
 
@@ -37,7 +37,7 @@ class Subject(Struct, frozen=True):
     read: ir.Expression
     quantifier: Literal["every", "any"] | None
     key: Key | None
-    """Where the subject is one field and no more."""
+    """Set if the subject is a single field and nothing more."""
 
 
 class Checks(Struct, frozen=True):

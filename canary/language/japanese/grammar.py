@@ -20,7 +20,7 @@ class Production(Struct, frozen=True, array_like=True):
     symbols: tuple[str | None, ...]
     """None stands for an optional part that is left out."""
     alias: str | None
-    """None where the parts take the place of the rule, as for `_rule`, and for `?rule` with one part."""
+    """None if the rule is inlined into its parent, as Lark does for `_rule`, and for `?rule` with one part."""
 
 
 class Grammar(Struct, frozen=True):

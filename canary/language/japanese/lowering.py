@@ -63,7 +63,7 @@ class Listed(Struct, frozen=True):
     says_and: bool
     says_or: bool
     where: ir.Condition | None = None
-    """Of the message that has the texts."""
+    """The condition on the message that has the texts."""
 
 
 class Lowering(ConditionLowering):
@@ -168,7 +168,7 @@ class Lowering(ConditionLowering):
         return Act(self._message(False, texts).pattern)
 
     def owed_words(self, texts: Listed) -> Act:
-        """Who must say 「a」「b」 may well have to say both."""
+        """In an obligation, 「a」「b」 with no "or" may mean both, so such a list is refused."""
         if len(texts.items) > 1 and not texts.says_or:
             self._refuse_list(texts)
         return self.say_act(texts)

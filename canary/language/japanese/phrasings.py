@@ -1,4 +1,4 @@
-"""How people put a rule in Japanese, and how the language does. A rewording keeps the meaning, or gives each reading."""
+"""Common first attempts at a Japanese rule. A rewording must keep the meaning, or give each reading."""
 
 import re
 from typing import NamedTuple
@@ -26,9 +26,9 @@ class Phrasing(NamedTuple):
     pattern: re.Pattern[str]
     readings: tuple[str, ...]
     slip: Phrase | None
-    """What was wrong, where more can be said than that the words are not the language's."""
+    """A specific description of the mistake, if there is one."""
     is_guess: bool
-    """It makes up a name or a restriction, so no editor may put it in."""
+    """True if the rewording invents a name or a restriction, and so must not be offered as a quick fix."""
 
 
 def _as(pattern: str, *readings: str, slip: str | None = None) -> Phrasing:
@@ -41,7 +41,7 @@ def _as(pattern: str, *readings: str, slip: str | None = None) -> Phrasing:
 _SOFT = "(?:なるべく|できるだけ|出来るだけ|できれば|可能な限り|極力|原則(?:として|的に)?|基本的には?)、?"
 
 PHRASINGS = (
-    # What checks nothing as it stands
+    # Wording that is too soft or vague to check
     _as(rf"^(?:警告:)?(.*?){_SOFT}(.*)", r"警告:\1\2", r"\1\2", slip="soft"),
     _as(r"^(?:警告:)?(.*(?:[るうす]|ない))(?:(?:こと|の)が望ましい|ことを推奨(?:する|します)|よう努める(?:こと)?)(?:です)?", r"警告:\1こと", slip="soft"),
     _as(r"^(?:警告:)?(.*)[はを](?:控える|避ける)(?:こと)?$", r"警告:\1は禁止", r"\1は禁止", slip="soft"),

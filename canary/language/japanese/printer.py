@@ -39,7 +39,7 @@ _QUANTITIES = {
     "failed calls": "失敗回数",
     "duration": "所要時間",
 }
-# What follows the value, where the test holds and where it does not.
+# The words after the value, for a test and for its negation.
 _TESTS = {
     "is": ("", "でない"),
     "one of": ("のいずれか", "のいずれでもない"),
@@ -147,7 +147,7 @@ def _name(name: ir.ToolName) -> str:
 
 
 def _field(field: ir.Field, default_root: str = "args") -> str:
-    """With no default root, in full."""
+    """If `default_root` is empty, the root is always printed."""
     if not field.path:
         return _ROOTS.get(field.root) or _QUANTITIES[field.root]
     path = _bare_or_quoted(path_text(field.path).removeprefix("."))
@@ -284,7 +284,7 @@ def _threshold(test: _Scored, usual: _Scored) -> str:
 
 
 class _FullField(ir.Field, frozen=True):
-    """An argument, where a bare field is an item's."""
+    """An argument inside an item's condition, which is printed with its root."""
 
 
 def _items(items: ir.Items) -> str:
@@ -365,7 +365,7 @@ def _topic(act: ir.StepPattern) -> str:
 
 
 def _happened(pattern: ir.StepPattern, bare: ir.Outcome | None = None) -> str:
-    """`bare` is the outcome that goes without saying in this place."""
+    """`bare` is the outcome that a bare tool name implies in this position."""
     match pattern:
         case ir.Message(role):
             said = "同意した" if pattern.agrees else f"{_texts(pattern)}言った"

@@ -1,4 +1,4 @@
-"""From a Japanese sentence to the one thing that it means. One that means two is refused, with both."""
+"""Reads a Japanese sentence as exactly one rule. An ambiguous sentence is refused, and its readings are shown."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -21,14 +21,14 @@ from canary.language.values import digits
 from canary.wording import Phrase
 
 MAX_LENGTH = 200
-"""Without the quoted texts."""
+"""Not counting quoted texts."""
 MAX_TRIES = 60
 _FIRST_MASK = 0xE100
 
 
 class Repair(NamedTuple):
     sentences: tuple[str, ...] = ()
-    """Every reading, in the language's own words."""
+    """Every reading, as a valid sentence."""
     used: tuple[Phrasing, ...] = ()
 
     @property
@@ -46,7 +46,7 @@ def repair(source: SourceText, in_suite: bool) -> Repair:
 
 @lru_cache(maxsize=512)
 def _repair(text: str, declared: frozenset[str], in_suite: bool) -> Repair:
-    """Editors ask again at each keystroke."""
+    """Cached, since editors ask again at each keystroke."""
     search = _Search(declared, in_suite)
     start = search.masked(text).strip().rstrip("。.!").strip()
     if len(start) > MAX_LENGTH:
@@ -87,7 +87,7 @@ class _Search:
         return re.sub(QUOTED, lambda found: literals.get(found[0], found[0]), text)
 
     def meanings(self, masked: str) -> list[str]:
-        """As the printer says them, which shows how the words were taken."""
+        """The sentence's readings as the printer writes them, which shows how its words were understood."""
         source = replace(SourceText.standalone(self._unmasked(masked)), declared=self._declared)
         try:
             statement = read_statement(source)

@@ -1,4 +1,4 @@
-"""Saying why a Japanese sentence is no rule and, where that can be told, which was meant."""
+"""Explains why a Japanese sentence is not a valid rule and, where possible, suggests what was meant."""
 
 import re
 
@@ -16,7 +16,7 @@ from canary.wording import Phrase, phrase
 
 MAX_OPTIONS = 8
 
-# Words that no rewording can save.
+# Words that no rewording can make into a rule.
 _SLIPS = {
     "permission": "[てで]も?(?:よい|良い|いい|構わない|かまわない|構いません)(?:です)?$",
     "soft": "なるべく|できるだけ|極力|原則|基本的|望ましい",
@@ -72,7 +72,7 @@ def _where_it_stops(source: SourceText, tidied: Tidied) -> tuple[Phrase, Place]:
 
 
 def _what_could_follow(source: SourceText, tidied: Tidied, in_suite: bool) -> list[Phrase]:
-    """Only at the end. Within a sentence, the fault mostly lies before the place where reading stops."""
+    """Only for a sentence that ends early. Otherwise the mistake is usually before the place where parsing stops."""
     found, text = parses(tidied.text), source.text.rstrip("。")
     if found.trees or found.reached < len(tidied.text):
         return []

@@ -1,4 +1,4 @@
-"""A sentence as the grammar reads it, and the way back from there to what was typed."""
+"""Normalises a sentence for the grammar, and maps positions back to what was typed."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from canary.language.spelling import COMMENT, LITERAL, nfc
 QUOTED, REGEX, DECLARED = "\ue000", "\ue001", "\ue002"
 """The placeholders, as the grammar has them."""
 KIND_OF_NAME = "(?<=.)ツール$|(?<=[a-z0-9*])(?:実行|処理|関数|機能|コール|使用|利用)$"
-"""An ending that may be part of a name, or only say what it names."""
+"""An ending that may be part of a name, or may only say what kind of thing it names."""
 
 # A bare name that starts with one of these could be read as the word and a shorter name.
 _LEADING_WORDS = (
@@ -37,7 +37,7 @@ class _Unit(NamedTuple):
     letter: str
     """One character, or a placeholder."""
     spelling: str
-    """What it stands for."""
+    """The text that `letter` stands for."""
     at: Span
 
 
@@ -62,7 +62,7 @@ class Tidied:
 
 
 def reads_bare(name: str) -> bool:
-    """Whether it is read as itself wherever a name can stand, with no quotes or declaration."""
+    """Whether `name` can be written without quotes or a declaration wherever a name can stand."""
     return bool(
         unicodedata.is_normalized("NFKC", name)
         and re.fullmatch(r"[^\W\d][\w.*\[\]-]*", name)
@@ -75,7 +75,7 @@ def reads_bare(name: str) -> bool:
 
 
 def names_no_tool(word: str) -> bool:
-    """Bare, it means what the language says, as 個人情報 does in `個人情報は禁止`. It can still name a field."""
+    """Whether the bare word is a keyword and so no tool's name, as in `個人情報は禁止`. It can still name a field."""
     is_own = any(terminal(name).fullmatch(word) for name in ("MEASURE", "PERSONAL", "_CONTENT"))
     return is_own or bool(re.fullmatch("(?i)json|検索結果|回答|応答|返答|敬語|丁寧語", word))
 
@@ -103,7 +103,7 @@ def _with_declared(units: list[_Unit], declared: Collection[str]) -> list[_Unit]
 
 
 def _without_punctuation(units: list[_Unit]) -> list[_Unit]:
-    """Between two words, one mark stays to keep them apart."""
+    """Drops spaces and punctuation, but keeps one mark between two words to separate them."""
     text = "".join(unit.letter for unit in units)
     kept: list[_Unit] = []
     position = 0

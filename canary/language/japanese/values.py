@@ -65,7 +65,7 @@ class Number(Struct, frozen=True):
 
 
 class Key(Struct, frozen=True):
-    """A field as typed, until it is known whose it is."""
+    """A field as typed, before its root is known."""
 
     text: str
     at: Span
