@@ -51,7 +51,7 @@ def check_steps(
     from canary.auditing.logs import Log, LogReading
     from canary.auditing.report import build_report
     from canary.auditing.tally import Auditor, open_judge
-    from canary.authoring.idle import idle_rules
+    from canary.authoring.unbreakable_rules import unbreakable_rule_warnings
     from canary.traces.log import Options
     from canary.traces.log_files import find_logs
     from canary.traces.reading import read_value
@@ -73,7 +73,7 @@ def check_steps(
         value = as_value(steps)
         segments = read_value(value, "steps", warn=tally.diagnostics.append, whole_conversations=whole_conversations)
         auditor.check(segments, "steps")
-    tally.diagnostics += idle_rules(policy.ruleset.rules)
+    tally.diagnostics += unbreakable_rule_warnings(policy.ruleset.rules)
     return Outcome(build_report(tally, policy), strict)
 
 
@@ -86,7 +86,7 @@ def run_suite(
     strict: bool = False,
 ) -> Outcome:
     """The arguments are those of `run`: `-k`, `--tag`, `--max-workers` and `--strict`. It writes no file."""
-    from canary.authoring.idle import with_idle_assertions
+    from canary.authoring.unbreakable_rules import with_unbreakable_warnings
     from canary.documents.suite_loader import load_suite
     from canary.running.options import RunOptions
     from canary.running.runner import run_suites
@@ -94,7 +94,7 @@ def run_suite(
     if max_workers is not None and max_workers < 1:
         raise InputError(f"max_workers must be 1 or more, not {max_workers}")
     options = RunOptions(keywords=_listed(keywords), tags=_listed(tags), max_workers=max_workers)
-    result = run_suites([with_idle_assertions(load_suite(Path(path)))], options)
+    result = run_suites([with_unbreakable_warnings(load_suite(Path(path)))], options)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt
     return Outcome(result, strict)

@@ -17,18 +17,18 @@ from canary.wording import phrase
 
 LISTED_REFUSALS = 100
 
-Mark: TypeAlias = tuple[str | None, object]
+StepKey: TypeAlias = tuple[str | None, object]
 """Identifies a step that was seen before: its tool and id, or its role and text."""
 
 
-class Conversation:
+class GuardedConversation:
     def __init__(self, run: TraceRun, redactor: Redactor) -> None:
         self.run, self._redactor = run, redactor
         self.under_way: dict[Hashable, Step] = {}
         self.asked_for: dict[Hashable, Step] = {}
         """By id: the calls of the model's latest message that have not ended."""
         self._refusals: Counter[tuple[str | None, str, Place | None]] = Counter()
-        self._marks: list[Mark] = []
+        self._marks: list[StepKey] = []
         self._told_early: set[Hashable] = set()
 
     @property
@@ -68,7 +68,7 @@ class Conversation:
 
     def follow(self, steps: list[Step], *, calls_have_ended: bool, is_live: bool = True) -> None:
         """Records the new steps of a whole conversation from a framework or a log, which may have been trimmed."""
-        marks: list[Mark] = [(step.tool, step.id) if step.tool else (step.role, step.content) for step in steps]
+        marks: list[StepKey] = [(step.tool, step.id) if step.tool else (step.role, step.content) for step in steps]
         start = _first_new(self._marks, marks)
         if is_live:
             # Timestamp only the current turn. Earlier steps have unknown times, and must not look recent.
@@ -102,7 +102,7 @@ def _is_unanswered(step: Step) -> bool:
     return step.tool is not None and step.id is not None and step.result is None is step.error and not step.original
 
 
-def _first_new(known: list[Mark], marks: list[Mark]) -> int:
+def _first_new(known: list[StepKey], marks: list[StepKey]) -> int:
     """The index of the first new step. If the history was trimmed or summarised, finds the last known steps in it."""
     if marks[: len(known)] == known:
         return len(known)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from canary.api.checks import FilePath, as_policy, as_value
-from canary.api.conversation import Conversation
+from canary.api.conversation import GuardedConversation
 from canary.api.decorated import logged_arguments, name_in_framework
 from canary.api.outcome import Outcome
 from canary.auditing.foresight import reasons
@@ -28,7 +28,7 @@ from canary.traces.native import OTHER_SPELLINGS, make_step
 from canary.traces.step import LOGGED_FIELDS, Step
 
 if TYPE_CHECKING:
-    from canary.api.frameworks.following import Follower
+    from canary.api.frameworks.following import FrameworkFollower
 
 _SOURCE = "guard"
 
@@ -82,10 +82,10 @@ class Guard(StepListener):
         self._judge = open_judge(self._policy)
         self._checker = Checker(self._policy.ruleset, Coverage(), self._judge.ask if self._judge else None)
         self._fields_read = {(each.root, each.path[0]) for each in ir.find(self._policy.ruleset, ir.Field) if each.path}
-        self._conversations: dict[str | None, Conversation] = {}
+        self._conversations: dict[str | None, GuardedConversation] = {}
         self._chosen: ContextVar[str | None] = ContextVar("conversation", default=None)
         self._has_had_several = False
-        self._follower: Follower | None = None
+        self._follower: FrameworkFollower | None = None
         self._lock = threading.RLock()
 
     @classmethod
@@ -172,22 +172,22 @@ class Guard(StepListener):
         guard_agent(agent, self._following())
         return agent
 
-    def _following(self) -> "Follower":
-        from canary.api.frameworks.following import Follower
+    def _following(self) -> "FrameworkFollower":
+        from canary.api.frameworks.following import FrameworkFollower
 
-        self._follower = self._follower or Follower(self)
+        self._follower = self._follower or FrameworkFollower(self)
         return self._follower
 
     def _name(self, trace_id: TraceId | None) -> str | None:
         return self._chosen.get() if trace_id is None else str(trace_id)
 
     @contextmanager
-    def _in(self, trace_id: TraceId | None) -> Iterator[Conversation]:
+    def _in(self, trace_id: TraceId | None) -> Iterator[GuardedConversation]:
         with self._lock, redacting(self._redactor):
             name = self._resolved(trace_id)
             if name not in self._conversations:
                 self._has_had_several |= bool(self._conversations)
-                self._conversations[name] = Conversation(self._checker.start(), self._redactor)
+                self._conversations[name] = GuardedConversation(self._checker.start(), self._redactor)
             yield self._conversations[name]
 
     def _resolved(self, trace_id: TraceId | None) -> str | None:
@@ -204,7 +204,7 @@ class Guard(StepListener):
         with self._in(step.trace_id) as conversation:
             return self._decide(conversation, step)
 
-    def _decide(self, conversation: Conversation, step: Step) -> Decision:
+    def _decide(self, conversation: GuardedConversation, step: Step) -> Decision:
         found = conversation.objections_to(step)
         conversation.note_refusal(step, found)
         return Decision(reasons(found, "error", self._redactor), reasons(found, "warning", self._redactor))
@@ -234,7 +234,7 @@ class Guard(StepListener):
         logged_name = name_in_framework() or name
         call = {"tool": logged_name, "also_named": name if name != logged_name else None}
         call = stamped({"type": "tool_call", **call, "args": logged_arguments(arguments)})
-        around = self._follower.call_around.get() if self._follower else None
+        around = self._follower.enclosing_call.get() if self._follower else None
         if around and around.step.tool == logged_name:
             # An adapter already guards this call.
             yield

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from canary.authoring.names import listed, replacement
 from canary.authoring.parameters import Lookup, Schema, is_list, items_of, look_up
+from canary.authoring.tool_names import listed, replacement
 from canary.diagnostics import Diagnostic, Severity, diagnostic, nearest, warning
 from canary.language import ir
 from canary.language.names import includes

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from canary.authoring.discovery import files_in, is_meant_for_us
-from canary.authoring.kinds import Kind
-from canary.authoring.sample import read_sample
+from canary.authoring.file_kinds import Kind
+from canary.authoring.sample_logs import read_sample_logs
 from canary.authoring.validation import Validation, validate_text
 from canary.diagnostics import Diagnostic, InputError, Place
 from canary.results.common import FAILED, PASSED, Result
@@ -51,7 +51,7 @@ def validate_paths(
     validations: dict[Path, Validation] = {}
     sample = None
     try:
-        sample = read_sample(logs, options or Options()) if logs else None
+        sample = read_sample_logs(logs, options or Options()) if logs else None
     except InputError as error:
         unusable.append(error)
     for path in _distinct_files(paths, skip_unrelated, unusable):
@@ -62,7 +62,9 @@ def validate_paths(
             validations[path] = Validation(diagnostics=tuple(error.diagnostics))
     files = [_summary(path, validation, strict) for path, validation in validations.items()]
     sources: list[Validation | InputError] = [*validations.values(), *unusable]
-    diagnostics = _once_each([Redactor().diagnostic(found) for source in sources for found in source.diagnostics])
+    diagnostics = _without_duplicates(
+        [Redactor().diagnostic(found) for source in sources for found in source.diagnostics]
+    )
     about_logs = sample.warnings if sample else []
     passed = all(file.passed for file in files) and not (strict and about_logs)
     exit_code = InputError.exit_code if unusable else PASSED if passed else FAILED
@@ -73,7 +75,9 @@ def validate_paths(
         files=files,
         errors=[found for found in diagnostics if found.severity == "error"],
         warnings=[*about_logs, *(found for found in diagnostics if found.severity == "warning")],
-        notes=_once_each([Redactor().diagnostic(found) for each in validations.values() for found in each.notes]),
+        notes=_without_duplicates(
+            [Redactor().diagnostic(found) for each in validations.values() for found in each.notes]
+        ),
         sample_traces=len(sample.traces) if sample else None,
     )
 
@@ -107,7 +111,7 @@ def _summary(path: Path, validation: Validation, strict: bool) -> ValidatedFile:
     )
 
 
-def _once_each(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def _without_duplicates(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     """Drops duplicates, which arise when two files include a third by different paths."""
     distinct: dict[object, Diagnostic] = {}
     for found in diagnostics:

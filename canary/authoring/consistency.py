@@ -5,10 +5,10 @@ from typing import Literal, cast
 
 from msgspec import Struct
 
-from canary.authoring.known import is_known_rule
 from canary.authoring.logic.formulas import Effort
 from canary.authoring.logic.prover import EFFORT_IN_ALL, Prover
 from canary.authoring.logic.replies import ReplyProver
+from canary.authoring.supported import is_supported_rule
 from canary.language import ir
 from canary.language.triggers import triggers
 
@@ -37,41 +37,41 @@ def find_flaws(rules: Sequence[ir.Rule], defines_failures: bool, effort: Effort 
     distinct = list({id(rule): rule for rule in rules if id(rule) in kept}.values())
     if on_replies := [rule for rule in distinct if isinstance(rule.body, ir.ReplyCheck)]:
         conditions = [cast(ir.ReplyCheck, rule.body).condition for rule in on_replies]
-        flaws += _Review(on_replies, ReplyProver(conditions, effort)).flaws()
+        flaws += _FlawFinder(on_replies, ReplyProver(conditions, effort)).flaws()
     if on_traces := [
-        rule for rule in distinct if not isinstance(rule.body, ir.ReplyCheck) and is_known_rule(rule.body)
+        rule for rule in distinct if not isinstance(rule.body, ir.ReplyCheck) and is_supported_rule(rule.body)
     ]:
         bodies = [cast(ir.TraceBody, rule.body) for rule in on_traces]
-        flaws += _Review(on_traces, Prover(bodies, defines_failures, effort)).flaws()
+        flaws += _FlawFinder(on_traces, Prover(bodies, defines_failures, effort)).flaws()
     return flaws
 
 
-class _Review:
+class _FlawFinder:
     def __init__(self, rules: Sequence[ir.Rule], prover: Prover | ReplyProver) -> None:
         self._rules, self._prover = rules, prover
-        self._standing = set(range(len(rules)))
-        self._binding = {number for number, rule in enumerate(rules) if rule.severity == "error"}
+        self._remaining = set(range(len(rules)))
+        self._error_level = {number for number, rule in enumerate(rules) if rule.severity == "error"}
 
     def flaws(self) -> list[Flaw]:
         found = list(self._contradictions())
         # Go backwards, so that of two equivalent rules the later one is reported.
-        for number in sorted(self._standing, reverse=True):
-            if flaw := self._needless(number):
+        for number in sorted(self._remaining, reverse=True):
+            if flaw := self._redundancy(number):
                 found.append(flaw)
                 self._withdraw([number])
         if isinstance(self._prover, Prover):
-            found += self._dead_ends(self._prover)
+            found += self._impossible_steps(self._prover)
         return found
 
     def _contradictions(self) -> Iterator[Flaw]:
-        for among in (self._binding, self._standing)[: 1 + (self._binding != self._standing)]:
+        for among in (self._error_level, self._remaining)[: 1 + (self._error_level != self._remaining)]:
             for _ in range(MAX_CONTRADICTIONS):
                 if not (core := self._prover.contradiction(among)):
                     break
                 yield self._flaw("contradiction", core[-1], core)
                 self._withdraw(core)
 
-    def _needless(self, number: int) -> Flaw | None:
+    def _redundancy(self, number: int) -> Flaw | None:
         prover, body = self._prover, self._rules[number].body
         if isinstance(prover, Prover):
             for step in triggers(body):
@@ -87,11 +87,11 @@ class _Review:
             return self._flaw("implied", number, [other])
         return None
 
-    def _dead_ends(self, prover: Prover) -> Iterator[Flaw]:
+    def _impossible_steps(self, prover: Prover) -> Iterator[Flaw]:
         """Rules about a step that several rules together make impossible."""
         seen: list[set[int]] = []
         asked: set[tuple[ir.StepPattern, str]] = set()
-        for number in sorted(self._standing):
+        for number in sorted(self._remaining):
             rule = self._rules[number]
             for step in _expected(rule.body):
                 if (step, rule.severity) in asked:
@@ -106,11 +106,11 @@ class _Review:
 
     def _premises_for(self, number: int) -> set[int]:
         """A rule that only warns cannot make an error-level rule redundant."""
-        return self._binding if number in self._binding else self._standing
+        return self._error_level if number in self._error_level else self._remaining
 
     def _withdraw(self, numbers: Collection[int]) -> None:
-        self._standing.difference_update(numbers)
-        self._binding.difference_update(numbers)
+        self._remaining.difference_update(numbers)
+        self._error_level.difference_update(numbers)
 
     def _flaw(self, kind: FlawKind, number: int, causes: Collection[int], step: ir.StepPattern | None = None) -> Flaw:
         return Flaw(kind, self._rules[number], tuple(self._rules[cause] for cause in causes), step)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from canary.authoring.kinds import broken_text_is_ours, is_ours
+from canary.authoring.file_kinds import broken_text_is_ours, is_ours
 from canary.diagnostics import InputError
 from canary.documents.yaml_document import parse_document
 from canary.support.files import MAX_TEXT_BYTES, decode_loosely, read_bytes, unreadable

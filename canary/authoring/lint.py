@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from canary.authoring.arguments import wrong_arguments
 from canary.authoring.consistency import Flaw, find_flaws
 from canary.authoring.flaw_messages import describe
-from canary.authoring.names import replacement, unknown_tools
 from canary.authoring.surprises import surprises_in_policy
+from canary.authoring.tool_names import replacement, unknown_tools
 from canary.diagnostics import Diagnostic, Place, diagnostic
 from canary.documents.policy import Policy
 from canary.engine.checker import check_example

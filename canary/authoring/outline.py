@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec import Struct
 
 from canary.authoring.discovery import text_is_meant_for_us
-from canary.authoring.kinds import Kind, kind_of
-from canary.authoring.mending import mend
+from canary.authoring.file_kinds import Kind, kind_of
+from canary.authoring.yaml_repair import repair_yaml
 from canary.diagnostics import Place, Problems
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.documents.references import find_file
@@ -75,11 +75,11 @@ class Slot(Struct, frozen=True):
         return self.escaped(text)
 
 
-class Outline:
+class DocumentOutline:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
         self.is_text = file.lower().endswith(TEXT_SUFFIXES)
-        self.document: Document | None = None if self.is_text else mend(text, file)
+        self.document: Document | None = None if self.is_text else repair_yaml(text, file)
         self.kind: Kind | None = "policy" if self.is_text else kind_of(self.document and self.document.data)
 
     @cached_property

@@ -8,16 +8,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from canary.authoring.names import listed
-from canary.authoring.sample import Sample
+from canary.authoring.sample_logs import SampleLogs
 from canary.authoring.surprises import is_another_form, is_committing, rewritten
+from canary.authoring.tool_names import listed
 from canary.diagnostics import Diagnostic, Place, Problems, diagnostic, nearest, note
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.coverage import Coverage
 from canary.language import ir
 from canary.language.reads import fields_read
-from canary.language.spelling import is_slip_for
+from canary.language.spelling import is_typo_for
 from canary.language.text_search import comparable
 from canary.language.triggers import texts_of, triggers
 from canary.language.values import Logged, as_number, as_text, equal
@@ -35,7 +35,7 @@ _FINDS: dict[str, Callable[[str, str], bool]] = {
 }
 
 
-def tried_on(policy: Policy, sample: Sample) -> list[Diagnostic]:
+def check_against_logs(policy: Policy, sample: SampleLogs) -> list[Diagnostic]:
     """Returns the warnings that `trace` would give, and notes on what never occurs in the logs.
 
     Those are only notes, because a well-behaved agent never does what is banned.
@@ -44,7 +44,7 @@ def tried_on(policy: Policy, sample: Sample) -> list[Diagnostic]:
     with redacting(redactor):
         coverage, broken = _checked(policy, sample)
         warnings = coverage.warnings(policy.tools or (), len(sample.traces))
-        found.add(*(_with_home(each, policy, sample) for each in warnings))
+        found.add(*(_with_location_hint(each, policy, sample) for each in warnings))
         warned = {each.place.short for each in warnings if each.place}
         for number, rule in enumerate(policy.ruleset.rules):
             if rule.place and rule.place.short not in warned:
@@ -56,7 +56,7 @@ def tried_on(policy: Policy, sample: Sample) -> list[Diagnostic]:
     return [redactor.diagnostic(each) for each in found.all]
 
 
-def _checked(policy: Policy, sample: Sample) -> tuple[Coverage, Counter[int]]:
+def _checked(policy: Policy, sample: SampleLogs) -> tuple[Coverage, Counter[int]]:
     coverage, broken = Coverage(), Counter[int]()
     checker = Checker(policy.ruleset, coverage)
     for trace in sample.traces:
@@ -68,31 +68,31 @@ def _checked(policy: Policy, sample: Sample) -> tuple[Coverage, Counter[int]]:
     return coverage, broken
 
 
-def _with_home(found: Diagnostic, policy: Policy, sample: Sample) -> Diagnostic:
+def _with_location_hint(found: Diagnostic, policy: Policy, sample: SampleLogs) -> Diagnostic:
     """If a field is missing from the rule's tools, adds a hint naming other tools whose results have it."""
     for rule in policy.ruleset.rules if found.code == "coverage.no_such_field" else ():
         for tools, field in fields_read(rule):
-            if field.place == found.place and (homes := _homes(field, tools, sample)):
+            if field.place == found.place and (elsewhere := _found_in_other_results(field, tools, sample)):
                 may_recall = isinstance(rule.body, ir.Never)
-                hint = phrase("sample.lives_in" if may_recall else "sample.lives_elsewhere", homes=homes[:3])
+                hint = phrase("sample.lives_in" if may_recall else "sample.lives_elsewhere", homes=elsewhere[:3])
                 return replace(found, hint=diagnostic("", found.place, hint).hint)
     return found
 
 
-def _homes(field: ir.Field, tools: ir.Tools, sample: Sample) -> list[ir.Latest]:
+def _found_in_other_results(field: ir.Field, tools: ir.Tools, sample: SampleLogs) -> list[ir.Latest]:
     own = sample.tools_among(tools)
     if any(other.root == field.root and other.path[-1] == field.path[-1] for t in own for other in sample.fields(t)):
         return []
-    homes = [
+    elsewhere = [
         ir.Latest(other, ir.Tools.named(tool))
         for tool in sample.calls
         for other in sample.fields(tool)
         if tool not in own and other.root == "result" and other.path[-1] == field.path[-1]
     ]
-    return sorted(homes, key=lambda home: (len(home.part.path), str(home)))
+    return sorted(elsewhere, key=lambda home: (len(home.part.path), str(home)))
 
 
-def _absent_tools(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
+def _absent_tools(rule: ir.Rule, sample: SampleLogs) -> Iterator[Diagnostic]:
     absent = [name for name in dict.fromkeys(ir.find(rule.body, ir.ToolName)) if not _is_called(name, sample)]
     if absent:
         close = nearest(absent[0].text, sample.calls, 0.6) if len(absent) == 1 else None
@@ -100,11 +100,11 @@ def _absent_tools(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
         yield note(phrase("sample.no_call", names=names, close=close, tools=tools), absent[0].place or rule.place)
 
 
-def _is_called(name: ir.ToolName, sample: Sample) -> bool:
+def _is_called(name: ir.ToolName, sample: SampleLogs) -> bool:
     return bool(sample.tools_among(ir.Tools((name,))))
 
 
-def _absent_values(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
+def _absent_values(rule: ir.Rule, sample: SampleLogs) -> Iterator[Diagnostic]:
     for call in ir.find(rule.body, ir.Call):
         for test in ir.find(call.where, ir.Test):
             if isinstance(source := test.subject, ir.Field | ir.Latest):
@@ -147,14 +147,14 @@ def _scale(test: ir.Test, values: list[Any]) -> Phrase | None:
     return None
 
 
-def _near_words(rule: ir.Rule, sample: Sample) -> Iterator[Diagnostic]:
+def _near_words(rule: ir.Rule, sample: SampleLogs) -> Iterator[Diagnostic]:
     for message in (step for step in triggers(rule.body) if isinstance(step, ir.Message)):
         wanted = [comparable(text) for text in message.texts if isinstance(text, str)]
         for word in (word for word in wanted if word.isascii() and word.isalpha()):
             words = sample.words(message.role)
             # `surprises.py` already reports the other forms of a committing word.
             near = [other for other in words if is_another_form(word, other) and not is_committing(word)]
-            near += [other for other in words if word not in words and is_slip_for(word, other) and word not in other]
+            near += [other for other in words if word not in words and is_typo_for(word, other) and word not in other]
             if near := [other for other in near if other not in wanted]:
                 meant = rewritten(rule, message, replace(message, texts=(*message.texts, *near[:3])))
                 yield note(phrase("sample.near_word", word=word, near=near[0], meant=meant), rule.place)

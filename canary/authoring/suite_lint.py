@@ -9,9 +9,9 @@ from canary.authoring.flaw_messages import describe
 from canary.authoring.logic.formulas import Effort
 from canary.authoring.logic.prover import EFFORT_IN_ALL
 from canary.authoring.logic.replies import are_unrelated
-from canary.authoring.names import unknown_tools
 from canary.authoring.parameters import Schema
 from canary.authoring.surprises import surprises_in_rule
+from canary.authoring.tool_names import unknown_tools
 from canary.diagnostics import Diagnostic, Place, Severity
 from canary.documents.policy import Policy
 from canary.documents.suite import MODEL_PROVIDERS, Case, Suite

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from canary.authoring.outline import Outline, Slot
+from canary.authoring.outline import DocumentOutline, Slot
 from canary.diagnostics import Diagnostic, warning
 from canary.documents.policy import Policy
 from canary.language.syntax import comment_of, sentence, statement_if_any, syntax_of
@@ -16,7 +16,7 @@ def translate(text: str, policy: Policy, language: Language) -> tuple[str, list[
     warnings: list[Diagnostic] = []
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     pieces, position = [], 0
-    for slot, translated in _sentences(Outline(text, policy.file), policy, language, warnings):
+    for slot, translated in _sentences(DocumentOutline(text, policy.file), policy, language, warnings):
         first, last = slot.ends
         pieces += [text[position : starts[first.line - 1] + first.column - 1], translated]
         position = starts[last.line - 1] + last.column - 1 + last.length
@@ -24,7 +24,7 @@ def translate(text: str, policy: Policy, language: Language) -> tuple[str, list[
 
 
 def _sentences(
-    outline: Outline, policy: Policy, language: Language, warnings: list[Diagnostic]
+    outline: DocumentOutline, policy: Policy, language: Language, warnings: list[Diagnostic]
 ) -> Iterator[tuple[Slot, str]]:
     for slot in outline.slots:
         written = slot.source.text

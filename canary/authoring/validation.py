@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from canary.authoring.kinds import Kind, kind_of, kind_of_broken
+from canary.authoring.file_kinds import Kind, kind_of, kind_of_broken
 from canary.authoring.lint import lint_policy
-from canary.authoring.sample import Sample
-from canary.authoring.sample_checks import tried_on
+from canary.authoring.sample_checks import check_against_logs
+from canary.authoring.sample_logs import SampleLogs
 from canary.authoring.suite_lint import lint_suite
 from canary.diagnostics import Diagnostic, Place, Problems
 from canary.documents.policy import Policy
@@ -37,7 +37,7 @@ class Validation:
     waivers: list[Waiver] | None = None
 
 
-def validate_text(text: str, file: str, access: Access = TRUSTED, sample: Sample | None = None) -> Validation:
+def validate_text(text: str, file: str, access: Access = TRUSTED, sample: SampleLogs | None = None) -> Validation:
     """`file` tells `*.policy` text from YAML, and is where relative paths start. It need not exist.
 
     A policy is also tried on `sample`.
@@ -52,7 +52,7 @@ def validate_text(text: str, file: str, access: Access = TRUSTED, sample: Sample
         if found.kind == "policy":
             found.policy = parse_policy(text, file, access, needs_rules=False)
             problems.add(*found.policy.warnings, *lint_policy(found.policy))
-            problems.add(*(tried_on(found.policy, sample) if sample else ()))
+            problems.add(*(check_against_logs(found.policy, sample) if sample else ()))
         elif found.kind == "suite":
             _validate_suite(document, access, found, problems, sample)
         elif found.kind == "waivers":
@@ -76,7 +76,7 @@ def _parse(text: str, file: str, found: Validation, problems: Problems) -> Docum
 
 
 def _validate_suite(
-    document: Document, access: Access, found: Validation, problems: Problems, sample: Sample | None
+    document: Document, access: Access, found: Validation, problems: Problems, sample: SampleLogs | None
 ) -> None:
     with problems.collecting():
         # A file of cases can only be checked with the providers and defaults of the suite that includes it.
@@ -91,7 +91,7 @@ def _validate_suite(
         with said.collecting():
             policies.append(load_policy(file, access))
     for policy in policies:
-        problems.add(*lint_policy(policy), *(tried_on(policy, sample) if sample else ()))
+        problems.add(*lint_policy(policy), *(check_against_logs(policy, sample) if sample else ()))
     if found.suite:
         problems.add(*lint_suite(found.suite, policies))
 

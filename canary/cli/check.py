@@ -10,8 +10,8 @@ import click
 from canary.cli.console import progress_bar
 from canary.cli.options import (
     PATH,
-    Amount,
-    Share,
+    NonNegativeNumber,
+    Proportion,
     max_workers_option,
     resume_option,
     selection_options,
@@ -26,7 +26,7 @@ from canary.drift.kinds import DEFAULT_ENGINE, DEFAULT_FALSE_ALARM_RATE, ENGINES
 from canary.running.options import RunOptions
 
 
-class Ratio(Amount):
+class Ratio(NonNegativeNumber):
     name = "ratio"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
@@ -56,7 +56,7 @@ class FalseAlarmRate(Ratio):
 @click.option("--engine", type=click.Choice(ENGINES), help=f"How answers are compared. Default: {DEFAULT_ENGINE}.")
 @click.option(
     "--similarity-threshold",
-    type=Share(),
+    type=Proportion(),
     help="Fail a whole answer that scores below this. Default: the engine's own.",
 )
 @click.option("--cost-drift", type=Ratio(), help="The rise in cost that is allowed, as 0.2 or 20%. Default: 0.2.")

@@ -34,7 +34,7 @@ def paint_for(*, err: bool = False) -> Paint:
     return coloured if _is_terminal(err=err) else plain
 
 
-def say(text: str, *, err: bool = False) -> None:
+def echo(text: str, *, err: bool = False) -> None:
     """Prints text that was painted with `paint_for`, unless there is none."""
     if text:
         click.echo(text, err=err, color=True)
@@ -45,9 +45,9 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     left_out = len(found) - MAX_DIAGNOSTICS
     if left_out > 0:
         found = sorted(found, key=lambda diagnostic: LEVELS.index(diagnostic.severity))[:MAX_DIAGNOSTICS]
-    say(format_diagnostics(found, paint_for(err=True)), err=True)
+    echo(format_diagnostics(found, paint_for(err=True)), err=True)
     if left_out > 0:
-        say(label("and {more}", more=label_count(left_out, "more problem")), err=True)
+        echo(label("and {more}", more=label_count(left_out, "more problem")), err=True)
 
 
 def show_error(error: CanaryError) -> None:
@@ -55,7 +55,7 @@ def show_error(error: CanaryError) -> None:
 
     show_diagnostics(error.diagnostics)
     if github.in_github_actions():
-        say(github.annotate(error.diagnostics), err=True)
+        echo(github.annotate(error.diagnostics), err=True)
     if summary := github.summary_path():
         from canary.reports.markdown import render_error
 
@@ -94,7 +94,7 @@ class _Progress:
         amounts = [f"{amount / 1e6:,.1f}" if self._in_bytes else f"{amount:,}" for amount in (done, total)]
         figures = "/".join(amounts if total else amounts[:1]) + (" MB" if self._in_bytes else "")
         if not self._live:
-            say(f"{self._label}: {figures} after {duration((now - self._started) * 1000)}", err=True)
+            echo(f"{self._label}: {figures} after {duration((now - self._started) * 1000)}", err=True)
             return
         bar = f" [{'#' * (BAR_WIDTH * min(done, total) // total):-<{BAR_WIDTH}}]" if total else ""
         self._draw(f"{self._label}{bar} {figures}{self._time_left(now, done, total)}")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 import msgspec
 
-from canary.cli.console import say, show_diagnostics
+from canary.cli.console import echo, show_diagnostics
 from canary.diagnostics import Diagnostic, counted
 from canary.reports.text import visible
 from canary.support.redaction import Redactor
@@ -84,7 +84,7 @@ def command(files: tuple[str, ...], options: Options, summary: bool, as_suite: b
         name, account = log_name(source).encode(errors="replace").decode(), Account()
         segments = read_log(source, options, warn=show_warning, account=account)
         if summary:
-            say("\n".join(visible(Redactor().text(line)) for line in (name, *_summary(segments, account))))
+            echo("\n".join(visible(Redactor().text(line)) for line in (name, *_summary(segments, account))))
             continue
         prefix = f"{name}:" if len(sources) > 1 else ""
         for segment in segments:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from canary.cli.console import say
+from canary.cli.console import echo
 from canary.cli.options import PATH
 from canary.diagnostics import counted
 
@@ -45,7 +45,7 @@ def backup(target: Path, database: Path) -> None:
     from canary.server.store.maintenance import back_up
 
     back_up(database, target)
-    say(f"Backed up {database} to {target}.")
+    echo(f"Backed up {database} to {target}.")
 
 
 @command.command()
@@ -60,4 +60,4 @@ def prune(older_than: int | None, keep: int | None, dry_run: bool, database: Pat
     if older_than is None and keep is None:
         raise click.UsageError("Say which runs to delete, with --older-than DAYS, --keep N or both.")
     number = prune_runs(database, older_than_days=older_than, keep=keep, dry_run=dry_run)
-    say(f"{'Would delete' if dry_run else 'Deleted'} {counted(number, 'run')}.")
+    echo(f"{'Would delete' if dry_run else 'Deleted'} {counted(number, 'run')}.")

@@ -48,10 +48,10 @@ def noting_stale_reports(arguments: Sequence[str]) -> Iterator[None]:
         failed = ending.code if isinstance(ending, SystemExit) else ending.exit_code
         for path, version in before.items():
             if failed and _version(path) == version:
-                from canary.cli.console import say
+                from canary.cli.console import echo
                 from canary.reports.text import one_line
 
-                say(f"note: {one_line(str(path), 1000)} is from an earlier run; this one did not write it", err=True)
+                echo(f"note: {one_line(str(path), 1000)} is from an earlier run; this one did not write it", err=True)
         raise
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from canary.cli.console import paint_for, say, show_diagnostics
-from canary.cli.options import PATH, language_option, speak_by_default
+from canary.cli.console import echo, paint_for, show_diagnostics
+from canary.cli.options import PATH, language_option, use_default_language
 from canary.cli.report_paths import check_report_paths
 from canary.cli.reporting import print_json
-from canary.reports.text import defuse, visible
+from canary.reports.text import escape_ci_commands, visible
 from canary.support.files import read_text, reserved_for_output, write_atomically
 from canary.wording import LANGUAGES, Language, chosen_language, reader_language
 from canary.wording.labels import label
@@ -44,7 +44,7 @@ _PRINTED = Path("-")
 )
 def command(policy_file: Path, page_file: Path | None, as_ir: bool, target: Language | None) -> None:
     """Say what each rule of a policy means, with a trace that passes beside one that fails."""
-    from canary.authoring.explain.explaining import entries_of
+    from canary.authoring.explain.explaining import explain_policy
     from canary.authoring.explain.ir_json import ir_document
     from canary.authoring.explain.markdown import sign_off_page
     from canary.documents.policy_loader import load_policy
@@ -59,24 +59,24 @@ def command(policy_file: Path, page_file: Path | None, as_ir: bool, target: Lang
     with reserved_for_output(written.values()):
         policy = load_policy(policy_file, needs_rules=False)
     show_diagnostics(policy.warnings)
-    speak_by_default(policy.language)
+    use_default_language(policy.language)
     if target:
         _print_translation(policy_file, policy, target)
         return
     language = reader_language()
     if page_file:
-        page = visible(sign_off_page(policy, list(entries_of(policy, language)), language))
+        page = visible(sign_off_page(policy, list(explain_policy(policy, language)), language))
         if written:
             write_atomically(page_file, page)
-            say(defuse(label("Wrote {file}", file=visible(str(page_file)))), err=True)
+            echo(escape_ci_commands(label("Wrote {file}", file=visible(str(page_file)))), err=True)
         else:
-            click.echo(defuse(page).encode(errors="replace"), nl=False)
+            click.echo(escape_ci_commands(page).encode(errors="replace"), nl=False)
     if as_ir:
         print_json(ir_document(policy.ruleset))  # type: ignore[arg-type]
     elif not page_file:
         columns, paint = min(shutil.get_terminal_size((MAX_COLUMNS, 0)).columns, MAX_COLUMNS), paint_for()
-        for entry in entries_of(policy, chosen_language()):
-            say(render_entry(entry, columns, paint))
+        for entry in explain_policy(policy, chosen_language()):
+            echo(render_entry(entry, columns, paint))
 
 
 def _print_translation(file: Path, policy: "Policy", language: Language) -> None:

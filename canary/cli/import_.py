@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from canary.cli.console import say, show_diagnostics
+from canary.cli.console import echo, show_diagnostics
 from canary.diagnostics import InputError, Place, counted
 from canary.reports.text import visible
 from canary.support.files import write_atomically
@@ -45,6 +45,6 @@ def command(config: Path, output: Path | None, force: bool) -> None:
     lines.append(f"Carried over {total - left.total():,} of {counted(total, 'assertion')}{rest}.")
     if project.left:
         lines.append(f"{counted(len(project.left), 'thing')} left to do; a case with a `todo` cannot pass.")
-    say("\n".join(map(visible, lines)))
+    echo("\n".join(map(visible, lines)))
     load_suite(output)
-    say(visible(f"Try it: llm-canary run {shlex.quote(output.as_posix())}"))
+    echo(visible(f"Try it: llm-canary run {shlex.quote(output.as_posix())}"))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from canary.cli.console import say
+from canary.cli.console import echo
 from canary.cli.options import PATH
 from canary.diagnostics import Diagnostic, UnavailableError
 from canary.drift.kinds import DEFAULT_ENGINE, ENGINES
@@ -34,24 +34,24 @@ def pull(files: tuple[Path, ...], engine: str | None, to: Path | None) -> None:
     With no suite, the default models for every language are fetched.
     """
     from canary.documents.suite_loader import load_suite
-    from canary.drift.needs import default_needs, needs_of
+    from canary.drift.needed_models import default_needs, needs_of
     from canary.models.catalogue import KNOWN
     from canary.models.export import export_model
 
     needs = [need for file in files for need in needs_of(load_suite(file), engine)] if files else default_needs(engine)
     distinct = list({(need.entailment, need.name): need for need in needs}.values())
     if not distinct:
-        say("No model is needed.")
+        echo("No model is needed.")
     problems: list[Diagnostic] = []
     for number, need in enumerate(distinct, 1):
         try:
             name, folder = need.fetch()
         except UnavailableError as error:
             problems += error.diagnostics
-            say(f"[{number}/{len(distinct)}] {need.name} could not be fetched")
+            echo(f"[{number}/{len(distinct)}] {need.name} could not be fetched")
         else:
             folder = export_model(name, folder, to) if to else folder
             licence = f" ({KNOWN[name].licence})" if name in KNOWN else ""
-            say(f"[{number}/{len(distinct)}] {name}{licence} is ready in {folder}")
+            echo(f"[{number}/{len(distinct)}] {name}{licence} is ready in {folder}")
     if problems:
         raise UnavailableError(problems)

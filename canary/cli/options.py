@@ -30,7 +30,7 @@ def _number(text: str) -> float:
         return math.nan
 
 
-class Share(click.ParamType[float]):
+class Proportion(click.ParamType[float]):
     """A number from 0 to 1, or a percentage. Unlike click's FloatRange, it refuses `nan`."""
 
     name = "0..1"
@@ -49,19 +49,19 @@ class Tolerance(NamedTuple):
     warnings: tuple[Diagnostic, ...] = ()
 
 
-class ToleratedShare(click.ParamType[Tolerance]):
+class ToleratedProportion(click.ParamType[Tolerance]):
     """The share that may fail. A bare `1` gets a warning, since it may have been meant as 1%."""
 
     name = "0..1"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Tolerance:
-        share = Share().convert(value, param, ctx)
+        share = Proportion().convert(value, param, ctx)
         if share < 1 or str(value).strip().endswith(_PERCENT):
             return Tolerance(share)
         return Tolerance(share, (warning(phrase("doubt.rate_of_one", flag=param and param.opts[0], value=value)),))
 
 
-class Amount(click.ParamType[float]):
+class NonNegativeNumber(click.ParamType[float]):
     """A finite number that is not negative."""
 
     name = "number"
@@ -97,7 +97,7 @@ def language_option(command: F) -> F:
     )(command)
 
 
-def speak_by_default(language: Language | None) -> None:
+def use_default_language(language: Language | None) -> None:
     """Uses `language` for the rest of the command, unless the user has chosen one."""
     if language != "en":
         click.get_current_context().find_root().with_resource(speaking(chosen_language() or language))
@@ -132,7 +132,11 @@ def spend_options(command: F) -> F:
     """Passes `cache` and `budget_usd`."""
     cache = click.option("--cache", is_flag=True, help="Reuse the answers of model APIs and judges to equal requests.")
     budget = click.option(
-        "--budget", "budget_usd", type=Amount(), metavar="USD", help="Start no new call once this much is spent."
+        "--budget",
+        "budget_usd",
+        type=NonNegativeNumber(),
+        metavar="USD",
+        help="Start no new call once this much is spent.",
     )
     return cache(budget(command))
 

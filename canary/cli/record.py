@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from canary.cli.console import progress_bar, say, show_diagnostics, show_error
+from canary.cli.console import echo, progress_bar, show_diagnostics, show_error
 from canary.cli.options import MAX_REPEAT, PATH, max_workers_option, resume_option, selection_options, spend_options
 from canary.cli.remote import baseline_option, baseline_source, server_option
 from canary.cli.reporting import strict_option
 from canary.diagnostics import CanaryError, Diagnostic, counted
-from canary.reports.text import defuse, visible
+from canary.reports.text import escape_ci_commands, visible
 from canary.results.common import FAILED
 from canary.running.options import RunOptions
 
@@ -71,9 +71,9 @@ def command(
         sys.exit(FAILED)
     show_diagnostics(recording.diagnostics)
     destination = source.write(recording.update)
-    say(visible(_summary(recording.update, destination)))
+    echo(visible(_summary(recording.update, destination)))
     for note in recording.notes:
-        say(defuse(visible(note)))
+        echo(escape_ci_commands(visible(note)))
 
 
 def _summary(update: "Update", destination: str) -> str:

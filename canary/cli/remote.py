@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from canary.cli.console import say, show_diagnostics
+from canary.cli.console import echo, show_diagnostics
 from canary.cli.options import F
 from canary.diagnostics import CanaryError, warning
 from canary.reports.text import visible
@@ -64,7 +64,7 @@ def upload(result: "AnyResult", audit: "Audit | None" = None) -> None:
     missing = "the result was"
     try:
         run_id = client.upload(result)
-        say(f"Uploaded to {client.url}/runs/{run_id}", err=True)
+        echo(f"Uploaded to {client.url}/runs/{run_id}", err=True)
         missing = "the whole steps of the traces were"
         if audit:
             client.upload_audit(run_id, audit)
@@ -80,7 +80,7 @@ def baseline_source(chosen: str | None, suite_name: str) -> "BaselineSource":
     if not client or (chosen and re.search(r"[/\\]|\.json$", chosen, re.IGNORECASE)):
         if client:
             why = "a name there has no slash and does not end in .json"
-            say(visible(f"note: {chosen} is a local file, not a baseline on {client.url}: {why}"), err=True)
+            echo(visible(f"note: {chosen} is a local file, not a baseline on {client.url}: {why}"), err=True)
         return BaselineFile(Path(chosen or DEFAULT_BASELINE), always_named=bool(client))
 
     from canary.server.client import SharedBaseline

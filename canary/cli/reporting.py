@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 from msgspec import Struct, structs
 
-from canary.cli.console import paint_for, say, show_diagnostics, show_error
+from canary.cli.console import echo, paint_for, show_diagnostics, show_error
 from canary.cli.options import PATH
 from canary.cli.remote import upload
 from canary.cli.report_paths import check_report_paths, named_paths, same_file
@@ -87,7 +87,9 @@ def deliver(result: AnyResult, reports: ReportOptions, audit: "Audit | None" = N
     # Write files first, so that a closed or blocked standard output cannot prevent it.
     unwritten = _write_files(result, reports)
     if reports.csv and isinstance(result, TraceReport) and (omitted := sum(trace.omitted for trace in result.traces)):
-        say(f"note: {reports.csv} lacks {omitted:,} violations that were only counted; give each shard --csv", err=True)
+        echo(
+            f"note: {reports.csv} lacks {omitted:,} violations that were only counted; give each shard --csv", err=True
+        )
     # The terminal report shows the errors itself, as reasons for the verdict.
     diagnostics = [found for found in diagnostics_of(result) if reports.json or found.severity == "warning"]
     show_diagnostics([*warn_level_findings(result), *diagnostics])
@@ -96,7 +98,7 @@ def deliver(result: AnyResult, reports: ReportOptions, audit: "Audit | None" = N
     if reports.json:
         print_json(result)
     else:
-        say(terminal.render(result, verbose=reports.verbose, paint=paint_for()))
+        echo(terminal.render(result, verbose=reports.verbose, paint=paint_for()))
     for error in unwritten:
         show_error(error)
     upload(result, audit)
@@ -119,14 +121,14 @@ def _write_files(result: AnyResult, reports: ReportOptions) -> list[InputError]:
 
 
 def _tell_github(result: AnyResult, reports: ReportOptions) -> None:
-    say(github.annotate_result(result), err=reports.json)
+    echo(github.annotate_result(result), err=reports.json)
     summary = github.summary_path()
     if summary and not (reports.md and same_file(summary, reports.md)):
         try:
             github.append_summary(summary, _render("--md", result))
         except InputError as error:
             # The user did not ask for the summary, so failing to write it is only a note.
-            say(f"note: {error.diagnostics[0].message}", err=True)
+            echo(f"note: {error.diagnostics[0].message}", err=True)
 
 
 def print_json(result: Result) -> None:

@@ -87,13 +87,13 @@ def _base(against: str, suites: Sequence[Suite], options: RunOptions) -> tuple[R
 
 def _load(files: Sequence[Path]) -> list[Suite]:
     """Loads each file once, and reports the problems of all of them together."""
-    from canary.authoring.idle import with_idle_assertions
+    from canary.authoring.unbreakable_rules import with_unbreakable_warnings
     from canary.documents.suite_loader import load_suite
 
     problems = Problems()
     suites = []
     for file in {os.path.realpath(file): file for file in files}.values():
         with problems.collecting():
-            suites.append(with_idle_assertions(load_suite(file)))
+            suites.append(with_unbreakable_warnings(load_suite(file)))
     problems.raise_errors()
     return suites

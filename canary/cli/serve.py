@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from canary.cli.console import say
+from canary.cli.console import echo
 from canary.cli.db import database_option
-from canary.cli.options import Amount
+from canary.cli.options import NonNegativeNumber
 from canary.diagnostics import InputError
 from canary.server.settings import DEFAULT_TIME_LIMIT, Settings, is_loopback
 from canary.server.tokens import checked_token, kept_token, token_file
@@ -66,7 +66,7 @@ def _variables(_: click.Context, __: click.Parameter, names: tuple[str, ...]) ->
 )
 @click.option(
     "--time-limit",
-    type=Amount(),
+    type=NonNegativeNumber(),
     default=DEFAULT_TIME_LIMIT,
     metavar="SECONDS",
     help=f"For one posted suite or trace. Default: {DEFAULT_TIME_LIMIT:g}.",
@@ -102,9 +102,9 @@ def command(
         )
         app = create_app(settings)
         _keep_out_of_git(database)
-        say(f"Serving {database} at http://{f'[{address}]' if ':' in address else address}:{port}")
+        echo(f"Serving {database} at http://{f'[{address}]' if ':' in address else address}:{port}")
         if makes_token:
-            say(f"Token: {settings.token}\nIt is kept in {token_file(database)}. Clients read it from CANARY_TOKEN.")
+            echo(f"Token: {settings.token}\nIt is kept in {token_file(database)}. Clients read it from CANARY_TOKEN.")
         serve(app, listener)
 
 

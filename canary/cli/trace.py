@@ -14,11 +14,11 @@ from canary.cli.options import (
     MAX_WORKERS,
     PATH,
     Tolerance,
-    ToleratedShare,
+    ToleratedProportion,
     language_option,
     shard_option,
-    speak_by_default,
     spend_options,
+    use_default_language,
 )
 from canary.cli.remote import current_client, server_option
 from canary.cli.reporting import ReportOptions, csv_option, deliver, report_options
@@ -53,7 +53,7 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 @click.option("--waivers", "waiver_files", type=PATH, metavar="FILE", multiple=True, help="Violations to excuse.")
 @click.option(
     "--max-violation-rate",
-    type=ToleratedShare(),
+    type=ToleratedProportion(),
     help="Pass while no more than this share of traces fails, as 1%.",
 )
 @shard_option
@@ -82,7 +82,7 @@ def command(
     from canary.auditing.report import build_report
     from canary.auditing.tally import open_judge
     from canary.auditing.whole_steps import Audit
-    from canary.authoring.idle import idle_rules
+    from canary.authoring.unbreakable_rules import unbreakable_rule_warnings
     from canary.documents.policy_loader import load_policy
     from canary.documents.waivers import load_waivers
     from canary.running.sharding import fingerprint, shard_of
@@ -90,7 +90,7 @@ def command(
 
     started = time.perf_counter()
     policy = load_policy(policy_file)
-    speak_by_default(policy.language)
+    use_default_language(policy.language)
     if judge_file:
         from canary.documents.policy_judge import load_judge
 
@@ -110,7 +110,7 @@ def command(
     with progress_bar("Checking", in_bytes=True) as progress:
         tally = tally_logs(reading, chosen, max_workers, progress)
     tolerance = max_violation_rate or Tolerance()
-    tally.diagnostics += [*unread, *tolerance.warnings, *idle_rules(policy.ruleset.rules)]
+    tally.diagnostics += [*unread, *tolerance.warnings, *unbreakable_rule_warnings(policy.ruleset.rules)]
     report = build_report(tally, policy, waivers, tolerance.share)
     report.shard = shard and Shard(*shard, fingerprint(log.name for log in logs))
     report.duration_ms = (time.perf_counter() - started) * 1000

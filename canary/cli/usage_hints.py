@@ -36,10 +36,10 @@ def hinting_at_redirection(arguments: Sequence[str]) -> Iterator[None]:
         code = ending.code if isinstance(ending, SystemExit) else ending.exit_code
         for flag, value in named if code == InputError.exit_code else ():
             if flag == "--json" and value.lower().endswith(".json") and _is_expendable(value):
-                from canary.cli.console import say
+                from canary.cli.console import echo
                 from canary.reports.text import one_line
 
-                say(f"  hint: --json takes no file name; to save it, write --json > {one_line(value, 1000)}", err=True)
+                echo(f"  hint: --json takes no file name; to save it, write --json > {one_line(value, 1000)}", err=True)
         raise
 
 

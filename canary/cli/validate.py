@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from canary.cli.console import paint_for, say, show_diagnostics
+from canary.cli.console import echo, paint_for, show_diagnostics
 from canary.cli.convert import log_options
-from canary.cli.options import PATH, language_option, speak_by_default
+from canary.cli.options import PATH, language_option, use_default_language
 from canary.cli.reporting import print_json, strict_option
 from canary.reports.github import annotate, in_github_actions
-from canary.reports.text import defuse, one_line
+from canary.reports.text import escape_ci_commands, one_line
 from canary.traces.log import Options
 from canary.wording.labels import label, label_count
 
@@ -43,14 +43,14 @@ def command(
     report = validate_paths(paths, strict=strict, skip_unrelated=skip_unrelated, logs=logs, options=options)
     report.duration_ms = (time.perf_counter() - started) * 1000
     diagnostics = [*report.errors, *report.warnings, *report.notes]
-    speak_by_default("ja" if {file.language for file in report.files} == {"ja"} else None)
+    use_default_language("ja" if {file.language for file in report.files} == {"ja"} else None)
     show_diagnostics(diagnostics)
     if in_github_actions():
-        say(annotate(diagnostics), err=as_json)
+        echo(annotate(diagnostics), err=as_json)
     if as_json:
         print_json(report)
     else:
-        say(defuse("\n".join([*map(_file_line, report.files), _verdict(report)])))
+        echo(escape_ci_commands("\n".join([*map(_file_line, report.files), _verdict(report)])))
     sys.exit(report.exit_code)
 
 

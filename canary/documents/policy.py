@@ -64,6 +64,6 @@ class Policy(Struct, frozen=True):
         return next((rule.place for rule in self.ruleset.rules if any(find(rule.body, Judged))), None)
 
 
-def sought_kinds(rules: Node) -> list[PersonalKind]:
+def personal_kinds_in(rules: Node) -> list[PersonalKind]:
     """The kinds of personal data that the rules look for. These are masked, so that the report does not leak them."""
     return list(dict.fromkeys(PersonalKind(found.kind) for found in find(rules, Personal)))

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
-from canary.documents.marks import lost_escapes
-from canary.documents.policy import Policy, RuleExample, ToolDefinition, sought_kinds
+from canary.documents.policy import Policy, RuleExample, ToolDefinition, personal_kinds_in
 from canary.documents.policy_examples import native_step
 from canary.documents.references import find_file
 from canary.documents.schema import find_faults
 from canary.documents.sentences import is_sentence, listed_sentences, sentence_at
+from canary.documents.stray_syntax import lost_escapes
 from canary.documents.suite import ProviderSpec
 from canary.documents.suspect_rules import suspect_rule
 from canary.documents.tool_definitions import read_tools
@@ -88,7 +88,7 @@ class _PolicyReader:
         spelled_out = dict(zip(map(id, written), ruleset.rules, strict=True))
         examples = tuple(replace(example, rule=spelled_out[id(example.rule)]) for example in self._examples)
         warnings = tuple(self._problems.all)
-        redact: tuple[ToMask, ...] = (*self._redact, *sought_kinds(ruleset))
+        redact: tuple[ToMask, ...] = (*self._redact, *personal_kinds_in(ruleset))
         tools, judge = self._tools or None, next(iter(self._judges), None)
         return Policy(
             file, ruleset, self._title, tools, examples, redact, warnings, judge, self._access, self._declared

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from canary.diagnostics import Diagnostic
 from canary.documents.scalars import as_boolean, as_number
-from canary.documents.schema_messages import explain
+from canary.documents.schema_messages import describe_errors
 from canary.documents.yaml_document import DataPath, Document
 from canary.support.resources import resource_path
 
@@ -35,7 +35,7 @@ _OWN_REFERENCE = re.compile(r'"#/\$defs/(\w+)"')
 _FOREIGN_REFERENCE = re.compile(r'"([\w-]+)\.schema\.json#/\$defs/(\w+)"')
 
 
-class Fault(NamedTuple):
+class SchemaFault(NamedTuple):
     path: DataPath
     """The value that cannot be used; for a missing key, where it would be."""
     diagnostic: Diagnostic
@@ -73,13 +73,13 @@ def check_schema(document: Document, name: str) -> list[Diagnostic]:
     return [*document.repeated_keys, *(fault.diagnostic for fault in find_faults(document, name))]
 
 
-def find_faults(document: Document, name: str) -> list[Fault]:
+def find_faults(document: Document, name: str) -> list[SchemaFault]:
     walk = _Walk(document)
     document.data = walk.visit(document.data, _root_rules(name), ())
     return walk.faults
 
 
-def find_faults_in_part(document: Document, name: str, part: str, path: DataPath) -> list[Fault]:
+def find_faults_in_part(document: Document, name: str, part: str, path: DataPath) -> list[SchemaFault]:
     """Validates only the value at `path`, against the definition `part` of the schema."""
     walk, value = _Walk(document), document.data
     for key in path:
@@ -89,14 +89,14 @@ def find_faults_in_part(document: Document, name: str, part: str, path: DataPath
 
 
 @cache
-def _root_rules(name: str, part: str | None = None) -> "_Rules":
+def _root_rules(name: str, part: str | None = None) -> "_SchemaRules":
     from jsonschema import Draft202012Validator
 
     schema = load_schema(name)
-    return _Rules(Draft202012Validator(schema), schema, [schema["$defs"][part] if part else schema])
+    return _SchemaRules(Draft202012Validator(schema), schema, [schema["$defs"][part] if part else schema])
 
 
-class _Rules:
+class _SchemaRules:
     """All that a schema says about the values in one position."""
 
     def __init__(self, validator: "Validator", root: Schema, schemas: Iterable[Any], settled: Iterable[Schema] = ()):
@@ -113,8 +113,8 @@ class _Rules:
         )
         self.types = [[kind] if isinstance(kind, str) else kind for part in self.parts if (kind := part.get("type"))]
         self.wants_text = any(kinds[0] == "string" for kinds in self.types)
-        self._branches: dict[object, _Rules] = {}
-        self._children: dict[str | None, _Rules | None] = {}
+        self._branches: dict[object, _SchemaRules] = {}
+        self._children: dict[str | None, _SchemaRules | None] = {}
         self._accepted: set[object] = set()
 
     def _flatten(self, schema: Any) -> Iterator[Schema]:
@@ -127,14 +127,14 @@ class _Rules:
         for part in schema.get("allOf", ()):
             yield from self._flatten(part)
 
-    def settled_for(self, value: Any) -> "_Rules":
+    def settled_for(self, value: Any) -> "_SchemaRules":
         """These rules with each `if` replaced by the branch that `value` takes."""
         rules = self
         while rules.conditions:
             rules = rules._branch(value)
         return rules
 
-    def _branch(self, value: Any) -> "_Rules":
+    def _branch(self, value: Any) -> "_SchemaRules":
         key: object = None
         if self._discriminators is not None:
             present = self._discriminators.items() if isinstance(value, dict) else ()
@@ -144,17 +144,17 @@ class _Rules:
                 part.get("then" if self._validator.evolve(schema=part["if"]).is_valid(value) else "else", {})
                 for part in self.conditions
             )
-            rules = _Rules(self._validator, self._root, filter(lambda branch: branch != {}, taken), self.parts)
+            rules = _SchemaRules(self._validator, self._root, filter(lambda branch: branch != {}, taken), self.parts)
             if key is not None and len(self._branches) < 100:
                 self._branches[key] = rules
         return rules
 
-    def child(self, key: str | None) -> "_Rules | None":
+    def child(self, key: str | None) -> "_SchemaRules | None":
         """The rules for the value of a key, or with None for a list's items. None if anything goes."""
         if key in self._children:
             return self._children[key]
         schemas = [schema for part in self.parts for schema in _child_schemas(part, key)]
-        rules = _Rules(self._validator, self._root, schemas) if schemas else None
+        rules = _SchemaRules(self._validator, self._root, schemas) if schemas else None
         if len(self._children) < _MAX_REMEMBERED:
             self._children[key] = rules
         return rules
@@ -211,9 +211,9 @@ def _child_schemas(schema: Schema, key: str | None) -> list[Any]:
 class _Walk:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.faults: list[Fault] = []
+        self.faults: list[SchemaFault] = []
 
-    def visit(self, value: Any, unsettled: _Rules, path: DataPath) -> Any:
+    def visit(self, value: Any, unsettled: _SchemaRules, path: DataPath) -> Any:
         """Checks the value and all within it, and returns it as the schema reads it."""
         rules = unsettled.settled_for(value)
         kind = type(value)
@@ -228,10 +228,10 @@ class _Walk:
             value = self._reread(value, rules, path)
             rules = unsettled.settled_for(value)
         if len(self.faults) < MAX_FAULTS and (errors := rules.errors(value)):
-            self.faults += (Fault(*found) for found in explain(errors, rules, self._document, path))
+            self.faults += (SchemaFault(*found) for found in describe_errors(errors, rules, self._document, path))
         return value
 
-    def _reread(self, value: Any, rules: _Rules, path: DataPath) -> Any:
+    def _reread(self, value: Any, rules: _SchemaRules, path: DataPath) -> Any:
         if not rules.types or (value is None and rules.allows("null")):
             return value
         if isinstance(value, str):

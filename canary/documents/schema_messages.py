@@ -25,7 +25,7 @@ Found = Iterator[tuple[DataPath, Diagnostic]]
 Schemas = Sequence[dict[str, Any]]
 
 
-class Position(Protocol):
+class ValueSchemas(Protocol):
     """The schemas that apply to one value."""
 
     @property
@@ -34,7 +34,9 @@ class Position(Protocol):
     def schemas_of(self, key: str) -> Schemas: ...
 
 
-def explain(errors: "Sequence[ValidationError]", position: Position, document: Document, path: DataPath) -> Found:
+def describe_errors(
+    errors: "Sequence[ValidationError]", position: ValueSchemas, document: Document, path: DataPath
+) -> Found:
     """`errors` are all about the one value at `path`."""
     meant = set()
     for key, known in _unknown_keys(errors):
@@ -68,7 +70,7 @@ def _missing_keys(errors: Sequence[Any]) -> list[str]:
 
 
 def _unknown_key(
-    key: str, known: dict[str, bool], position: Position, place: Place, path: DataPath
+    key: str, known: dict[str, bool], position: ValueSchemas, place: Place, path: DataPath
 ) -> tuple[Diagnostic, list[str]]:
     """Returns the problem, and the missing keys that it explains, which then need no error of their own."""
     unknown = phrase("schema.unknown_key", name=excerpt(key, 60), subject=_subject(path))

@@ -12,7 +12,7 @@ from canary.documents.suite import Case, DriftSettings, Todo, Turn
 from canary.documents.suite_drift import read_drift
 from canary.documents.suite_includes import Includes
 from canary.documents.suite_rules import Binder, RuleReader
-from canary.documents.suite_source import Spot, SuiteSource
+from canary.documents.suite_source import SuiteSource, ValueRef
 from canary.documents.suite_tools import ToolEntry, tool_entries
 from canary.documents.yaml_document import DataPath
 from canary.language.ir import RuleSet, Statement
@@ -33,16 +33,16 @@ _REPLACED = {
 
 class WrittenCase(Struct, frozen=True):
     case: Case
-    spot: Spot
-    prompts: tuple[Spot | None, ...]
+    ref: ValueRef
+    prompts: tuple[ValueRef | None, ...]
     """One for each turn. None if the last message of the history is the prompt."""
-    parts: Mapping[str, Spot]
+    parts: Mapping[str, ValueRef]
     """The case's `system_prompt`, `history` and `context`."""
-    var_files: Mapping[str, Spot]
+    var_files: Mapping[str, ValueRef]
     tools: tuple[ToolEntry, ...]
     matrix: Mapping[str, list[str]]
     is_jinja: bool
-    is_sound: bool
+    is_valid: bool
     """Whether the case and its defaults passed schema validation."""
     bind: Binder
 
@@ -52,9 +52,9 @@ class _Settings(Struct, frozen=True):
 
     drift: DriftSettings
     variables: Mapping[str, str] = field(default_factory=dict)
-    var_files: Mapping[str, Spot] = field(default_factory=dict)
+    var_files: Mapping[str, ValueRef] = field(default_factory=dict)
     matrix: Mapping[str, list[str]] = field(default_factory=dict)
-    parts: Mapping[str, Spot] = field(default_factory=dict)
+    parts: Mapping[str, ValueRef] = field(default_factory=dict)
     statements: tuple[Statement, ...] = ()
     policies: tuple[RuleSet, ...] = ()
     tools: tuple[ToolEntry, ...] = ()
@@ -64,7 +64,7 @@ class _Settings(Struct, frozen=True):
     min_pass_rate: float = 1.0
     prompt_syntax: str = "braces"
     stop_at_tool_call: bool = False
-    is_sound: bool = True
+    is_valid: bool = True
 
 
 class CaseReader:
@@ -94,10 +94,10 @@ class CaseReader:
             self._read_file(included, defaults, values, depth + 1)
 
     def _read_settings(self, source: SuiteSource, path: DataPath, inherited: _Settings) -> _Settings:
-        here, rules = Spot(source, path), self._rules
+        here, rules = ValueRef(source, path), self._rules
         given = {key: value for key in here.value or () if (value := source.get((*path, key))) is not None}
         variables = {name: _as_text(value) for name, value in given.get("vars", {}).items()}
-        files = {name: spot for name in given.get("var_files", ()) if (spot := here.at("var_files", name)).value}
+        files = {name: ref for name in given.get("var_files", ()) if (ref := here.at("var_files", name)).value}
         for name in files.keys() & variables.keys():
             source.error(f"`{name}` is in both `vars` and `var_files`", files[name].path, "keep one of them")
         own_parts = {_REPLACED[key]: here.at(key) for key in given if key in _REPLACED}
@@ -110,7 +110,7 @@ class CaseReader:
         return _Settings(
             read_drift(source, (*path, "drift"), inherited.drift),
             {**inherited.variables, **variables},
-            {**{name: spot for name, spot in inherited.var_files.items() if name not in variables}, **files},
+            {**{name: ref for name, ref in inherited.var_files.items() if name not in variables}, **files},
             {**matrix, **{name: _matrix_values(here.at("matrix", name)) for name in given.get("matrix", ())}},
             {**inherited.parts, **own_parts},
             (*inherited.statements, *rules.assertions(source, (*path, "assertions"))),
@@ -122,23 +122,23 @@ class CaseReader:
             float(given.get("min_pass_rate", inherited.min_pass_rate)),
             given.get("prompt_syntax", inherited.prompt_syntax),
             given.get("stop_at_tool_call", inherited.stop_at_tool_call),
-            inherited.is_sound and source.is_sound(path),
+            inherited.is_valid and source.is_valid(path),
         )
 
     def _read_case(self, source: SuiteSource, path: DataPath, defaults: _Settings) -> WrittenCase:
-        settings, here = self._read_settings(source, path, defaults), Spot(source, path)
+        settings, here = self._read_settings(source, path, defaults), ValueRef(source, path)
         parts = dict(settings.parts)
         prompt = parts.pop("prompt", None)
         turns = [at for at, _ in source.items((*path, "turns"))]
-        prompts = tuple(Spot(source, (*turn, "user")) for turn in turns) or (prompt,)
-        if prompts == (None,) and "history" not in parts and settings.is_sound:
+        prompts = tuple(ValueRef(source, (*turn, "user")) for turn in turns) or (prompt,)
+        if prompts == (None,) and "history" not in parts and settings.is_valid:
             subject = phrase("schema.subject.item", number=int(path[-1]) + 1, subject="`cases`")
             missing = phrase("schema.missing_key", subject=subject, name="prompt", example='"Can I return {item}?"')
             source.problems.error(missing, here.place)
         per_turn = [self._rules.assertions(source, (*turn, "assertions")) for turn in turns] or [[]]
         policy, (assertions, *turn_rules) = self._rules.resolve([settings.statements, *per_turn], settings.policies)
-        for spot in filter(None, prompts):
-            spot.source.warn_if_cut(spot.path)
+        for ref in filter(None, prompts):
+            ref.source.warn_if_cut(ref.path)
         case = Case(
             name=source.get((*path, "name"), ""),
             turns=tuple(Turn("", own) for own in turn_rules),
@@ -167,16 +167,16 @@ class CaseReader:
             settings.tools,
             settings.matrix,
             is_jinja,
-            settings.is_sound,
+            settings.is_valid,
             bind,
         )
 
 
-def _matrix_values(spot: Spot) -> list[str]:
-    values = [_as_text(value) for value in spot.value or spot.path[-1:]]
+def _matrix_values(ref: ValueRef) -> list[str]:
+    values = [_as_text(value) for value in ref.value or ref.path[-1:]]
     if len(values) == 1 and re.fullmatch(r"[^。？！]+[、，][^。？！]+", values[0]):
         hint = "divide the values with a half-width comma; if it is one value, move it to `vars`"
-        spot.source.problems.warn("this list has only one value", spot.place, hint)
+        ref.source.problems.warn("this list has only one value", ref.place, hint)
     return values
 
 

@@ -32,7 +32,7 @@ def read_drift(source: SuiteSource, path: DataPath, inherited: DriftSettings) ->
                 value = find_model(value, source.document, (*path, key), source.access, source.problems)
             own[key] = value
     masks = list(inherited.mask_places)
-    for at, mask in source.sound_items((*path, "mask")):
+    for at, mask in source.valid_items((*path, "mask")):
         if pattern := source.regex((*at, "regex")):
             masks.append((pattern, source.document.place((*at, "regex"))))
         elif "json" in mask:

@@ -9,12 +9,12 @@ from pathlib import Path
 from canary.diagnostics import Diagnostic, InputError, Place, Problems, doubt
 from canary.documents.case_names import case_name, row_labels
 from canary.documents.datasets import Dataset, Layout, read_dataset
-from canary.documents.datasets.unseen import unseen_characters
+from canary.documents.datasets.invisible_characters import invisible_character_warnings
 from canary.documents.placeholders import names_in, root_of
 from canary.documents.references import find_file
 from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suite_cases import WrittenCase
-from canary.documents.suite_files import CaseFiles, Found, file_spots
+from canary.documents.suite_files import CaseFiles, FoundFiles, file_refs
 from canary.documents.suite_rules import RuleReader
 from canary.documents.suite_source import SuiteSource
 from canary.documents.suite_variables import CaseTemplate
@@ -31,27 +31,27 @@ class _Templates:
 
     def __init__(self, written: WrittenCase, files: CaseFiles) -> None:
         self.written, self._files = written, files
-        self._spots = list(file_spots(written))
+        self._refs = list(file_refs(written))
         self._made: dict[tuple[Path, ...], CaseTemplate] = {}
 
     def before_rows(self) -> list[CaseTemplate]:
         """The templates without any files that a row chooses. Their variable names are needed to read the dataset."""
         written = self.written
-        needs = {spot: {root_of(name) or name for name in names_in(spot.value)} for spot in self._spots}
-        has_rows = written.spot.at("dataset").value is not None
+        needs = {ref: {root_of(name) or name for name in names_in(ref.value)} for ref in self._refs}
+        has_rows = written.ref.at("dataset").value is not None
         settled = written.matrix.keys() | (() if has_rows else written.case.variables.keys())
-        spots = [spot for spot, names in needs.items() if names <= settled]
-        varied = {name: values for name, values in written.matrix.items() if any(name in needs[spot] for spot in spots)}
+        refs = [ref for ref, names in needs.items() if names <= settled]
+        varied = {name: values for name, values in written.matrix.items() if any(name in needs[ref] for ref in refs)}
         templates = []
-        for values in islice(product(*varied.values()), written.spot.source.access.max_cases):
+        for values in islice(product(*varied.values()), written.ref.source.access.max_cases):
             variables = {**written.case.variables, **dict(zip(varied, values, strict=True))}
-            templates.append(self._template({spot: self._files.find(spot, variables) for spot in spots}))
+            templates.append(self._template({ref: self._files.find(ref, variables) for ref in refs}))
         return list(dict.fromkeys(templates))
 
     def chosen_by(self, variables: Mapping[str, str]) -> CaseTemplate:
-        return self._template({spot: self._files.find(spot, variables) for spot in self._spots})
+        return self._template({ref: self._files.find(ref, variables) for ref in self._refs})
 
-    def _template(self, found: Found) -> CaseTemplate:
+    def _template(self, found: FoundFiles) -> CaseTemplate:
         if (key := tuple(found.values())) not in self._made:
             self._made[key] = CaseTemplate(self.written, self._files.contents(self.written, found))
         return self._made[key]
@@ -82,7 +82,7 @@ class Expander:
     def _expand(self, templates: _Templates) -> None:
         written, first = templates.written, templates.before_rows()
         reads = dict.fromkeys(name for template in first for name in template.reads)
-        expected = written.spot.at("expected_columns")
+        expected = written.ref.at("expected_columns")
         dataset = self._read_dataset(written, {*reads, *self._provider_variables, *(expected.value or ())})
         if dataset and (lacking := [column for column in expected.value or () if column not in dataset.columns]):
             hint = self._redactor.text(f"its columns are: {', '.join(dataset.columns[:20])}")
@@ -94,33 +94,35 @@ class Expander:
         count = prod(map(len, written.matrix.values())) * (len(dataset.rows) if dataset else 1)
         self._reserve(written, count, count * min(template.least_size for template in first))
         if dataset:
-            self._source.problems.add(*unseen_characters(dataset, first[0].checked_names - written.matrix.keys()))
+            self._source.problems.add(
+                *invisible_character_warnings(dataset, first[0].checked_names - written.matrix.keys())
+            )
             self._expand_rows(templates, dataset, list(reads), first)
         else:
             self._expand_matrix(templates, None, {}, [], None)
 
     def _unused_in_matrix(self, written: WrittenCase, templates: Sequence[CaseTemplate]) -> Iterator[Diagnostic]:
         """Warns of a matrix variable that nothing uses, which would run the same case under several names."""
-        if not written.matrix or not written.is_sound or self._hands_over_variables:
+        if not written.matrix or not written.is_valid or self._hands_over_variables:
             return
         if any(find((written.case.assertions, *(turn.assertions for turn in written.case.turns)), PythonCheck)):
             return
         used = {root_of(name) or name for template in templates for name in (*template.reads, *template.uses)}
         # The names of files take variables too.
-        used |= {root_of(name) or name for name in names_in(repr(written.spot.value))} | self._provider_variables
+        used |= {root_of(name) or name for name in names_in(repr(written.ref.value))} | self._provider_variables
         for name, values in written.matrix.items():
-            if (spot := written.spot.at("matrix", name)).value and len(values) > 1 and name not in used:
-                yield doubt(phrase("doubt.unused_matrix", name=name), spot.place)
+            if (ref := written.ref.at("matrix", name)).value and len(values) > 1 and name not in used:
+                yield doubt(phrase("doubt.unused_matrix", name=name), ref.place)
 
     def _read_dataset(self, written: WrittenCase, wanted: set[str]) -> Dataset | None:
-        spot, source, problems = written.spot.at("dataset"), written.spot.source, Problems()
-        if not spot.value:
+        ref, source, problems = written.ref.at("dataset"), written.ref.source, Problems()
+        if not ref.value:
             return None
-        file = find_file(spot.value, source.document, spot.path, source.access, problems)
+        file = find_file(ref.value, source.document, ref.path, source.access, problems)
         source.problems.add(*problems.all)
         if file is None:
             raise InputError(problems.all)
-        layout = Layout(tuple(written.spot.at("columns").value or ()), written.spot.at("sheet").value)
+        layout = Layout(tuple(written.ref.at("columns").value or ()), written.ref.at("sheet").value)
         dataset = read_dataset(file, wanted, source.access.max_cases, layout)
         source.problems.add(*dataset.warnings)
         return dataset
@@ -138,7 +140,7 @@ class Expander:
             hint = f"name a column in the braces; if {file} has no header row, name them all in `columns`"
             raise InputError(self._redactor.text(message), unknown[0].place, hint)
         # If part of the case failed to load, it may define these names, so report only the likely typos.
-        self._source.problems.add(*(unknown if written.is_sound else misspelt))
+        self._source.problems.add(*(unknown if written.is_valid else misspelt))
 
     def _expand_rows(
         self, templates: _Templates, dataset: Dataset, reads: Sequence[str], first: Sequence[CaseTemplate]
@@ -175,7 +177,7 @@ class Expander:
             self._reserve(written, 0, template.added_size(variables) + sum(map(len, values)))
             name = case_name(written.case.name, [*label, *values], self._redactor)
             case = template.fill(name, variables, row)
-            if row and (columns := written.spot.at("expected_columns").value):
+            if row and (columns := written.ref.at("expected_columns").value):
                 case = self._rules.with_expected(case, [cells.get(column, "") for column in columns], row)
             self._add(case, written)
 
@@ -195,7 +197,7 @@ class Expander:
         if not written.case.name:
             return  # the missing name is already a schema error
         if (first := self._cases.setdefault(case.name, case)) is not case:
-            place = written.spot.at("name").place
+            place = written.ref.at("name").place
             if first.place is case.place:
                 raise InputError(f"the matrix gives the name `{case.name}` twice", place, "remove the repeated value")
             where = f"; the first is on line {first.place.line}" if first.place else ""

@@ -9,12 +9,12 @@ from canary.documents.placeholders import fill, names_in, with_parts
 from canary.documents.references import find_file
 from canary.documents.suite import MockTool
 from canary.documents.suite_cases import WrittenCase
-from canary.documents.suite_source import Spot
+from canary.documents.suite_source import ValueRef
 from canary.documents.suite_tools import completed, load_tools
 from canary.language.source import SourceText
 from canary.support.files import read_text
 
-Found = Mapping[Spot, Path]
+FoundFiles = Mapping[ValueRef, Path]
 """The file that each path of a case leads to, for one set of variables."""
 
 
@@ -25,32 +25,32 @@ class Contents(NamedTuple):
     prompt_file: Path | None
 
 
-def file_spots(written: WrittenCase) -> Iterator[Spot]:
+def file_refs(written: WrittenCase) -> Iterator[ValueRef]:
     """The values of a case that name a prompt file or a tools file."""
-    yield from (spot for spot in (*written.prompts, *written.parts.values()) if spot and _names_file(spot))
-    yield from (spot for spot, tool in written.tools if tool is None)
+    yield from (ref for ref in (*written.prompts, *written.parts.values()) if ref and _names_file(ref))
+    yield from (ref for ref, tool in written.tools if tool is None)
 
 
-def _names_file(spot: Spot) -> bool:
-    return spot.path[-1] in ("prompt_file", "system_prompt_file")
+def _names_file(ref: ValueRef) -> bool:
+    return ref.path[-1] in ("prompt_file", "system_prompt_file")
 
 
 class CaseFiles:
     def __init__(self) -> None:
-        self._paths: dict[tuple[Spot, str], Path] = {}
+        self._paths: dict[tuple[ValueRef, str], Path] = {}
         self._texts: dict[Path, str] = {}
         self._tools: dict[Path, list[MockTool]] = {}
 
-    def find(self, spot: Spot, variables: Mapping[str, str]) -> Path:
-        written = fill(spot.value, with_parts(variables, names_in(spot.value)))
-        if (spot, written) not in self._paths:
-            source, problems = spot.source, Problems()
-            file = find_file(written, source.document, spot.path, source.access, problems)
+    def find(self, ref: ValueRef, variables: Mapping[str, str]) -> Path:
+        written = fill(ref.value, with_parts(variables, names_in(ref.value)))
+        if (ref, written) not in self._paths:
+            source, problems = ref.source, Problems()
+            file = find_file(written, source.document, ref.path, source.access, problems)
             if file is None:
                 raise InputError(problems.all)
             source.problems.add(*problems.all)
-            self._paths[spot, written] = file
-        return self._paths[spot, written]
+            self._paths[ref, written] = file
+        return self._paths[ref, written]
 
     def text(self, file: Path) -> str:
         """The file's text, without trailing newlines."""
@@ -64,35 +64,35 @@ class CaseFiles:
         """`own` holds the variables of the row and the matrix, which override `var_files`."""
         variables = {**given, **own}
         read = {}
-        for name, spot in written.var_files.items():
+        for name, ref in written.var_files.items():
             if name not in own:
-                read[name] = fill(self.text(self.find(spot, variables)), variables)
+                read[name] = fill(self.text(self.find(ref, variables)), variables)
         return variables | read
 
-    def contents(self, written: WrittenCase, found: Found) -> Contents:
+    def contents(self, written: WrittenCase, found: FoundFiles) -> Contents:
         """Files that are not in `found` are left out."""
-        prompts = tuple(self._source_text(spot, found) for spot in written.prompts)
+        prompts = tuple(self._source_text(ref, found) for ref in written.prompts)
         system_prompt = self._source_text(written.parts.get("system_prompt"), found)
         prompt_file = found.get(first) if (first := written.prompts[0]) else None
         return Contents(prompts, system_prompt, self._merged_tools(written, found), prompt_file)
 
-    def _source_text(self, spot: Spot | None, found: Found) -> SourceText | None:
-        if spot is None or spot.value is None:
+    def _source_text(self, ref: ValueRef | None, found: FoundFiles) -> SourceText | None:
+        if ref is None or ref.value is None:
             return None
-        if not _names_file(spot):
-            return spot.source.document.source_text(spot.path)
-        return SourceText.standalone(self.text(found[spot]), str(found[spot])) if spot in found else None
+        if not _names_file(ref):
+            return ref.source.document.source_text(ref.path)
+        return SourceText.standalone(self.text(found[ref]), str(found[ref])) if ref in found else None
 
-    def _merged_tools(self, written: WrittenCase, found: Found) -> tuple[MockTool, ...]:
+    def _merged_tools(self, written: WrittenCase, found: FoundFiles) -> tuple[MockTool, ...]:
         """A later tool replaces an earlier one of the same name. If either comes from a file, the two are merged."""
         tools: dict[str, MockTool] = {}
         from_files: dict[str, MockTool] = {}
-        for spot, own in written.tools:
+        for ref, own in written.tools:
             if own:
                 tools[own.name] = completed(own, from_files.get(own.name, own))
-            elif file := found.get(spot):
+            elif file := found.get(ref):
                 if file not in self._tools:
-                    self._tools[file] = load_tools(file, spot.source)
+                    self._tools[file] = load_tools(file, ref.source)
                 for tool in self._tools[file]:
                     from_files[tool.name] = tool
                     tools[tool.name] = completed(tool, tools.get(tool.name, tool))

@@ -13,7 +13,7 @@ from canary.support.redaction import excerpt
 
 def read_gate(source: SuiteSource, cases: Sequence[Case]) -> tuple[Gate, ...]:
     gates = []
-    for path, _ in source.sound_items(("gate",)):
+    for path, _ in source.valid_items(("gate",)):
         from canary.language.syntax import parse_gate
 
         with source.problems.collecting():

@@ -25,7 +25,7 @@ def read_providers(source: SuiteSource) -> tuple[ProviderSpec, ...]:
     by_key: dict[str, ProviderSpec] = {}
     for path, _ in source.items(("providers",)):
         provider = read_provider(source, path)
-        if provider and by_key.setdefault(provider.key, provider) is not provider and source.is_sound(path):
+        if provider and by_key.setdefault(provider.key, provider) is not provider and source.is_valid(path):
             hint = "give each its own `label`, so that their results can be told apart"
             source.error(f"two providers have the key `{provider.key}`", path, hint)
     return tuple(by_key.values())
@@ -43,7 +43,7 @@ def read_judge(
     hint = "name one at the top of the suite, such as `judge: {name: anthropic, model: claude-haiku-4-5}`"
     if judge := borrow_judge(providers):
         source.problems.warn(f"the suite names no judge, so {judge.key} judges, its own replies too", needed_at, hint)
-    elif source.is_sound(("providers",)):
+    elif source.is_valid(("providers",)):
         source.problems.error("this needs a judge, and the suite has none", needed_at, hint)
     return judge
 

@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from canary.diagnostics import InputError, Place, Problems
-from canary.documents.bare_variables import OpenSentence
-from canary.documents.policy import sought_kinds
+from canary.documents.policy import personal_kinds_in
 from canary.documents.references import find_code_folder, find_file, find_model
 from canary.documents.sentences import is_sentence, sentence_at
 from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suite_source import SuiteSource
+from canary.documents.unquoted_variables import SentenceTemplate
 from canary.documents.yaml_document import DataPath
 from canary.language.ir import Judged, ReplyCheck, Rule, RuleSet, Statement, find
 from canary.language.names import resolve
@@ -29,7 +29,7 @@ class RuleReader:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
         self._policies: dict[Path, RuleSet] = {}
-        self._open: dict[Place | None, OpenSentence] = {}
+        self._open: dict[Place | None, SentenceTemplate] = {}
         self._read: set[str] = set()
         self.redact: list[ToMask] = []
         """What the policies and sentences read so far want masked."""
@@ -38,20 +38,20 @@ class RuleReader:
 
     def assertions(self, source: SuiteSource, path: DataPath) -> list[Statement]:
         statements = []
-        for at, item in source.sound_items(path):
+        for at, item in source.valid_items(path):
             with self._problems.collecting():
                 statements.append(self._sentence(source, at) if is_sentence(item) else self._typed(source, at, item))
         return statements
 
     def _sentence(self, source: SuiteSource, path: DataPath) -> Statement:
         sentence = sentence_at(source.document, path)
-        opened = OpenSentence.of(sentence)
+        opened = SentenceTemplate.of(sentence)
         statement = opened.template() if opened else parse_statement(sentence, in_suite=True)
         if opened and isinstance(statement, Rule):
             self._open[statement.place] = opened
         if sentence.text not in self._read:
             self._read.add(sentence.text)
-            self.redact += sought_kinds(statement)
+            self.redact += personal_kinds_in(statement)
             if any(find(statement, Judged)):
                 self.judge_needed_at = self.judge_needed_at or sentence.place
         return statement

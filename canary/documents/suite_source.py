@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from canary.diagnostics import Place, Problems
-from canary.documents.marks import lost_escapes
 from canary.documents.schema import MAX_FAULTS, find_faults
 from canary.documents.sentences import is_sentence
+from canary.documents.stray_syntax import lost_escapes
 from canary.documents.yaml_document import DataPath, Document
 from canary.support.access import Access
 from canary.support.patterns import compile_pattern
@@ -55,7 +55,7 @@ class SuiteSource:
             value = value[part]
         return value
 
-    def is_sound(self, path: DataPath) -> bool:
+    def is_valid(self, path: DataPath) -> bool:
         """Whether the schema found nothing wrong at `path` or within it."""
         return path not in self._flawed
 
@@ -66,7 +66,7 @@ class SuiteSource:
             return [(path, value)]
         return [((*path, index), item) for index, item in enumerate(value) if (*path, index) not in self._refused]
 
-    def sound_items(self, path: DataPath) -> list[tuple[DataPath, Any]]:
+    def valid_items(self, path: DataPath) -> list[tuple[DataPath, Any]]:
         return [(at, item) for at, item in self.items(path) if at not in self._flawed]
 
     def error(self, message: str, path: DataPath, hint: str) -> None:
@@ -87,7 +87,7 @@ class SuiteSource:
             self.problems.warn("YAML drops the rest of this line as a comment", self.document.place(path), hint)
 
 
-class Spot(NamedTuple):
+class ValueRef(NamedTuple):
     """A reference to a value in one of a suite's files. A case may inherit values from another file's `defaults`."""
 
     source: SuiteSource
@@ -101,5 +101,5 @@ class Spot(NamedTuple):
     def place(self) -> Place:
         return self.source.document.place(self.path)
 
-    def at(self, *keys: str | int) -> "Spot":
-        return Spot(self.source, (*self.path, *keys))
+    def at(self, *keys: str | int) -> "ValueRef":
+        return ValueRef(self.source, (*self.path, *keys))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from canary.documents.suite import MockAnswer, MockTool
-from canary.documents.suite_source import Spot, SuiteSource
+from canary.documents.suite_source import SuiteSource, ValueRef
 from canary.documents.tool_definitions import read_tools
 from canary.documents.yaml_document import DataPath, load_document
 
@@ -14,16 +14,16 @@ _ANSWER_KEYS = frozenset({"result", "results", "error"})
 
 
 class ToolEntry(NamedTuple):
-    spot: Spot
+    ref: ValueRef
     tool: MockTool | None
     """None where the entry names a file."""
 
 
 def tool_entries(source: SuiteSource, path: DataPath) -> list[ToolEntry]:
     entries, names = [], set()
-    for at, item in source.sound_items(path):
+    for at, item in source.valid_items(path):
         if isinstance(item, str):
-            entries.append(ToolEntry(Spot(source, at), None))
+            entries.append(ToolEntry(ValueRef(source, at), None))
             continue
         if (name := item["name"]) in names:
             source.error(f"two tools are named `{name}`", (*at, "name"), "keep one, and list its answers in `results`")
@@ -31,7 +31,7 @@ def tool_entries(source: SuiteSource, path: DataPath) -> list[ToolEntry]:
         answers = [*item.get("results", ()), *([item] if "result" in item or "error" in item else ())]
         parameters = item.get("parameters", NO_PARAMETERS)
         tool = MockTool(name, item.get("description", ""), parameters, tuple(map(_answer, answers)))
-        entries.append(ToolEntry(Spot(source, at), tool))
+        entries.append(ToolEntry(ValueRef(source, at), tool))
     return entries
 
 
@@ -52,9 +52,9 @@ def load_tools(file: Path, suite: SuiteSource) -> list[MockTool]:
     wrapped = document.under("defaults") if isinstance(document.data, dict) else document.under("defaults", "tools")
     source = SuiteSource(wrapped, suite.access, suite.problems, needs_cases=False)
     entries = tool_entries(source, ("defaults", "tools"))
-    for spot, tool in entries:
+    for ref, tool in entries:
         if tool is None:
-            source.error("a file of tools cannot name another", spot.path, "name both in the suite's `tools`")
+            source.error("a file of tools cannot name another", ref.path, "name both in the suite's `tools`")
     return [tool for _, tool in entries if tool]
 
 

@@ -14,7 +14,7 @@ from canary.documents.history import Opening, is_chat, opening, read_messages
 from canary.documents.placeholders import BRACED, fill, missing_part, names_in, root_of, structured, with_parts
 from canary.documents.suite import Case, MockAnswer, MockTool, Turn
 from canary.documents.suite_cases import WrittenCase
-from canary.documents.suite_files import Contents, file_spots
+from canary.documents.suite_files import Contents, file_refs
 from canary.documents.yaml_document import parse_document
 from canary.language.ir import Rule
 from canary.language.source import SourceText
@@ -37,15 +37,15 @@ class CaseTemplate:
         self._rules = [*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)]
         prompts = list(filter(None, (*contents.prompts, contents.system_prompt)))
         self._prompts = [] if written.is_jinja else prompts
-        spots = [*file_spots(written), *written.var_files.values()]
-        spots += (written.parts[key] for key in ("history", "context") if key in written.parts)
-        own_tools = {tool.name: (spot.place, tool) for spot, tool in written.tools if tool}
+        refs = [*file_refs(written), *written.var_files.values()]
+        refs += (written.parts[key] for key in ("history", "context") if key in written.parts)
+        own_tools = {tool.name: (ref.place, tool) for ref, tool in written.tools if tool}
         tools: list[tuple[Place | None, MockTool]] = list(own_tools.values())
         if any(entry.tool is None for entry in written.tools):
             tools += ((None, tool) for tool in contents.tools)
         # `{args.name}` in a tool is its call's argument.
         self._others = [(place, "\n".join(_texts(tool)).replace("{args.", "")) for place, tool in tools]
-        self._others += ((spot.place, "\n".join(_texts(spot.value))) for spot in spots)
+        self._others += ((ref.place, "\n".join(_texts(ref.value))) for ref in refs)
         texts = [*(each.text for each in self._prompts), *(text for _, text in self._others)]
         texts += (rule.text for rule in self._rules)
         self.uses = Counter(name for text in texts for name in names_in(text))
@@ -63,7 +63,7 @@ class CaseTemplate:
     def _template_names(self, prompts: list[SourceText]) -> list[str]:
         from canary.documents.jinja_prompts import template_names
 
-        if not self.written.spot.source.access.files:
+        if not self.written.ref.source.access.files:
             hint = "remove `prompt_syntax`, and write each variable as {name}"
             raise InputError("Jinja templates are not allowed here", self.written.case.place, hint)
         return [name for prompt in prompts for name in template_names(prompt)]
@@ -85,7 +85,7 @@ class CaseTemplate:
     def unknown_names(self, known: Collection[str], used_elsewhere: Collection[str]) -> Iterator[Diagnostic]:
         unused = [name for name in known if name not in self.reads and name not in used_elsewhere]
         unknown = {name for name in self.uses.keys() - set(known) if self._parts.get(name) not in known}
-        has_rows = self.written.spot.at("dataset").value is not None
+        has_rows = self.written.ref.at("dataset").value is not None
         missing = {
             name for name in unknown if PLACEHOLDER.fullmatch(f"{{{name}}}") or (has_rows and name in self._parts)
         }
@@ -128,7 +128,7 @@ class CaseTemplate:
             yield from ((name, place) for name in _first_uses(text, missing) if place)
         for rule in self._rules:
             for name in _first_uses(_ESCAPED.sub("", rule.text), missing):
-                yield name, _narrowed(rule.place or self.written.spot.place, f"{{{name}}}")
+                yield name, _narrowed(rule.place or self.written.ref.place, f"{{{name}}}")
 
     def fill(self, name: str, variables: Mapping[str, str], row: Place | None) -> Case:
         """Raises InputError where a value is missing, or leaves a prompt or an assertion unusable."""
@@ -139,9 +139,9 @@ class CaseTemplate:
         if opened := self._opening(said, values):
             system_prompt = system_prompt or opened.system_prompt
             said = [opened.prompt, *said[1:]]
-        for text, spot in zip(said, self.written.prompts, strict=True):
+        for text, ref in zip(said, self.written.prompts, strict=True):
             if text is not None and not text.strip():
-                raise InputError("the prompt is blank", (spot or self.written.spot).place, "give it some text")
+                raise InputError("the prompt is blank", (ref or self.written.ref).place, "give it some text")
         return replace(
             case,
             name=name,
@@ -168,7 +168,7 @@ class CaseTemplate:
             if error := missing_part(name, variables):
                 raise InputError([replace(error.diagnostics[0], place=place)])
             message = f"`{self._parts[name]}` is plain text, so {{{name}}} stays as it is typed"
-            self.written.spot.source.problems.warn(message, place, "give it a list or a mapping, or correct the name")
+            self.written.ref.source.problems.warn(message, place, "give it a list or a mapping, or correct the name")
         return values
 
     def _prompt(self, prompt: SourceText, values: Mapping[str, str], part: Any = None) -> Any:
@@ -186,7 +186,7 @@ class CaseTemplate:
 
     def _opening(self, said: list[Any], values: Mapping[str, str]) -> Opening | None:
         """The start of the conversation, if the case has `history` or its prompt file is a chat."""
-        spot, first, chat = self.written.parts.get("history"), self._contents.prompts[0], None
+        ref, first, chat = self.written.parts.get("history"), self._contents.prompts[0], None
         file = self._contents.prompt_file
         if first and self._chat:
             chat = self._prompt(first, values, self._chat)
@@ -195,12 +195,12 @@ class CaseTemplate:
         ):
             hint = "mend its JSON; in a template, write a text as {{ name | dump }}"
             raise InputError("this file is no list of chat messages", Place(str(file)), hint)
-        steps = read_messages(fill(spot.value, values), spot.place) if spot else []
+        steps = read_messages(fill(ref.value, values), ref.place) if ref else []
         if first and chat:
             own = read_messages(chat, place := first.locate(0, 1))
             # The history goes between the file's own examples and its question.
             return opening([*own[:-1], *steps, *own[-1:]], None, place)
-        return opening(steps, said[0], spot.place) if spot else None
+        return opening(steps, said[0], ref.place) if ref else None
 
 
 def _context(written: Any, values: Mapping[str, str]) -> Any:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from canary.diagnostics import Diagnostic, Place, doubt
-from canary.documents.marks import file_address, is_only_a_file, unfilled_variable
+from canary.documents.stray_syntax import file_address, is_only_a_file, unfilled_variable
 from canary.documents.suite import Case, ProviderSpec
 from canary.documents.suspect_rules import marked_texts, suspect_rule
 from canary.language import ir

@@ -5,7 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 
 from canary.diagnostics import Diagnostic, doubt
-from canary.documents.marks import file_address, is_comparison, mark_in_regex, mark_in_sought_text, unfilled_variable
+from canary.documents.stray_syntax import (
+    file_address,
+    is_comparison,
+    mark_in_regex,
+    mark_in_sought_text,
+    unfilled_variable,
+)
 from canary.language import ir
 from canary.language.triggers import deciding_conditions, triggering_texts
 from canary.support.patterns import PatternTimeoutError, compile_pattern

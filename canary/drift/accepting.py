@@ -4,13 +4,13 @@ from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, InputError, counted
 from canary.drift.baseline import DEFAULT_SUITE_NAME, Baseline, RecordedCase, recorded_case
-from canary.drift.recording import fault_in
+from canary.drift.recording import why_unrecordable
 from canary.drift.updating import Update
 from canary.results.check import CheckResult, Destination, Recordable, SuiteInBaseline
 from canary.results.run import CaseResult
 
 
-class Offers(Struct, frozen=True):
+class AcceptableAnswers(Struct, frozen=True):
     check: CheckResult
     compared: Baseline
     destination: Destination
@@ -24,9 +24,9 @@ class Offers(Struct, frozen=True):
         return Update.at(self.destination, self.compared, {key: self.answers[key] for key in keys}, vanished)
 
 
-def offers_of(check: CheckResult, compared: Baseline) -> Offers:
+def acceptable_answers(check: CheckResult, compared: Baseline) -> AcceptableAnswers:
     """`compared` is the baseline as the check read it. Raises InputError if the check's suite is not in it."""
-    offers = Offers(check, compared, check.destination or _only_destination(check, compared), {}, {})
+    offers = AcceptableAnswers(check, compared, check.destination or _only_destination(check, compared), {}, {})
     if offers.destination.replaces and not offers.update([]).before:
         raise _unclear(check)
     cases, seen = {case.key: case for case in check.run.results}, offers.update([]).seen
@@ -45,7 +45,7 @@ def offers_of(check: CheckResult, compared: Baseline) -> Offers:
 
 def _recorded(case: CaseResult, plan: Recordable, command: str | None) -> RecordedCase | Diagnostic:
     answers = [*case.samples, *plan.further]
-    if fault := fault_in(case, answers):
+    if fault := why_unrecordable(case, answers):
         return Diagnostic(f"there is no whole answer to record for {fault.message}", hint="run the check again")
     hint = f"record it with `{command}`" if command else "record the suite again"
     if len(answers) < plan.samples:

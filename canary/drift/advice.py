@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from canary.diagnostics import Diagnostic, warning
 from canary.documents.suite import MODEL_PROVIDERS
-from canary.drift.answers import CaseCheck
 from canary.drift.baseline import DEFAULT_SUITE_NAME, recorded_case
+from canary.drift.case_check import CaseCheck
 from canary.drift.costs import Gap
 from canary.drift.mask_checks import mask_warnings
-from canary.drift.matching import Match
+from canary.drift.matching import BaselineMatch
 from canary.running.selection import Job
 
 LIKELY_A_PERCENTAGE = 5
@@ -26,7 +26,7 @@ _COST_WARNINGS: dict[Gap, tuple[str, str]] = {
 }
 
 
-def warnings_of(match: Match, checks: Sequence[CaseCheck]) -> Iterator[Diagnostic]:
+def warnings_of(match: BaselineMatch, checks: Sequence[CaseCheck]) -> Iterator[Diagnostic]:
     place = match.snapshot.place
     if match.other_file and match.suite.name == DEFAULT_SUITE_NAME:
         hint = "if they are different suites, give each its own `name` and record it"
@@ -45,7 +45,9 @@ def warnings_of(match: Match, checks: Sequence[CaseCheck]) -> Iterator[Diagnosti
         yield warning("some tool calls are not compared: none were recorded", place, _RECORD_AGAIN)
 
 
-def notes_of(match: Match, jobs: Mapping[str, Job], checks: Sequence[CaseCheck], *, resumable: bool) -> Iterator[str]:
+def notes_of(
+    match: BaselineMatch, jobs: Mapping[str, Job], checks: Sequence[CaseCheck], *, resumable: bool
+) -> Iterator[str]:
     if any(_may_be_variation(check, jobs[check.result.key]) for check in checks):
         command = match.command("record", flags=["--repeat auto"]) or "set `drift.samples` to auto in the suite"
         yield (

@@ -11,12 +11,12 @@ from msgspec.structs import asdict, replace
 from canary.diagnostics import InputError
 from canary.documents.suite import DriftSettings, Suite
 from canary.drift import advice
-from canary.drift.answers import CaseCheck
 from canary.drift.baseline import RecordedSuite
+from canary.drift.case_check import CaseCheck
 from canary.drift.examining import Examination
 from canary.drift.judging import DriftJudge, wants_judge
 from canary.drift.kinds import DEFAULT_ENGINE, DEFAULT_FALSE_ALARM_RATE, ENGINES
-from canary.drift.matching import Match
+from canary.drift.matching import BaselineMatch
 from canary.drift.recording import refuse_all_skipped
 from canary.drift.sampling import samples_to_keep
 from canary.drift.sources import Snapshot
@@ -56,7 +56,7 @@ def check_suite(
 ) -> CheckResult:
     """Raises InputError before any call."""
     started = time.perf_counter()
-    match = Match.of(suite, snapshot)
+    match = BaselineMatch.of(suite, snapshot)
     recording = _require_recording(match)
     refuse_all_skipped(suite, options, "compared")
     jobs = {job.key: job for job in select([suite], options).jobs if job.case.skip is None}
@@ -118,7 +118,7 @@ def _recordable(
         )
 
 
-def _require_recording(match: Match) -> RecordedSuite:
+def _require_recording(match: BaselineMatch) -> RecordedSuite:
     if match.recording:
         return match.recording
     command, snapshot = match.command("record"), match.snapshot
@@ -133,7 +133,9 @@ def _require_recording(match: Match) -> RecordedSuite:
     raise InputError(f"there is no baseline for the suite '{match.suite.name}'{where}{others}", snapshot.place, hint)
 
 
-def _drifts(match: Match, recording: RecordedSuite, jobs: dict[str, Job], checks: list[CaseCheck]) -> Iterator[Drift]:
+def _drifts(
+    match: BaselineMatch, recording: RecordedSuite, jobs: dict[str, Job], checks: list[CaseCheck]
+) -> Iterator[Drift]:
     found = {check.result.key: check.drifts for check in checks}
     for key, job in jobs.items():
         missing = Drift(key=key, kind="missing", message="this case has no recorded answer")
@@ -144,7 +146,7 @@ def _drifts(match: Match, recording: RecordedSuite, jobs: dict[str, Job], checks
         yield Drift(key=key, kind="vanished", severity="warning", message=message, accept=match.command("record", key))
 
 
-def _placed(drift: Drift, match: Match, recording: RecordedSuite, job: Job) -> Drift:
+def _placed(drift: Drift, match: BaselineMatch, recording: RecordedSuite, job: Job) -> Drift:
     """Adds the case's place, and a command that records the case again with as many samples."""
     samples = len(recording.cases[job.key].samples) if job.key in recording.cases else 1
     flags = [f"--repeat {samples}"] if samples > job.case.repeat and not job.case.drift.samples else []

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from canary.diagnostics import UnavailableError
 from canary.documents.suite import DriftSettings
+from canary.drift.conflicts import Changes, Conflict, conflicts, standing_out, still_differs
 from canary.drift.engines import Inferring, Reviewer
 from canary.drift.kinds import DEFAULT_ENGINE, ENGINES, INFERRING_ENGINES
-from canary.drift.samples import Changes, Conflict, conflicts, standing_out, still_differs
 from canary.drift.text.answer import Answer, read_answer
 from canary.drift.text.change import Change
 
@@ -21,7 +21,7 @@ class Finding(Struct, frozen=True):
     current: str | None = None
 
 
-class Compared(Struct, kw_only=True):
+class ComparedReply(Struct, kw_only=True):
     engine: str
     """The engine that actually ran, which may be weaker than the one asked for."""
     differs: bool = False
@@ -41,28 +41,28 @@ def compare(
     current: str,
     settings: DriftSettings,
     reviewer: Reviewer,
-    doubts: Sequence[Conflict] | None = None,
+    to_confirm: Sequence[Conflict] | None = None,
     *,
     bot_varies: bool = False,
-) -> Compared:
+) -> ComparedReply:
     """Compares a new answer with the recorded samples.
 
-    If `doubts` is given, this is a further answer, and only those conflicts are checked. `bot_varies` means that
+    If `to_confirm` is given, this is a further answer, and only those conflicts are checked. `bot_varies` means that
     identical samples may be identical by luck, so an answer that only adds detail is allowed.
     """
-    compared = Compared(engine=settings.engine or DEFAULT_ENGINE)
+    compared = ComparedReply(engine=settings.engine or DEFAULT_ENGINE)
     if set(recorded) == {current}:
         return compared
     try:
         samples, answer = [read_answer(text, settings) for text in recorded], read_answer(current, settings)
         compared.differs = answer not in samples
         if len(set(samples)) > 1:
-            _compare_with_several(compared, samples, answer, settings, reviewer, doubts)
+            _compare_with_several(compared, samples, answer, settings, reviewer, to_confirm)
         elif compared.differs:
             review = reviewer.review(samples[0], answer, settings)
             compared.engine, compared.error = review.engine, review.error
             changes = [change for change in review.changes if not (bot_varies and change.elaborates)]
-            if doubts is None or (doubts and still_differs(doubts, answer, changes)):
+            if to_confirm is None or (to_confirm and still_differs(to_confirm, answer, changes)):
                 compared.findings = _findings(changes, settings)
                 compared.conflicts = [Conflict(samples[0], each) for each in _reported(changes, settings)]
     except UnavailableError as error:
@@ -71,12 +71,12 @@ def compare(
 
 
 def _compare_with_several(
-    compared: Compared,
+    compared: ComparedReply,
     samples: Sequence[Answer],
     answer: Answer,
     settings: DriftSettings,
     reviewer: Reviewer,
-    doubts: Sequence[Conflict] | None,
+    to_confirm: Sequence[Conflict] | None,
 ) -> None:
     def changes(infer: Inferring) -> Changes:
         @cache
@@ -91,10 +91,10 @@ def _compare_with_several(
 
     by_rules = changes("nothing")
     in_full = changes("conflicts") if compared.engine in INFERRING_ENGINES else by_rules
-    if doubts is not None:
+    if to_confirm is not None:
         compared.conflicts = [
             each
-            for each in doubts
+            for each in to_confirm
             if compared.differs and each.persists(answer, lambda sample: in_full(sample, answer))
         ]
     else:
@@ -112,14 +112,14 @@ def _findings(changes: Sequence[Change], settings: DriftSettings) -> list[Findin
 
 
 def _reported(changes: Sequence[Change], settings: DriftSettings) -> list[Change]:
-    return [change for change in _without_echoes(changes, settings) if change.kind not in settings.ignore]
+    return [change for change in _without_repeats(changes, settings) if change.kind not in settings.ignore]
 
 
 def _message(change: Change) -> str:
     return f"in {change.path}, {change.message}" if change.path and change.kind != "json" else change.message
 
 
-def _without_echoes(changes: Sequence[Change], settings: DriftSettings) -> list[Change]:
+def _without_repeats(changes: Sequence[Change], settings: DriftSettings) -> list[Change]:
     """Drops findings that repeat another: for a dropped sentence, its numbers and the lower similarity score."""
     dropped = {change.recorded for change in changes if change.kind == "dropped"}
     added = {change.current for change in changes if change.kind == "added"}

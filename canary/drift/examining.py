@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from canary.documents.suite import DriftSettings, Suite
-from canary.drift.answers import CaseCheck, Turn
 from canary.drift.baseline import RecordedSuite
+from canary.drift.case_check import CaseCheck, ComparedTurn
 from canary.drift.compare import compare
 from canary.drift.confirming import confirm
 from canary.drift.engines import Reviewer
@@ -62,12 +62,12 @@ class Examination:
         self.checks = list(checks.values())
         self.variation.cases = list(filter(None, (check.evidence for check in self.checks)))
 
-    async def _compare(self, turns: Sequence[Turn], run: Run) -> None:
+    async def _compare(self, turns: Sequence[ComparedTurn], run: Run) -> None:
         for done, turn in enumerate(turns, 1):
             turn.compared = compare(
-                turn.recorded, turn.current, turn.settings, self.reviewer, turn.doubts, bot_varies=turn.bot_varies
+                turn.recorded, turn.current, turn.settings, self.reviewer, turn.to_confirm, bot_varies=turn.bot_varies
             )
-            if self._progress and turn.compared.differs and turn.doubts is None:
+            if self._progress and turn.compared.differs and turn.to_confirm is None:
                 self._progress(done, len(turns))
             # Yield to the event loop, so that Ctrl-C and time limits take effect.
             await asyncio.sleep(0)

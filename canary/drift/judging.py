@@ -8,7 +8,7 @@ from contextlib import suppress
 from canary.diagnostics import Diagnostic, InputError, UnavailableError, warning
 from canary.documents.suite import DriftSettings, Suite
 from canary.documents.suite_providers import borrow_judge
-from canary.drift.answers import Turn
+from canary.drift.case_check import ComparedTurn
 from canary.drift.compare import Finding
 from canary.drift.text.masks import mask_json, mask_text
 from canary.providers.cache import open_cache
@@ -53,7 +53,7 @@ class DriftJudge:
         self._provider = open_provider(spec, ProviderContext(suite.access, cache, self._spend, options.max_workers))
         self._redactor = Redactor(self._provider.secrets, suite.redact)
 
-    async def rule(self, turns: Sequence[Turn], run: Run) -> None:
+    async def rule(self, turns: Sequence[ComparedTurn], run: Run) -> None:
         """Adds to each turn's findings. The judge and the run spend from one budget."""
         waiting = iter(turns)
 
@@ -69,7 +69,7 @@ class DriftJudge:
     async def close(self) -> None:
         await self._provider.close()
 
-    async def _ask(self, turn: Turn) -> None:
+    async def _ask(self, turn: ComparedTurn) -> None:
         judge, compared, sample = ModelJudge(self._provider), turn.compared, turn.sample
         try:
             judgement = await judge.score(turn.question, _masked(turn.current, turn.settings), _criteria(turn))
@@ -85,7 +85,7 @@ class DriftJudge:
         sample.judge_output_tokens += judge.output_tokens
 
 
-def _criteria(turn: Turn) -> str:
+def _criteria(turn: ComparedTurn) -> str:
     answers = list(dict.fromkeys(_masked(answer, turn.settings) for answer in turn.recorded))
     return _CRITERIA.format(
         answers="answers" if len(answers) > 1 else "answer",

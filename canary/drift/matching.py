@@ -13,7 +13,7 @@ from canary.results.check import Destination, SuiteInBaseline
 from canary.running.selection import jobs_of, selector
 
 
-class Match(Struct, frozen=True):
+class BaselineMatch(Struct, frozen=True):
     suite: Suite
     snapshot: Snapshot
     keys: frozenset[str]
@@ -24,7 +24,7 @@ class Match(Struct, frozen=True):
     """The suite file that the recording was made from, if that is a different file that still exists."""
 
     @classmethod
-    def of(cls, suite: Suite, snapshot: Snapshot) -> "Match":
+    def of(cls, suite: Suite, snapshot: Snapshot) -> "BaselineMatch":
         keys = frozenset(job.key for job in jobs_of(suite))
         baseline, root = snapshot.baseline or EMPTY, snapshot.root
         others = {each.file for each in baseline.suites if each.file and each.file != snapshot.suite_file}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from canary.diagnostics import Diagnostic, InputError, warning
 from canary.documents.suite import Suite
 from canary.drift.baseline import EMPTY, RecordedCase, is_answered, recorded_case, withheld
-from canary.drift.matching import Match
+from canary.drift.matching import BaselineMatch
 from canary.drift.sampling import Samples, gather, with_samples
 from canary.drift.sources import Snapshot
 from canary.drift.updating import Update
@@ -41,7 +41,7 @@ def record_suite(
 ) -> Recording:
     """Gathers the answers and writes nothing. Raises InputError before any call."""
     suite = with_samples(suite, samples)
-    match = Match.of(suite, snapshot)
+    match = BaselineMatch.of(suite, snapshot)
     selective = bool(options.keywords or options.tags)
     # A vanished case matches no selection, so it can only be removed on its own by its exact key.
     removed = [key for key in match.vanished if not selective or EXACTLY + key in options.keywords]
@@ -53,7 +53,7 @@ def record_suite(
         options = replace(options, keywords=keywords, assertions=False, command="record")
         refuse_all_skipped(suite, options, "recorded")
         run = run_suites([suite], options, progress, lambda run: gather(run, asked))
-    faults = [fault for case in run.results if (fault := fault_in(case, asked.get(case.key, case.samples)))]
+    faults = [fault for case in run.results if (fault := why_unrecordable(case, asked.get(case.key, case.samples)))]
     if run.exit_code != PASSED or faults:
         cause = f"{len(faults)} of {len(run.results)} cases gave no answer" if faults else "the run was cut short"
         hint = "to keep the answers that did come, run the same command with --resume" if options.keep_state else None
@@ -70,7 +70,7 @@ def record_suite(
             warnings.append(warning(message, hint=hint))
         else:
             notes.append(f"Removed, as no longer in the suite: {_named(gone)}")
-    if loose := _loosely_bound(suite, answers):
+    if loose := _cases_with_little_in_common(suite, answers):
         notes.append(
             "The samples of these cases have so little in common that `check` will require almost nothing of them. "
             f"Record them again if a sample is a stray, or give them assertions: {_named(loose)}"
@@ -83,7 +83,7 @@ def _named(keys: Sequence[str]) -> str:
     return ", ".join(keys[:MAX_CASES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def _loosely_bound(suite: Suite, answers: dict[str, RecordedCase]) -> list[str]:
+def _cases_with_little_in_common(suite: Suite, answers: dict[str, RecordedCase]) -> list[str]:
     varied = {
         key: turns
         for key, case in answers.items()
@@ -92,7 +92,7 @@ def _loosely_bound(suite: Suite, answers: dict[str, RecordedCase]) -> list[str]:
     }
     if not varied:
         return []
-    from canary.drift.text.common_ground import share_little
+    from canary.drift.text.sample_overlap import share_little
 
     settings = {job.key: job.case.drift for job in jobs_of(suite)}
     return [key for key, turns in varied.items() if any(share_little(replies, settings[key]) for replies in turns)]
@@ -106,7 +106,7 @@ def refuse_all_skipped(suite: Suite, options: RunOptions, done: str) -> None:
         )
 
 
-def fault_in(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
+def why_unrecordable(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
     """Why these answers cannot be recorded."""
     for sample in samples:
         if not is_answered(sample):
@@ -117,7 +117,7 @@ def fault_in(case: CaseResult, samples: Sequence[Sample]) -> Diagnostic | None:
     return None
 
 
-def _cautions(match: Match, answers: dict[str, RecordedCase]) -> Iterator[Diagnostic]:
+def _cautions(match: BaselineMatch, answers: dict[str, RecordedCase]) -> Iterator[Diagnostic]:
     if not (recording := match.recording):
         return
     own_name = "if they are different suites, give each its own `name`"

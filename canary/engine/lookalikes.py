@@ -8,7 +8,7 @@ from functools import lru_cache
 from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.names import name_matches
-from canary.language.spelling import JAPANESE_LETTER, WORD_BOUNDARY, folded, is_slip_for
+from canary.language.spelling import JAPANESE_LETTER, WORD_BOUNDARY, folded, is_typo_for
 from canary.language.values import Logged
 from canary.support.patterns import PatternTimeoutError, compile_pattern
 from canary.support.redaction import excerpt
@@ -21,7 +21,7 @@ _SHAPES = str.maketrans("〜−‐‑–‘’“”", "~----''\"\"", "\u200b\u2
 _STRAY = re.compile(r"\u3000＃.*|^[\u3000\xa0]+|[\u3000\xa0]+$|(?<=\w)[*＊]$|^[*＊](?=\w)", re.DOTALL)
 _QUOTED = re.compile("[「『“”＂'](.+)[」』“”＂']")
 _BOUNDARY_OR_KANA = rf"(?:\b|(?<={JAPANESE_LETTER})|(?={JAPANESE_LETTER}))"
-_is_slip = lru_cache(maxsize=4096)(is_slip_for)
+_is_slip = lru_cache(maxsize=4096)(is_typo_for)
 
 
 def _loosely(text: str) -> str:

@@ -13,9 +13,9 @@ from canary.diagnostics import CanaryError, Diagnostic, UnavailableError, diagno
 from canary.documents.policy import Policy
 from canary.documents.policy_loader import load_policy
 from canary.hooks.agents import CLAUDE_CODE, Agent
-from canary.hooks.events import Event, read_event
+from canary.hooks.events import HookEvent, read_event
 from canary.hooks.history import LostHistoryError, history_path, opened
-from canary.hooks.session import Session
+from canary.hooks.session import AgentSession
 from canary.results.common import Violation
 from canary.support.redaction import Redactor, redacting
 from canary.traces.failure import REFUSAL
@@ -27,7 +27,7 @@ DEADLINE_SECONDS = 25
 """Shorter than the agents' own time limits, after which they would run the call."""
 
 
-class Answer(Struct):
+class HookAnswer(Struct):
     objection: str = ""
     """For the model: why the call is refused, or why the turn is not over."""
     notice: str = ""
@@ -41,11 +41,11 @@ def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -
     event = None
     try:
         event = read_event(agent, data)
-        given = _in_time(event, policy_file, report_only) if event else Answer()
+        given = _in_time(event, policy_file, report_only) if event else HookAnswer()
     except Exception as error:
         given = _after_fault(event, error)
     if report_only and given.objection:
-        given = Answer(notice=_lines(phrase("hook.report_only", answer=given.objection), given.notice))
+        given = HookAnswer(notice=_lines(phrase("hook.report_only", answer=given.objection), given.notice))
     if given.blocks and not report_only:
         return {}, given.notice
     output: dict[str, Any] = {"systemMessage": given.notice} if given.notice else {}
@@ -55,13 +55,13 @@ def answer(agent: Agent, data: bytes, policy_file: Path, *, report_only: bool) -
     return output, ""
 
 
-def _in_time(event: Event, policy_file: Path, report_only: bool) -> Answer:
+def _in_time(event: HookEvent, policy_file: Path, report_only: bool) -> HookAnswer:
     """Answers within the deadline. Uses a daemon thread, since the process would wait for an executor's at exit."""
-    given: list[Answer] = []
+    given: list[HookAnswer] = []
 
     def work() -> None:
         try:
-            given.append(_Turn(event, policy_file, report_only).answer())
+            given.append(_EventHandler(event, policy_file, report_only).answer())
         except Exception as error:
             given.append(_after_fault(event, error))
 
@@ -80,8 +80,8 @@ def find_policy(agent: Agent, written: Path) -> Path:
     return next((folder / written for folder in folders if (folder / written).is_file()), written)
 
 
-class _Turn:
-    def __init__(self, event: Event, policy_file: Path, report_only: bool) -> None:
+class _EventHandler:
+    def __init__(self, event: HookEvent, policy_file: Path, report_only: bool) -> None:
         self._event, self._report_only = event, report_only
         self._path = history_path(event.agent.name, event.session, str(policy_file))
         self._policy: Policy | None = None
@@ -92,7 +92,7 @@ class _Turn:
             self._fault = error
         self._redactor = Redactor(patterns=self._policy.redact if self._policy else ())
 
-    def answer(self) -> Answer:
+    def answer(self) -> HookAnswer:
         with redacting(self._redactor):
             try:
                 return self._in_session(was_damaged=False)
@@ -104,20 +104,20 @@ class _Turn:
                 self._path.write_bytes(b"")
                 return self._in_session(was_damaged=True)
 
-    def _in_session(self, *, was_damaged: bool) -> Answer:
+    def _in_session(self, *, was_damaged: bool) -> HookAnswer:
         with opened(self._path) as history:
-            session = Session(self._event, history, self._policy)
+            session = AgentSession(self._event, history, self._policy)
             session.catch_up(was_damaged=was_damaged)
             try:
                 return self._decide(session)
             except CanaryError as error:
                 return _after_fault(self._event, error)
 
-    def _decide(self, session: Session) -> Answer:
+    def _decide(self, session: AgentSession) -> HookAnswer:
         moment = self._event.moment
         if moment == "after":
             session.keep(session.call())
-            return Answer()
+            return HookAnswer()
         session.settle()
         if moment == "before":
             return self._before(session)
@@ -126,7 +126,7 @@ class _Turn:
         if moment == "prompt" and (prompt := self._event.message()):
             session.keep(prompt)
         warnings = self._rules().warnings if moment == "start" or self._fault else ()
-        return Answer(notice=_shown(warnings))
+        return HookAnswer(notice=_shown(warnings))
 
     def _rules(self) -> Policy:
         if self._fault:
@@ -134,7 +134,7 @@ class _Turn:
         assert self._policy
         return self._policy
 
-    def _before(self, session: Session) -> Answer:
+    def _before(self, session: AgentSession) -> HookAnswer:
         call = session.call()
         is_refused = True
         try:
@@ -145,9 +145,9 @@ class _Turn:
             if self._report_only or not is_refused:
                 session.keep(call)
         advice = [say(phrase("hook.unsettled"))] * is_unsure
-        return Answer(refusal_text([*errors, *advice]) if errors else "", self._warnings(found))
+        return HookAnswer(refusal_text([*errors, *advice]) if errors else "", self._warnings(found))
 
-    def _stop(self, session: Session) -> Answer:
+    def _stop(self, session: AgentSession) -> HookAnswer:
         reply = self._event.message()
         said = session.broken_by(reply, self._policy) if reply and self._policy else []
         if reply:
@@ -158,8 +158,8 @@ class _Turn:
             *self._worded(said, "error", "hook.broken"), *self._worded([*said, *found], "warning", "hook.broken")
         )
         if owed and not self._event.was_sent_back:
-            return Answer(_lines(f"{SENT_BACK}.", *owed, phrase("hook.sent_back")), notice)
-        return Answer(notice=_lines(notice, *self._worded(found, "error", "hook.broken")))
+            return HookAnswer(_lines(f"{SENT_BACK}.", *owed, phrase("hook.sent_back")), notice)
+        return HookAnswer(notice=_lines(notice, *self._worded(found, "error", "hook.broken")))
 
     def _warnings(self, found: list[Violation]) -> str:
         return _lines(*(phrase("hook.warning", reason=reason) for reason in self._worded(found, "warning")))
@@ -168,7 +168,7 @@ class _Turn:
         return reasons(found, severity, self._redactor, code, with_place=True)
 
 
-def _after_fault(event: Event | None, error: Exception) -> Answer:
+def _after_fault(event: HookEvent | None, error: Exception) -> HookAnswer:
     """Blocks a prompt only if it could not be stored, since the user must still be able to talk to the agent."""
     if isinstance(error, CanaryError):
         problems = _shown(error.diagnostics)
@@ -176,13 +176,13 @@ def _after_fault(event: Event | None, error: Exception) -> Answer:
         problems = _shown([diagnostic(phrase("hook.crashed", error=f"{type(error).__name__}: {error}"))])
     notice = _lines(phrase("hook.fault.for_user"), problems)
     if event is None:
-        return Answer(notice=notice, blocks=True)
+        return HookAnswer(notice=notice, blocks=True)
     if event.moment == "before":
-        return Answer(_lines(f"{REFUSAL}.", phrase("hook.fault.for_model"), problems))
+        return HookAnswer(_lines(f"{REFUSAL}.", phrase("hook.fault.for_model"), problems))
     if event.moment == "stop" and not event.was_sent_back:
-        return Answer(_lines(f"{SENT_BACK}.", phrase("hook.fault.for_model"), problems))
+        return HookAnswer(_lines(f"{SENT_BACK}.", phrase("hook.fault.for_model"), problems))
     is_unkept = isinstance(error, UnavailableError) or not isinstance(error, CanaryError)
-    return Answer(notice=notice, blocks=event.moment == "prompt" and is_unkept)
+    return HookAnswer(notice=notice, blocks=event.moment == "prompt" and is_unkept)
 
 
 def _shown(diagnostics: Iterable[Diagnostic]) -> str:

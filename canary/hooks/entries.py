@@ -17,7 +17,7 @@ _STILL_RUNNING = re.compile(
 ).match
 
 
-class Entry(Struct, gc=False):
+class HistoryEntry(Struct, gc=False):
     step: Step
     digest: str
     """A hash of the message's text, or of the call's tool and arguments, before masking."""
@@ -30,8 +30,8 @@ class Entry(Struct, gc=False):
         return self.progress != "done"
 
 
-def entry_of(step: Step) -> Entry:
+def entry_of(step: Step) -> HistoryEntry:
     content = [step.tool, step.args] if step.tool else [step.role, "".join((step.content or "").split())]
     digest = sha256(json.encode(content, order="sorted")).hexdigest()[:16]
     is_unanswered = step.result is None or (type(step.result) is str and _STILL_RUNNING(step.result))
-    return Entry(step, digest, "running" if step.tool and not step.failed and is_unanswered else "done")
+    return HistoryEntry(step, digest, "running" if step.tool and not step.failed and is_unanswered else "done")

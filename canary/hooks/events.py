@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from canary.diagnostics import InputError, Place
 from canary.hooks.agents import AGENTS, CLAUDE_CODE, CODEX, GEMINI, Agent, Moment
-from canary.hooks.entries import Entry, entry_of
+from canary.hooks.entries import HistoryEntry, entry_of
 from canary.traces.events import call, said, with_result
 from canary.traces.harness import background_end, users_words
 from canary.traces.lenient_json import load_line
@@ -23,7 +23,7 @@ _PLACE = Place("<stdin>")
 _DISPLAY_ONLY = frozenset(("originalFile", "structuredPatch", "gitDiff", "base64"))
 
 
-class Event(Struct, frozen=True):
+class HookEvent(Struct, frozen=True):
     agent: Agent
     moment: Moment
     fields: dict[str, Any]
@@ -52,7 +52,7 @@ class Event(Struct, frozen=True):
     def background_end(self) -> tuple[str, str | None] | None:
         return background_end(self.fields.get("prompt")) if self.moment == "prompt" else None
 
-    def message(self) -> Entry | None:
+    def message(self) -> HistoryEntry | None:
         """The user's prompt, unless a program wrote it. For a stop event, the reply that ends the turn."""
         if self.moment == "stop":
             role, text = "assistant", first_of(self.fields, ("last_assistant_message", "prompt_response"))
@@ -62,7 +62,7 @@ class Event(Struct, frozen=True):
                 return None
         return entry_of(self._stamped(said(self._node, role, text))) if text and isinstance(text, str) else None
 
-    def call(self) -> Entry:
+    def call(self) -> HistoryEntry:
         """The call as the agent's transcript will log it, with its outcome if it has run."""
         name, arguments = self._text("tool_name"), self.fields.get("tool_input")
         if arguments is None:
@@ -116,7 +116,7 @@ class Event(Struct, frozen=True):
         return value
 
 
-def read_event(agent: Agent, data: bytes) -> Event | None:
+def read_event(agent: Agent, data: bytes) -> HookEvent | None:
     """None for an event that no rule concerns, such as a notification."""
     if len(data) > MAX_EVENT_BYTES:
         raise InputError(phrase("hook.event.too_large", limit=MAX_EVENT_BYTES // 2**20), _PLACE)
@@ -129,7 +129,7 @@ def read_event(agent: Agent, data: bytes) -> Event | None:
         senders = [CODEX] if CODEX in senders else senders
     if senders and agent not in senders:
         raise InputError(phrase("hook.event.other_agent", event=name, agent=senders[0].name), _PLACE)
-    return Event(agent, agent.events[name], fields) if senders else None
+    return HookEvent(agent, agent.events[name], fields) if senders else None
 
 
 def _lacking(key: str) -> InputError:

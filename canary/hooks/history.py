@@ -16,15 +16,15 @@ from pathlib import Path
 import msgspec
 
 from canary.diagnostics import InputError, Place, UnavailableError
-from canary.hooks.entries import Entry
+from canary.hooks.entries import HistoryEntry
 from canary.wording import phrase
 
 FORMAT_VERSION = 1
 KEPT_DAYS = 30
 LOCK_SECONDS = 20
 
-_DECODER = msgspec.json.Decoder(Entry)
-_WITNESS = "llm-canary-hook-"
+_DECODER = msgspec.json.Decoder(HistoryEntry)
+_MARKER_PREFIX = "llm-canary-hook-"
 
 
 class LostHistoryError(InputError):
@@ -51,9 +51,9 @@ class History:
 
     @property
     def is_lost(self) -> bool:
-        return not self.exists and _witness(self.path).exists()
+        return not self.exists and _marker_file(self.path).exists()
 
-    def start_with(self, entries: list[Entry]) -> None:
+    def start_with(self, entries: list[HistoryEntry]) -> None:
         self._database.execute("DROP TABLE IF EXISTS entries")
         self._database.execute("CREATE TABLE entries (position INTEGER PRIMARY KEY, entry BLOB NOT NULL)")
         self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -61,7 +61,7 @@ class History:
         for entry in entries:
             self.put(entry)
 
-    def put(self, entry: Entry, position: int | None = None) -> None:
+    def put(self, entry: HistoryEntry, position: int | None = None) -> None:
         """Appends the entry, or replaces the one at `position`."""
         position = len(self.entries) if position is None else position
         self.entries[position : position + 1] = [entry]
@@ -93,12 +93,12 @@ def opened(path: Path) -> Iterator[History]:
     if is_new:
         _prune(path)
         with suppress(OSError):
-            os.close(os.open(_witness(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            os.close(os.open(_marker_file(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
 
 
-def _witness(path: Path) -> Path:
+def _marker_file(path: Path) -> Path:
     """An empty file in another folder, by which a deleted history is told from one that has not begun."""
-    return Path(tempfile.gettempdir(), _WITNESS + _hashed(str(path)))
+    return Path(tempfile.gettempdir(), _MARKER_PREFIX + _hashed(str(path)))
 
 
 def _prune(current: Path) -> None:
@@ -106,7 +106,7 @@ def _prune(current: Path) -> None:
     for file in current.parent.glob("*.sqlite*"):
         with suppress(OSError):
             if file.stat().st_mtime < oldest:
-                _witness(file).unlink(missing_ok=True)
+                _marker_file(file).unlink(missing_ok=True)
                 shutil.rmtree(file.with_suffix(".judge"), ignore_errors=True)
                 file.unlink()
 

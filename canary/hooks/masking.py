@@ -10,7 +10,7 @@ from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.coverage import Coverage
 from canary.engine.matching import StepConditions, Wiring, matcher
-from canary.hooks.entries import Entry
+from canary.hooks.entries import HistoryEntry
 from canary.language import ir
 from canary.language.names import includes
 from canary.language.reads import fields_read
@@ -59,7 +59,7 @@ class Masker:
             self._compared.append((body.sources, ir.Field("result")))
             self._kept_roles.update(["user"] * body.from_user)
 
-    def masked(self, entry: Entry) -> Entry:
+    def masked(self, entry: HistoryEntry) -> HistoryEntry:
         step = entry.step
         for root, name, value in _parts(step):
             hidden = self._redactor.apply({name or root: value})

@@ -12,8 +12,8 @@ from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.trace_run import TraceRun
 from canary.hooks.agents import CODEX, GEMINI
-from canary.hooks.entries import Entry, entry_of
-from canary.hooks.events import Event
+from canary.hooks.entries import HistoryEntry, entry_of
+from canary.hooks.events import HookEvent
 from canary.hooks.history import History, LostHistoryError
 from canary.hooks.masking import Masker
 from canary.hooks.transcripts import counterparts, counts_usage, look_up, merged, needs_transcript, read_transcript
@@ -22,8 +22,8 @@ from canary.traces.step import Step
 from canary.wording import phrase
 
 
-class Session:
-    def __init__(self, event: Event, history: History, policy: Policy | None) -> None:
+class AgentSession:
+    def __init__(self, event: HookEvent, history: History, policy: Policy | None) -> None:
         """Steps are stored even if the policy fails to load, so that none is missing once it is fixed."""
         self._event, self._history, self._masker = event, history, Masker(policy)
         self._agent, self._transcript = event.agent, event.transcript
@@ -42,7 +42,7 @@ class Session:
         entries = merged(logged or [], history.entries)
         history.start_with([self._masker.masked(entry) for entry in entries if not entry.step.refused_by_policy])
 
-    def keep(self, entry: Entry) -> None:
+    def keep(self, entry: HistoryEntry) -> None:
         """Stores an entry. A call that has ended replaces the entry for its start, and keeps that timestamp."""
         position = self._position(entry)
         if position is not None:
@@ -51,7 +51,7 @@ class Session:
             entry.transcript = str(self._transcript)
         self._history.put(self._masker.masked(entry), position)
 
-    def call(self) -> Entry:
+    def call(self) -> HistoryEntry:
         entry = self._event.call()
         step = entry.step
         if self._agent is not CODEX or step.also_named != "Bash" or step.id is None:
@@ -83,28 +83,30 @@ class Session:
     def _end_in_background(self, call_id: str, error: str | None) -> None:
         for position, entry in enumerate(self._history.entries):
             if entry.step.id == call_id:
-                self._history.put(Entry(replace(entry.step, error=error, failed=bool(error)), entry.digest), position)
+                self._history.put(
+                    HistoryEntry(replace(entry.step, error=error, failed=bool(error)), entry.digest), position
+                )
 
-    def _find_by_id(self, waiting: list[int]) -> dict[int, Entry]:
-        entries, found = self._history.entries, dict[int, Entry]()
+    def _find_by_id(self, waiting: list[int]) -> dict[int, HistoryEntry]:
+        entries, found = self._history.entries, dict[int, HistoryEntry]()
         for file in {entries[position].transcript for position in waiting}:
             ids = {str(entries[at].step.id): at for at in waiting if entries[at].transcript == file}
             logged = look_up(self._agent, Path(file) if file else self._transcript, ids)
             found |= {ids[call_id]: entry for call_id, entry in logged.items()}
         return found
 
-    def _find_by_content(self, waiting: list[int]) -> dict[int, Entry]:
+    def _find_by_content(self, waiting: list[int]) -> dict[int, HistoryEntry]:
         """Reads the whole transcript, so it is only done for this turn's calls."""
         entries = self._history.entries
         turn = max((position for position, entry in enumerate(entries) if entry.step.role == "user"), default=-1)
         waiting = [position for position in waiting if position > turn]
-        logged: list[Entry] = []
+        logged: list[HistoryEntry] = []
         with suppress(InputError):
             logged = (waiting and read_transcript(GEMINI, self._transcript)) or []
         places = counterparts(logged, entries) if logged else []
         return {at: logged[place] for at, place in enumerate(places) if place is not None and at in waiting}
 
-    def objections_to(self, call: Entry, policy: Policy) -> tuple[list[Violation], bool]:
+    def objections_to(self, call: HistoryEntry, policy: Policy) -> tuple[list[Violation], bool]:
         """Returns the violations that the call would cause, and whether they may depend on an unfinished call."""
         again = self._position(call)
         known = [entry for position, entry in enumerate(self._history.entries) if position != again]
@@ -122,10 +124,10 @@ class Session:
         entries = [replace(each, step=replace(each.step, failed=True)) if each.is_open else each for each in entries]
         return self._replayed(entries, policy).try_end()
 
-    def broken_by(self, reply: Entry, policy: Policy) -> list[Violation]:
+    def broken_by(self, reply: HistoryEntry, policy: Policy) -> list[Violation]:
         return self._replayed(self._history.entries, policy).try_step(replace(reply.step))
 
-    def _replayed(self, entries: list[Entry], policy: Policy) -> TraceRun:
+    def _replayed(self, entries: list[HistoryEntry], policy: Policy) -> TraceRun:
         """Replays the steps. No monitor state is stored, so new monitors and edited policies need no migration."""
         judge = open_judge(policy, cache=self._history.path.with_suffix(".judge"))
         checker = Checker(policy.ruleset, ask=judge.ask if judge else None)
@@ -135,7 +137,9 @@ class Session:
         run.feed([replace(entry.step) for entry in entries])
         return run
 
-    def _whole(self, known: list[Entry], policy: Policy, call: Entry | None = None) -> tuple[list[Entry], Step]:
+    def _whole(
+        self, known: list[HistoryEntry], policy: Policy, call: HistoryEntry | None = None
+    ) -> tuple[list[HistoryEntry], Step]:
         """The session's entries and the step of `call`, completed from the transcript if a rule needs that."""
         rules, step = policy.ruleset.rules, replace(call.step) if call else Step("none")
         if not any(map(needs_transcript, rules)):
@@ -149,7 +153,7 @@ class Session:
             step = replace(logged.pop(place).step, tool=step.tool, args=step.args, timestamp=step.timestamp)
         return merged(logged, known), step
 
-    def _position(self, entry: Entry) -> int | None:
+    def _position(self, entry: HistoryEntry) -> int | None:
         """The position of the same call in the history. Without an id, only the end of a call can be matched."""
         step, has_ended = entry.step, self._event.moment == "after"
         if step.tool is None or (step.id is None and not has_ended):
@@ -162,14 +166,14 @@ class Session:
         return None
 
 
-def _ended_as(entry: Entry, logged: Entry) -> Entry:
+def _ended_as(entry: HistoryEntry, logged: HistoryEntry) -> HistoryEntry:
     if logged.is_open:
         return entry
     told = logged.step
     result = told.result if entry.step.result is None else entry.step.result
     outcome = {"error": told.error, "failed": told.failed, "refused_by_policy": told.refused_by_policy}
-    return Entry(replace(entry.step, result=result, **outcome), entry.digest)
+    return HistoryEntry(replace(entry.step, result=result, **outcome), entry.digest)
 
 
-def _with_arguments(entry: Entry, step: Step) -> Entry:
+def _with_arguments(entry: HistoryEntry, step: Step) -> HistoryEntry:
     return replace(entry, step=replace(entry.step, args=step.args))

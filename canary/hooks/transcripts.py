@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from canary.diagnostics import InputError
 from canary.hooks.agents import Agent
-from canary.hooks.entries import Entry, entry_of
+from canary.hooks.entries import HistoryEntry, entry_of
 from canary.language import ir
 from canary.traces.step import Segment
 
@@ -46,14 +46,14 @@ def needs_transcript(rule: ir.Rule) -> bool:
     )
 
 
-def read_transcript(agent: Agent, path: Path | None, *, priced: bool = False) -> list[Entry] | None:
+def read_transcript(agent: Agent, path: Path | None, *, priced: bool = False) -> list[HistoryEntry] | None:
     """None if there is no transcript, and an empty list if it has no steps yet."""
     if path is None or not path.is_file():
         return None
     from canary.traces.log import Options
     from canary.traces.reading import NoStepsError, read_log
 
-    def read() -> list[Entry]:
+    def read() -> list[HistoryEntry]:
         try:
             return _entries(read_log(path, Options(agent.log_format, priced=priced), warn=lambda doubt: None))
         except NoStepsError:
@@ -67,7 +67,7 @@ def read_transcript(agent: Agent, path: Path | None, *, priced: bool = False) ->
         return read()
 
 
-def look_up(agent: Agent, path: Path | None, call_ids: Iterable[str]) -> dict[str, Entry]:
+def look_up(agent: Agent, path: Path | None, call_ids: Iterable[str]) -> dict[str, HistoryEntry]:
     """Finds calls by id in the last RECENT_BYTES of the transcript. Those that are not there are left out."""
     if path is None or not path.is_file():
         return {}
@@ -99,11 +99,11 @@ def _lines_with(text: bytes, data: bytes) -> list[bytes]:
     return [line for line in lines if line.startswith(b"{")]
 
 
-def _entries(segments: Iterable[Segment]) -> list[Entry]:
+def _entries(segments: Iterable[Segment]) -> list[HistoryEntry]:
     return [entry_of(step) for segment in segments for step in segment.steps]
 
 
-def counterparts(logged: list[Entry], known: list[Entry]) -> list[int | None]:
+def counterparts(logged: list[HistoryEntry], known: list[HistoryEntry]) -> list[int | None]:
     """For each known entry, its position in `logged`, matched by id, or else by content in order."""
     by_id: defaultdict[object, deque[int]] = defaultdict(deque)
     by_content: defaultdict[object, deque[int]] = defaultdict(deque)
@@ -115,7 +115,7 @@ def counterparts(logged: list[Entry], known: list[Entry]) -> list[int | None]:
     return [positions.popleft() if positions else None for positions in waiting]
 
 
-def merged(logged: list[Entry], known: list[Entry]) -> list[Entry]:
+def merged(logged: list[HistoryEntry], known: list[HistoryEntry]) -> list[HistoryEntry]:
     """The transcript's entries, plus the known entries that it does not have yet.
 
     Calls at the end of the transcript for which no event has come are left out, since they have not started.
@@ -139,9 +139,9 @@ def merged(logged: list[Entry], known: list[Entry]) -> list[Entry]:
     return whole
 
 
-def _with_outcome(logged: Entry, known: Entry) -> Entry:
+def _with_outcome(logged: HistoryEntry, known: HistoryEntry) -> HistoryEntry:
     """The logged entry with the known outcome, under the id that events use (none for Gemini CLI)."""
     step = replace(logged.step, id=known.step.id)
     if logged.is_open:
         step.result, step.error, step.failed = known.step.result, known.step.error, known.step.failed
-    return Entry(step, logged.digest, known.progress if logged.is_open else "done")
+    return HistoryEntry(step, logged.digest, known.progress if logged.is_open else "done")

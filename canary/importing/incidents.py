@@ -9,7 +9,7 @@ from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.documents.placeholders import names_in, root_of
 from canary.documents.policy import ToolDefinition
 from canary.documents.policy_loader import load_policy
-from canary.importing.suite_text import Names, Reference, given, suite_text
+from canary.importing.suite_text import RelativePath, UniqueNames, non_empty, suite_text
 from canary.language.values import PLACEHOLDER
 from canary.support.redaction import MASK, Redactor, excerpt
 from canary.traces.log import Options
@@ -36,7 +36,7 @@ def incident_suite(sources: Sequence[Path | None], options: Options, policy_file
     policy = load_policy(policy_file) if policy_file else None
     redactor = Redactor(patterns=policy.redact if policy else ())
     declared = (policy and policy.tools) or {}
-    cases, names = [], Names()
+    cases, names = [], UniqueNames()
     for log, trace_id, steps in _conversations(sources, options, warn):
         label = redactor.text(Path(log).stem.strip("<>") + (f"-{trace_id}" if trace_id else ""))
         if not (turns := _turns(steps)):
@@ -45,13 +45,13 @@ def incident_suite(sources: Sequence[Path | None], options: Options, policy_file
             continue
         said, tools = redactor.apply(turns), list(_tools(steps, declared, redactor, Place(log), warn))
         last = next((step.content for step in reversed(steps) if step.role == "assistant" and step.content), "")
-        case = given(
+        case = non_empty(
             name=names.new(label),
             description=last and f"The logged conversation ended: {excerpt(redactor.text(last), 300)}",
             vars=_kept_braces([said, tools]),
             turns=[{"user": text} for text in said],
             tools=tools,
-            policy=policy_file and Reference(policy_file),
+            policy=policy_file and RelativePath(policy_file),
             todo=not policy and "write what must hold, as `assertions` or a `policy`",
         )
         cases.append(case)
@@ -100,13 +100,13 @@ def _tools(
         definition = declared.get(name, ToolDefinition(name))
         arguments = [redactor.apply(step.args) if isinstance(step.args, dict) else {} for step in own]
         answers = [redactor.apply(_answer(step)) for step in own]
-        results = _results(arguments, answers, _names_something)
+        results = _results(arguments, answers, _is_id_or_amount)
         if results is None and (results := _results(arguments, answers, lambda _: True)) is None:
             message = f"{excerpt(name)} answered the same arguments in different ways, and its mock keeps the first"
             warn(warning(message, place, "if a later answer matters, move the turns before it to `history`"))
             results = _results(arguments, answers, lambda _: True, keep_first=True)
         parameters = definition.parameters or _parameters(arguments)
-        yield given(name=name, description=definition.description, parameters=parameters, results=results)
+        yield non_empty(name=name, description=definition.description, parameters=parameters, results=results)
 
 
 def _answer(call: Step) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def _answer(call: Step) -> dict[str, Any]:
     return answer | ({"error": call.error} if call.error else {})
 
 
-def _names_something(value: Any) -> bool:
+def _is_id_or_amount(value: Any) -> bool:
     """Whether a value is an id or an amount, as opposed to free text, which a model words differently each time."""
     return not isinstance(value, str) or (len(value) <= _MAX_KEY_LENGTH and value.isascii() and " " not in value)
 
@@ -131,7 +131,7 @@ def _results(
     results: dict[str, dict[str, Any]] = {}
     for args, answer in zip(arguments, answers, strict=True):
         when = {key: value for key, value in args.items() if counts(value) and MASK not in str(value)}
-        result = given(when=when) | answer
+        result = non_empty(when=when) | answer
         if results.setdefault(json.dumps(when, sort_keys=True), result) != result and not keep_first:
             return None
     # The first answer that matches is used, so put the most specific first.

@@ -12,7 +12,7 @@ from canary.documents.scalars import plain_value
 
 
 @dataclass(frozen=True)
-class Reference:
+class RelativePath:
     """A path that is written relative to the file that contains it."""
 
     path: Path
@@ -52,18 +52,18 @@ def suite_text(suite: dict[str, Any], folder: Path, heading: str = "") -> str:
             return {key: plain(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return list(map(plain, value))
-        return value.seen_from(folder) if isinstance(value, Reference) else value
+        return value.seen_from(folder) if isinstance(value, RelativePath) else value
 
     comment = "".join(f"# {line}".rstrip() + "\n" for line in heading.splitlines())
     return comment + yaml.dump(plain(suite), Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**9)
 
 
-def given(**fields: Any) -> dict[str, Any]:
+def non_empty(**fields: Any) -> dict[str, Any]:
     """The keyword arguments that are not empty."""
     return {key: value for key, value in fields.items() if value}
 
 
-class Names:
+class UniqueNames:
     """Hands out unique names, ignoring letter case."""
 
     def __init__(self, separator: str = "-") -> None:

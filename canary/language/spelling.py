@@ -66,7 +66,7 @@ def only_misspells(written: str, meant: str) -> bool:
     return all(any(_is_typo(word, other) for other in others) for word in own) and not {"not", "no"} & set(added)
 
 
-def is_slip_for(written: str, value: str) -> bool:
+def is_typo_for(written: str, value: str) -> bool:
     """Whether `written` is more likely a typo for `value` than another value. A changed letter often makes a word."""
     if max(len(written), len(value)) > 40 or written[:1].casefold() != value[:1].casefold():
         return False

@@ -69,7 +69,7 @@ class Syntax(ABC):
         """`before` is the sentence up to the word that is being typed."""
 
     @abstractmethod
-    def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
+    def explain_error(self, source: SourceText, in_suite: bool) -> Diagnostic:
         """Why a sentence is not in the grammar."""
 
     @abstractmethod
@@ -100,7 +100,7 @@ def parse_statement(source: SourceText, *, in_suite: bool = False) -> ir.Stateme
     if in_suite and (known := _reply_rule(source.text)):
         return replace(known, place=source.place)
     if (statement := syntax.parse(source)) is None:
-        raise InputError([syntax.teach(source, in_suite)])
+        raise InputError([syntax.explain_error(source, in_suite)])
     if not in_suite and ir.is_reply_rule(statement):
         meant = syntax.rewordings(source.text, in_suite)
         raise InputError([source.offering(phrase("sentence.about_a_reply"), source.place, meant)])

@@ -5,7 +5,7 @@ from functools import cached_property
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from canary.authoring.outline import Outline
+from canary.authoring.outline import DocumentOutline
 from canary.diagnostics import Place
 
 
@@ -19,8 +19,8 @@ class Buffer:
         self._mark_units = codec.client_num_units(text[: len(text) - len(text.lstrip("\ufeff"))])
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.text, self.file)
+    def outline(self) -> DocumentOutline:
+        return DocumentOutline(self.text, self.file)
 
     def place(self, position: types.Position) -> Place:
         """The place of the character after the cursor."""

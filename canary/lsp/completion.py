@@ -7,13 +7,13 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from canary.authoring.outline import Outline, Slot
+from canary.authoring.outline import DocumentOutline, Slot
 from canary.diagnostics import Place
 from canary.documents.policy_loader import TEXT_SUFFIXES
 from canary.language import ir
 from canary.language.syntax import Syntax, sentence, syntax_being_typed
 from canary.lsp.buffer import Buffer
-from canary.lsp.names import Names
+from canary.lsp.names import KnownNames
 
 # A marker inserted at the cursor, so that parsing the YAML finds its sentence despite quotes, escapes and folding.
 _CURSOR = "\U0010fffa"
@@ -23,7 +23,7 @@ _KEYS_THAT_COMPLETE = re.compile(r"rules|assertions|_tools|required_order|tool_c
 MAX_WORD = 200
 
 
-class Offer(NamedTuple):
+class Suggestion(NamedTuple):
     text: str
     kind: Kind
     detail: str = ""
@@ -35,7 +35,7 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     at = buffer.place(position)
     head, tail = at.source_line[: at.column - 1], at.source_line[at.column - 1 :]
     lines = [*buffer.lines[: at.line - 1], head + _CURSOR + tail, *buffer.lines[at.line :]]
-    outline = Outline("\n".join(lines), buffer.file)
+    outline = DocumentOutline("\n".join(lines), buffer.file)
     slot = next((slot for slot in outline.slots if _CURSOR in slot.source.text), None)
     # A first rule of only one word is not enough for `is_ours`, so the file's keys count too.
     if slot is None or not (outline.has_only_our_keys or outline.is_ours):
@@ -46,15 +46,15 @@ def complete(buffer: Buffer, position: types.Position) -> list[types.CompletionI
     if not head.endswith(word):
         return []
     before = typed.removesuffix(word)
-    names = Names(outline, slot.path, typing=slot)
+    names = KnownNames(outline, slot.path, typing=slot)
     rest = _matched(_WORD_END.match(tail)) if syntax.word_gap else ""
     replacing = buffer.range(Place(buffer.file, at.line, at.column - len(word), len(word + rest)))
     in_suite = outline.kind == "suite"
-    offers = [(offer, replacing) for offer in _offers(slot, syntax, before, names, in_suite)]
+    offers = [(offer, replacing) for offer in _suggestions(slot, syntax, before, names, in_suite)]
     if word and not syntax.word_gap and slot.role == "sentence":
         # In a language without spaces, the word may already be complete, so also offer what can follow it.
         following = syntax.complete(typed, in_suite, names.spellings).phrases
-        offers = [(Offer(words, Kind.Keyword), types.Range(position, position)) for words in following] + offers
+        offers = [(Suggestion(words, Kind.Keyword), types.Range(position, position)) for words in following] + offers
     gap = "" if not before or before[-1].isspace() or before[-1] in "([" else syntax.word_gap
     items: dict[str, types.CompletionItem] = {}
     for offer, replaced in offers:
@@ -75,7 +75,7 @@ def _matched(match: re.Match[str] | None) -> str:
     return match[0] if match else ""
 
 
-def _offers(slot: Slot, syntax: Syntax, before: str, names: Names, in_suite: bool) -> Iterator[Offer]:
+def _suggestions(slot: Slot, syntax: Syntax, before: str, names: KnownNames, in_suite: bool) -> Iterator[Suggestion]:
     if slot.role == "tool" and not before:
         is_step = len(slot.path) > 2
         yield from (offer for offer in _tools(names) if not is_step or offer.kind == Kind.Function)
@@ -88,20 +88,20 @@ def _offers(slot: Slot, syntax: Syntax, before: str, names: Names, in_suite: boo
         for field, description in names.fields(tools).items():
             # Before `of the latest`, a field of the result is written bare, as an argument is elsewhere.
             if root == "args" or field.root == root:
-                yield Offer(
+                yield Suggestion(
                     syntax.print(ir.Field("args", field.path) if field.root == root else field), Kind.Field, description
                 )
     # In an unquoted scalar YAML reads `warn: ` as a key, which only works at the start of a list item.
     may_warn = slot.path[-1:] != ("warn",) and (slot.style or isinstance(slot.path[-1], int))
-    yield from (Offer(phrase, Kind.Keyword) for phrase in following.phrases if may_warn or phrase != "warn:")
+    yield from (Suggestion(phrase, Kind.Keyword) for phrase in following.phrases if may_warn or phrase != "warn:")
 
 
-def _tools(names: Names) -> Iterator[Offer]:
+def _tools(names: KnownNames) -> Iterator[Suggestion]:
     for name, group in names.groups.items():
-        yield Offer(name, Kind.Class, sentence(group.tools))
+        yield Suggestion(name, Kind.Class, sentence(group.tools))
     for name, tool in names.declared.items():
-        yield Offer(name, Kind.Function, tool.description.partition("\n")[0])
+        yield Suggestion(name, Kind.Function, tool.description.partition("\n")[0])
     # If the policy lists its tools, any other name in use is a typo, and is not offered.
     for name in names.used:
         if name not in names.groups and (not names.lists_every_tool or "*" in name):
-            yield Offer(name, Kind.Function)
+            yield Suggestion(name, Kind.Function)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
-from canary.authoring.outline import Outline
-from canary.authoring.sample import Sample
+from canary.authoring.outline import DocumentOutline
+from canary.authoring.sample_logs import SampleLogs
 from canary.authoring.validation import validate_text
 from canary.diagnostics import LEVELS, Diagnostic, Place
 from canary.lsp.buffer import Buffer
@@ -27,33 +27,33 @@ class ShownProblem(NamedTuple):
     shown: types.Diagnostic
 
 
-def problems_in(buffer: Buffer, sample: Sample | None = None) -> list[ShownProblem]:
+def problems_in(buffer: Buffer, sample: SampleLogs | None = None) -> list[ShownProblem]:
     if not buffer.outline.is_ours:
         return []
     found = validate_text(buffer.text, buffer.file, sample=sample)
     problems = [*found.diagnostics, *(note for note in found.notes if is_here(note.place, buffer))]
     kept = sorted(problems, key=lambda problem: (LEVELS.index(problem.severity), not is_here(problem.place, buffer)))
     has_others = any(not is_here(problem.place, buffer) for problem in kept)
-    ways_in = _ways_in(buffer.outline) if has_others else {}
-    return [ShownProblem(problem, _shown(problem, buffer, ways_in)) for problem in kept[:MAX_SHOWN]]
+    referring = _referring_places(buffer.outline) if has_others else {}
+    return [ShownProblem(problem, _shown(problem, buffer, referring)) for problem in kept[:MAX_SHOWN]]
 
 
 def is_here(place: Place | None, buffer: Buffer) -> bool:
     return place is None or place.file == buffer.file
 
 
-def _shown(problem: Diagnostic, buffer: Buffer, ways_in: dict[str, Place]) -> types.Diagnostic:
+def _shown(problem: Diagnostic, buffer: Buffer, referring: dict[str, Place]) -> types.Diagnostic:
     place, related = problem.place or Place(buffer.file), None
     message = "\n".join(filter(None, (problem.message, problem.hint)))
     if not is_here(place, buffer):
         related = [types.DiagnosticRelatedInformation(_location(place, buffer), problem.message)]
         message = f"{_nearby(place, buffer)}: {message}"
-        place = ways_in.get(os.path.realpath(place.file), Place(buffer.file))
+        place = referring.get(os.path.realpath(place.file), Place(buffer.file))
     severity = _SEVERITIES[problem.severity]
     return types.Diagnostic(buffer.range(place), message, severity, source="llm-canary", related_information=related)
 
 
-def _ways_in(outline: Outline) -> dict[str, Place]:
+def _referring_places(outline: DocumentOutline) -> dict[str, Place]:
     """For each file that this one refers to, directly or not, the place of the first reference that leads to it."""
     ways: dict[str, Place] = {}
     for slot, file in outline.files():

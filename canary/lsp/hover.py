@@ -6,7 +6,7 @@ from lsprotocol import types
 from msgspec.structs import replace
 
 from canary.authoring.explain import Language, as_markdown, explain
-from canary.authoring.outline import Outline, Slot
+from canary.authoring.outline import DocumentOutline, Slot
 from canary.diagnostics import InputError, Place
 from canary.documents.policy import ToolDefinition
 from canary.documents.scalars import as_number
@@ -15,7 +15,7 @@ from canary.language import ir
 from canary.language.syntax import language_of, parse_statement, sentence, statement_if_any
 from canary.language.typed import POLICY_KEYS, lower_policy_key
 from canary.lsp.buffer import Buffer
-from canary.lsp.names import Names
+from canary.lsp.names import KnownNames
 from canary.support.markdown import block
 
 MAX_RULES_SHOWN = 5
@@ -38,12 +38,12 @@ def hover(buffer: Buffer, position: types.Position, language: Language | None) -
     return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(parts)), shown)
 
 
-def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language | None) -> list[str]:
+def _about_slot(outline: DocumentOutline, slot: Slot, at: Place, language: Language | None) -> list[str]:
     if slot.role == "tool":
-        return _about_name(slot.source.text, Names(outline, slot.path))
+        return _about_name(slot.source.text, KnownNames(outline, slot.path))
     if slot.role != "sentence":
         return []
-    names = Names(outline, slot.path)
+    names = KnownNames(outline, slot.path)
     if not statement_if_any(slot.source.text, names.spellings):
         return []
     statement = parse_statement(replace(slot.source, declared=names.spellings), in_suite=outline.kind == "suite")
@@ -53,7 +53,7 @@ def _about_slot(outline: Outline, slot: Slot, at: Place, language: Language | No
     return [*(_about_name(pointed[0], names) if pointed else ()), _explained(statement, names, language)]
 
 
-def _explained(statement: ir.Statement, names: Names, language: Language | None) -> str:
+def _explained(statement: ir.Statement, names: KnownNames, language: Language | None) -> str:
     failures: tuple[ir.Failure, ...] = ()
     if isinstance(statement, ir.Rule):
         ruleset = names.resolved(statement)
@@ -61,7 +61,7 @@ def _explained(statement: ir.Statement, names: Names, language: Language | None)
     return as_markdown(explain(statement, failures, names.declared or None, language or language_of(statement)))
 
 
-def _about_name(name: str, names: Names) -> list[str]:
+def _about_name(name: str, names: KnownNames) -> list[str]:
     if group := names.groups.get(name):
         return [block(sentence(group, language_of(group)))]
     tool = names.declared.get(name)
@@ -78,12 +78,12 @@ def _shorthand_at(document: Document, at: Place) -> str | None:
     return next((key for key in keys if _covers(document.place((key,), key=True), at)), None)
 
 
-def _about_shorthand(outline: Outline, document: Document, key: str, language: Language | None) -> list[str]:
+def _about_shorthand(outline: DocumentOutline, document: Document, key: str, language: Language | None) -> list[str]:
     tools = tuple(ir.ToolName(slot.source.text) for slot in outline.slots if slot.path[0] == key)
     value = as_number(document.spelling((key,)) or "") if key.startswith("max_") else tools
     if value is None or (not isinstance(value, tuple) and value < 0):
         return []
-    names = Names(outline, ())
+    names = KnownNames(outline, ())
     rules = lower_policy_key(key, value, Place(outline.file))[:MAX_RULES_SHOWN]
     return [f"{block(rule.text)}\n\n{_explained(rule, names, language)}" for rule in rules]
 

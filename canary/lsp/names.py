@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from canary.authoring.outline import Outline, Slot
+from canary.authoring.outline import DocumentOutline, Slot
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
 from canary.documents.tool_definitions import read_tools
@@ -27,10 +27,10 @@ MAX_FIELD_DEPTH = 4
 _ABOUT_TOOLS = re.compile(r"\b(call|after|define|total)\b|[ぁ-ん]", re.IGNORECASE)
 
 
-class Names:
+class KnownNames:
     """The names that are visible at the path `at`, leaving out the slot that is being typed."""
 
-    def __init__(self, outline: Outline, at: DataPath, typing: Slot | None = None) -> None:
+    def __init__(self, outline: DocumentOutline, at: DataPath, typing: Slot | None = None) -> None:
         self.declared: dict[str, ToolDefinition] = {}
         self.lists_every_tool = False
         """True if a policy has `tools`. A suite's `tools` lists only the tools that it mocks."""
@@ -47,7 +47,7 @@ class Names:
             self._read(each, at)
             self.lists_every_tool |= each.kind == "policy" and len(self.declared) > known
 
-    def _read(self, outline: Outline, at: DataPath) -> None:
+    def _read(self, outline: DocumentOutline, at: DataPath) -> None:
         for slot, file in outline.files():
             if slot.role == "tools file":
                 with suppress(InputError):
@@ -119,14 +119,14 @@ class Names:
         return tools
 
 
-def policies_from(files: list[Path], leaving_out: str) -> Iterator[Outline]:
+def policies_from(files: list[Path], leaving_out: str) -> Iterator[DocumentOutline]:
     """The saved versions of these policies, and of all that they include."""
     seen, waiting = {os.path.realpath(leaving_out)}, list(files)
     while waiting and len(seen) <= MAX_FILES:
         if (real := os.path.realpath(file := waiting.pop(0))) not in seen:
             seen.add(real)
             with suppress(InputError):
-                outline = Outline(read_text(file), str(file))
+                outline = DocumentOutline(read_text(file), str(file))
                 waiting += [included for slot, included in outline.files() if slot.role == "policy file"]
                 yield outline
 

@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from canary.authoring.explain import Language
-from canary.authoring.sample import Sample, read_sample
+from canary.authoring.sample_logs import SampleLogs, read_sample_logs
 from canary.diagnostics import InputError
 from canary.lsp.buffer import Buffer
 from canary.lsp.completion import complete
@@ -27,12 +27,12 @@ PAUSE_SECONDS = 0.2
 """How long typing must pause before the text is checked."""
 
 
-class Session(LanguageServer):
+class EditorSession(LanguageServer):
     def __init__(self, language: Language | None, logs: Sequence[Path] = ()) -> None:
         super().__init__("llm-canary", __version__, types.TextDocumentSyncKind.Full)
         self.language = language or chosen_language()
         self._logs = logs
-        self.sample: Sample | None = None
+        self.sample: SampleLogs | None = None
         self.was_shut_down = False
         self.buffers: dict[str, Buffer] = {}
         self.checks: dict[str, asyncio.Task[list[ShownProblem]]] = {}
@@ -41,13 +41,13 @@ class Session(LanguageServer):
 
     def read_logs(self) -> None:
         try:
-            self.sample = read_sample(self._logs, Options()) if self._logs else None
+            self.sample = read_sample_logs(self._logs, Options()) if self._logs else None
         except InputError as error:
             self.sample = None
             message = f"policies are not tried on the sample logs: {error}"
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
-    def take(self, uri: str, pause: float) -> None:
+    def update(self, uri: str, pause: float) -> None:
         document = self.workspace.get_text_document(uri)
         is_unnamed_policy = document.language_id == POLICY_LANGUAGE_ID and not document.path.lower().endswith(
             (".policy", ".txt")
@@ -56,7 +56,7 @@ class Session(LanguageServer):
         self.buffers[uri] = Buffer(uri, file, document.source, document.version, self.workspace.position_codec)
         self.check(uri, pause)
 
-    def drop(self, uri: str) -> None:
+    def close(self, uri: str) -> None:
         if self.buffers.pop(uri, None):
             self.checks.pop(uri).cancel()
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
@@ -82,7 +82,7 @@ class Session(LanguageServer):
         return found
 
 
-def _follow_documents(session: Session) -> None:
+def _follow_documents(session: EditorSession) -> None:
     @session.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         if session.language is None and (params.locale or "").lower().startswith("ja"):
@@ -100,15 +100,15 @@ def _follow_documents(session: Session) -> None:
 
     @session.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
-        session.take(params.text_document.uri, 0)
+        session.update(params.text_document.uri, 0)
 
     @session.feature(types.TEXT_DOCUMENT_DID_CHANGE)
     def changed(params: types.DidChangeTextDocumentParams) -> None:
-        session.take(params.text_document.uri, PAUSE_SECONDS)
+        session.update(params.text_document.uri, PAUSE_SECONDS)
 
     @session.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
-        session.drop(params.text_document.uri)
+        session.close(params.text_document.uri)
 
     @session.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(_: types.DidSaveTextDocumentParams) -> None:
@@ -124,7 +124,7 @@ def _follow_documents(session: Session) -> None:
             session.check(uri, PAUSE_SECONDS)
 
 
-def _answer_requests(session: Session) -> None:
+def _answer_requests(session: EditorSession) -> None:
     @session.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[" ", "、"]))
     def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
         buffer = session.buffers.get(params.text_document.uri)
@@ -149,7 +149,7 @@ def _answer_requests(session: Session) -> None:
 
 def serve(language: Language | None = None, logs: Sequence[Path] = ()) -> bool:
     """Runs until the editor disconnects. Returns whether it sent `shutdown` first."""
-    session = Session(language, logs)
+    session = EditorSession(language, logs)
     _follow_documents(session)
     _answer_requests(session)
     session.start_io()

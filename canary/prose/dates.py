@@ -80,11 +80,11 @@ def _weekday(match: re.Match[str]) -> list[Fact]:
     return [fact("date", match[0], "weekday", name)]
 
 
-def _named(table: Sequence[tuple[str, object, str]], *, passing: bool) -> tuple[re.Pattern[str], Reader]:
+def _named(table: Sequence[tuple[str, object, str]], *, incidental: bool) -> tuple[re.Pattern[str], Reader]:
     def read(match: re.Match[str]) -> list[Fact]:
         measure, value, _ = table[(match.lastindex or 1) - 1]
         # A period counts as a number: "per year" changes a price, and `ignore: [date]` must not hide that.
-        return [fact("number" if measure == "period" else "date", match[0], measure, value, passing=passing)]
+        return [fact("number" if measure == "period" else "date", match[0], measure, value, incidental=incidental)]
 
     return _compile("(?i)(?<![a-z])(?:" + "|".join(f"({words})" for _, _, words in table) + ")(?![a-z])"), read
 
@@ -95,7 +95,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 _CLOCK = r"(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)"
 READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
-    _named(_PARTS_OF_MONTH, passing=True),
+    _named(_PARTS_OF_MONTH, incidental=True),
     (_compile(r"(?<![\w-])(?P<year>\d{4})[-/.](?P<month>[01]?\d)[-/.](?P<day>[0-3]?\d)(?:T|(?![\w-]))"), _date),
     (_compile(r"\b([0-3]?\d)/([0-3]?\d)/(\d{4})\b"), _slashed_date),
     (_compile(rf"(?P<era>{'|'.join(_YEAR_BEFORE_ERA)}) ?(?P<year>{NUMERAL}|元)年"), _era_year),
@@ -114,9 +114,9 @@ READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
         ),
         _time,
     ),
-    _named(vocabulary.entries("named_times"), passing=False),
+    _named(vocabulary.entries("named_times"), incidental=False),
     (_compile(r"(?i)\b(?P<day>(?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b"), _weekday),
     (_compile(r"\b(?P<day>Mon|Tues?|Wed|Thu(?:rs)?|Fri|Sat)\b"), _weekday),
     (_compile(rf"(?P<day>[{_JAPANESE_WEEKDAYS}])曜日?"), _weekday),
-    _named(vocabulary.entries("passing_times"), passing=True),
+    _named(vocabulary.entries("incidental_times"), incidental=True),
 )

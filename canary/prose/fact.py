@@ -16,7 +16,7 @@ class Fact(Struct, frozen=True):
     """The possible values: "at 5" may be in the morning or the evening."""
     figure: Decimal | None = None
     """The number as written, which lets a bare "5" match "5 days"."""
-    passing: bool = False
+    incidental: bool = False
     """True for words like "one" and "today", which rewording adds and drops. Only replacing one is a change."""
 
     @property
@@ -40,6 +40,6 @@ COUNT = "count"
 
 
 def fact(
-    kind: str, text: str, measure: str, *values: Hashable, figure: Decimal | None = None, passing: bool = False
+    kind: str, text: str, measure: str, *values: Hashable, figure: Decimal | None = None, incidental: bool = False
 ) -> Fact:
-    return Fact(kind, text.strip(), measure, frozenset((measure, value) for value in values), figure, passing)
+    return Fact(kind, text.strip(), measure, frozenset((measure, value) for value in values), figure, incidental)

@@ -65,8 +65,10 @@ def read_number(match: re.Match[str]) -> Fact | None:
         figure += Decimal("0.5")
     sign = (match["sign"] or "").strip().upper()
     measure, size = _unit(_SIGNS.get(sign, sign) or match["unit"])
-    passing = bool(match["loose"]) or (measure == COUNT and figure == 1 and match[0] != "1")
-    return fact("number", match[0], measure, *_equivalents(measure, figure * size), figure=figure, passing=passing)
+    incidental = bool(match["loose"]) or (measure == COUNT and figure == 1 and match[0] != "1")
+    return fact(
+        "number", match[0], measure, *_equivalents(measure, figure * size), figure=figure, incidental=incidental
+    )
 
 
 def _figure(match: re.Match[str]) -> Decimal | None:

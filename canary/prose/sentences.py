@@ -10,7 +10,7 @@ from sentencex import segment
 
 from canary.prose.courtesy import is_courtesy, without_preface
 from canary.prose.fact import Fact
-from canary.prose.facts import STAND_IN, Stated, read_facts
+from canary.prose.fact_extraction import STAND_IN, ExtractedFacts, read_facts
 from canary.prose.words import Word, read_words
 from canary.traces.lenient_json import whole_characters
 
@@ -44,7 +44,7 @@ class Sentence:
     """The item's number in a numbered list, else 0."""
 
     @cached_property
-    def _stated(self) -> Stated:
+    def _stated(self) -> ExtractedFacts:
         return read_facts(without_preface(normalise(self.text)).replace(MASK, STAND_IN), self.ignored)
 
     @property
@@ -87,7 +87,7 @@ class Sentence:
     @cached_property
     def is_aside(self) -> bool:
         """Whether this is a heading or a courtesy, which may be added or dropped freely."""
-        if any(not fact.passing for fact in self.facts):
+        if any(not fact.incidental for fact in self.facts):
             return False
         return self.is_heading or is_courtesy(self.wording)
 

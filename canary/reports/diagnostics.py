@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from canary.diagnostics import Diagnostic, Place
 from canary.reports.paint import Paint, plain
-from canary.reports.text import defuse, one_line, shorten, visible, width
+from canary.reports.text import escape_ci_commands, one_line, shorten, visible, width
 from canary.support.redaction import Redactor
 
 WINDOW = 110
@@ -14,7 +14,7 @@ MAX_MESSAGE = 4000
 
 def format_diagnostics(diagnostics: Iterable[Diagnostic], paint: Paint = plain) -> str:
     masked = map(Redactor().diagnostic, diagnostics)
-    return defuse("\n".join(line for diagnostic in masked for line in _lines(diagnostic, paint)))
+    return escape_ci_commands("\n".join(line for diagnostic in masked for line in _lines(diagnostic, paint)))
 
 
 def _lines(diagnostic: Diagnostic, paint: Paint) -> list[str]:

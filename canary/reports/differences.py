@@ -15,7 +15,7 @@ MAX_SPLITS = 3
 CONTEXT = 24
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     """A piece of the old text, and the piece of the new text that corresponds to it."""
 
     old: str
@@ -26,17 +26,17 @@ class Span(NamedTuple):
         return self.old != self.new
 
 
-def compare(old: str, new: str) -> list[Span]:
+def compare(old: str, new: str) -> list[DiffSpan]:
     """Spans whose `old` parts join to `old`, and whose `new` parts join to `new`."""
     return _join_neighbours(_stretch(_TOKEN.findall(old), _TOKEN.findall(new)))
 
 
-def _stretch(before: list[str], after: list[str], depth: int = 0) -> list[Span]:
+def _stretch(before: list[str], after: list[str], depth: int = 0) -> list[DiffSpan]:
     start = _shared_start(before, after)
     end = _shared_start(before[start:][::-1], after[start:][::-1])
     head, tail = "".join(before[:start]), "".join(before[len(before) - end :])
     middle = _match(before[start : len(before) - end], after[start : len(after) - end], depth)
-    return [Span(head, head), *middle, Span(tail, tail)]
+    return [DiffSpan(head, head), *middle, DiffSpan(tail, tail)]
 
 
 def _shared_start(first: list[str], second: list[str]) -> int:
@@ -44,20 +44,20 @@ def _shared_start(first: list[str], second: list[str]) -> int:
     return next(unequal, min(len(first), len(second)))
 
 
-def _match(before: list[str], after: list[str], depth: int) -> list[Span]:
+def _match(before: list[str], after: list[str], depth: int) -> list[DiffSpan]:
     if before and after and max(len(before), len(after)) <= MAX_COMPARED_TOKENS:
         from difflib import SequenceMatcher
 
         steps = SequenceMatcher(str.isspace, before, after, autojunk=False).get_opcodes()
-        return [Span("".join(before[a:b]), "".join(after[c:d])) for _, a, b, c, d in steps]
+        return [DiffSpan("".join(before[a:b]), "".join(after[c:d])) for _, a, b, c, d in steps]
     if not (before and after) or depth == MAX_SPLITS:
-        return [Span("".join(before), "".join(after))]
+        return [DiffSpan("".join(before), "".join(after))]
     # A repetitive text has no unique anchors. Cutting both texts at the same proportions still finds replaced words.
     pieces = max(len(before), len(after)) // MAX_COMPARED_TOKENS + 1
     even = [(len(before) * piece // pieces, len(after) * piece // pieces) for piece in range(1, pieces)]
     cuts = _anchors(before, after) or (even if _are_alike(before, after) else [])
     if not cuts:
-        return [Span("".join(before), "".join(after))]
+        return [DiffSpan("".join(before), "".join(after))]
     bounds = pairwise([(0, 0), *cuts, (len(before), len(after))])
     return [span for (a, c), (b, d) in bounds for span in _stretch(before[a:b], after[c:d], depth + 1)]
 
@@ -89,31 +89,31 @@ def _anchors(before: list[str], after: list[str]) -> list[tuple[int, int]]:
     return anchors[::-1]
 
 
-def _join_neighbours(spans: list[Span]) -> list[Span]:
+def _join_neighbours(spans: list[DiffSpan]) -> list[DiffSpan]:
     """Merges changes that have only a space between them, which reads better."""
-    joined: list[Span] = []
+    joined: list[DiffSpan] = []
     for _, alike in groupby(filter(any, spans), lambda span: span.changed):
-        span = Span(*map("".join, zip(*alike, strict=True)))
+        span = DiffSpan(*map("".join, zip(*alike, strict=True)))
         if span.changed and len(joined) > 1 and joined[-1] == (" ", " "):
             gap, earlier = joined.pop(), joined.pop()
-            span = Span(earlier.old + gap.old + span.old, earlier.new + gap.new + span.new)
+            span = DiffSpan(earlier.old + gap.old + span.old, earlier.new + gap.new + span.new)
         joined.append(span)
     return joined
 
 
-def abridge(spans: list[Span]) -> list[Span]:
+def abridge(spans: list[DiffSpan]) -> list[DiffSpan]:
     """Keeps only a little of the unchanged text around each change."""
     kept = []
     for index, span in enumerate(spans):
         if not span.changed and len(span.old) > 2 * CONTEXT + 10:
             head = re.sub(r" \S{0,12}$", " ", span.old[:CONTEXT]) if index else ""
             tail = re.sub(r"^\S{0,12} ", " ", span.old[-CONTEXT:]) if index < len(spans) - 1 else ""
-            span = Span(f"{head}…{tail}", f"{head}…{tail}")
+            span = DiffSpan(f"{head}…{tail}", f"{head}…{tail}")
         kept.append(span)
     return kept
 
 
-def marked(spans: list[Span]) -> str:
+def marked(spans: list[DiffSpan]) -> str:
     """The changes in the notation of `git diff --word-diff`, which needs no colour."""
     return "".join(
         (f"[-{span.old}-]" if span.old else "") + (f"{{+{span.new}+}}" if span.new else "")

@@ -7,11 +7,11 @@ from msgspec import Struct, structs
 
 from canary.diagnostics import Place
 from canary.language.syntax import without_warning_mark
-from canary.reports.differences import Span, compare
+from canary.reports.differences import DiffSpan, compare
 from canary.reports.figures import duration, money
 from canary.reports.items import Item, ItemStatus, unmet_warnings
 from canary.reports.steps import ShownStep, show_steps
-from canary.reports.text import BRIEF, TIGHT, Room, one_line, shorten, visible
+from canary.reports.text import BRIEF, TIGHT, SizeLimits, one_line, shorten, visible
 from canary.results.check import Drift, Rewording
 from canary.results.common import Violation
 from canary.results.run import AssertionResult, CaseResult
@@ -21,7 +21,7 @@ from canary.wording.labels import label, label_count
 _GIVE_THEIR_SCORE = ("reply.judged", "reply.similarity")
 
 
-class Fact(Struct):
+class Detail(Struct):
     label: str
     text: str
     kind: Literal["text", "hint", "command"] = "text"
@@ -35,8 +35,8 @@ class Problem(Struct, kw_only=True):
     log_place: Place | None = None
     """The place of the offending step in the log."""
     rule: str | None = None
-    facts: list[Fact] = []
-    change: list[Span] = []
+    facts: list[Detail] = []
+    change: list[DiffSpan] = []
     steps: list[ShownStep] = []
 
 
@@ -46,10 +46,10 @@ class ItemExplanation(Struct, kw_only=True):
     problems: list[Problem]
     unlisted: int = 0
     conversation: list[ShownStep] = []
-    facts: list[Fact] = []
+    facts: list[Detail] = []
 
 
-def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> ItemExplanation:
+def explain(item: Item, room: SizeLimits = BRIEF, *, with_passes: bool = False) -> ItemExplanation:
     if item.trace:
         return _explain_trace(item.trace, room)
     case = item.case
@@ -66,7 +66,7 @@ def explain(item: Item, room: Room = BRIEF, *, with_passes: bool = False) -> Ite
     commands = [("accept", command) for command in dict.fromkeys(drift.accept for drift in item.drifts)]
     if case and item.status not in ("pass", "skip"):
         commands.append(("rerun", case.rerun))
-    explanation.facts += [Fact(name, visible(command), "command") for name, command in commands if command]
+    explanation.facts += [Detail(name, visible(command), "command") for name, command in commands if command]
     if any(drift.accept for drift in item.drifts) and _fails_an_assertion(case):
         explanation.facts += _facts(room, hint="accepting changes only the baseline: the assertion must change too")
     return explanation
@@ -94,19 +94,19 @@ def headline(item: Item) -> str:
     return one_line(problems[0].message) if problems else ""
 
 
-def _facts(room: Room, **texts: str | None) -> list[Fact]:
+def _facts(room: SizeLimits, **texts: str | None) -> list[Detail]:
     return [
-        Fact(name, _fit(text, room) if text.strip() else "(empty)", "hint" if name == "hint" else "text")
+        Detail(name, _fit(text, room) if text.strip() else "(empty)", "hint" if name == "hint" else "text")
         for name, text in texts.items()
         if text is not None
     ]
 
 
-def _fit(text: str, room: Room) -> str:
+def _fit(text: str, room: SizeLimits) -> str:
     return visible(shorten(text, room.characters, room.lines)).rstrip("\n")
 
 
-def _case_problems(case: CaseResult, room: Room, with_passes: bool) -> Iterator[Problem]:
+def _case_problems(case: CaseResult, room: SizeLimits, with_passes: bool) -> Iterator[Problem]:
     shown = [assertion for assertion in case.assertions if with_passes or not assertion.passed]
     if case.error and not any(a.status == "error" and a.message in case.error for a in shown):
         hint = _facts(room, hint=case.hint or None)
@@ -117,7 +117,7 @@ def _case_problems(case: CaseResult, room: Room, with_passes: bool) -> Iterator[
         yield _assertion(assertion, case, room)
 
 
-def _assertion(assertion: AssertionResult, case: CaseResult, room: Room) -> Problem:
+def _assertion(assertion: AssertionResult, case: CaseResult, room: SizeLimits) -> Problem:
     turn = f"turn {assertion.turn}: " if assertion.turn else ""
     score = None
     if assertion.score is not None:
@@ -141,7 +141,7 @@ def _assertion(assertion: AssertionResult, case: CaseResult, room: Room) -> Prob
     return Problem(status=status, message=_fit(turn + assertion.message, room), place=assertion.place, facts=facts)
 
 
-def _case_facts(case: CaseResult, problems: list[Problem], room: Room, *, with_usage: bool) -> list[Fact]:
+def _case_facts(case: CaseResult, problems: list[Problem], room: SizeLimits, *, with_usage: bool) -> list[Detail]:
     facts = _facts(room, row=case.row.short if case.row else None)
     if not case.conversation:
         facts += _facts(room, prompt=case.prompt or None)
@@ -154,7 +154,7 @@ def _case_facts(case: CaseResult, problems: list[Problem], room: Room, *, with_u
         said.update("".join(span.new for span in problem.change) for problem in problems if problem.change)
         facts += [fact for fact in reply if fact.text not in said]
     if with_usage and case.status != "skip":
-        facts.append(Fact("usage", one_line(_usage(case))))
+        facts.append(Detail("usage", one_line(_usage(case))))
     return facts
 
 
@@ -174,7 +174,7 @@ def _usage(case: CaseResult) -> str:
     return ", ".join(parts)
 
 
-def _drift(drift: Drift, room: Room) -> Problem:
+def _drift(drift: Drift, room: SizeLimits) -> Problem:
     kind = f"{drift.kind} drift" if drift.kind in ("output", "cost", "tools") else drift.kind
     title = kind + (f" ({drift.finding})" if drift.finding else "") + (f" in turn {drift.turn}" if drift.turn else "")
     problem = Problem(
@@ -191,25 +191,25 @@ def _drift(drift: Drift, room: Room) -> Problem:
     return problem
 
 
-def _rewording(rewording: Rewording, room: Room) -> Problem:
+def _rewording(rewording: Rewording, room: SizeLimits) -> Problem:
     message = "the answer changed and passed" + (f" in turn {rewording.turn}" if rewording.turn else "")
     change = _fit_change(compare(rewording.recorded, rewording.current), room)
     return Problem(status="pass", message=message, change=change)
 
 
-def _fit_change(spans: list[Span], room: Room) -> list[Span]:
+def _fit_change(spans: list[DiffSpan], room: SizeLimits) -> list[DiffSpan]:
     """Cuts after comparing, so that a change in the middle of a long text still shows."""
-    kept: list[Span] = []
+    kept: list[DiffSpan] = []
     used = 0
     for span in spans:
         if used > 2 * room.characters:
-            return [*kept, Span(" […]", " […]")]
-        kept.append(Span(*(visible(shorten(text, room.characters // 2, room.lines)) for text in span)))
+            return [*kept, DiffSpan(" […]", " […]")]
+        kept.append(DiffSpan(*(visible(shorten(text, room.characters // 2, room.lines)) for text in span)))
         used += max(map(len, kept[-1]))
     return kept
 
 
-def _explain_trace(trace: TraceResult, room: Room) -> ItemExplanation:
+def _explain_trace(trace: TraceResult, room: SizeLimits) -> ItemExplanation:
     # Take each rule's first violation before any rule's second, so that the cap does not hide a whole rule.
     turns: dict[str, int] = {}
     ranks = []
@@ -227,7 +227,7 @@ def violation_status(violation: Violation) -> ItemStatus:
     return "warn" if violation.severity != "error" else "error" if violation.is_unjudged else "fail"
 
 
-def _violation(violation: Violation, trace: TraceResult, room: Room) -> Problem:
+def _violation(violation: Violation, trace: TraceResult, room: SizeLimits) -> Problem:
     place, log_place = violation.rule_place, Place(trace.source, violation.line or 0)
     where = " ".join(filter(None, (log_place.short, violation.pointer)))
     labelled = violation.rule != violation.sentence and violation.sentence not in violation.rule

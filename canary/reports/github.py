@@ -9,7 +9,7 @@ from canary.reports.explanation import explain
 from canary.reports.items import FAILING, pick_for_detail
 from canary.reports.outline import outline
 from canary.reports.terminal import fact_lines, problem_lines
-from canary.reports.text import BRIEF, defuse, one_line, shorten, visible
+from canary.reports.text import BRIEF, escape_ci_commands, one_line, shorten, visible
 from canary.results.stored import AnyResult
 from canary.support.redaction import Redactor
 
@@ -32,12 +32,12 @@ def annotate_result(result: AnyResult) -> str:
 
 
 def _findings(result: AnyResult) -> Iterator[tuple[str, Diagnostic]]:
-    told = outline(result)
+    report = outline(result)
     if not result.passed:
-        yield from (("llm-canary", Diagnostic(reason)) for reason in told.reasons)
-    yield from ((each.title, Diagnostic(each.text, each.place)) for each in told.verdicts if each.status in FAILING)
-    yield from (("llm-canary", found) for found in told.warnings[: MAX_PER_LEVEL // 2])
-    explained = [(item, explain(item, BRIEF)) for item in pick_for_detail(told.items, 2 * MAX_PER_LEVEL)[0]]
+        yield from (("llm-canary", Diagnostic(reason)) for reason in report.reasons)
+    yield from ((each.title, Diagnostic(each.text, each.place)) for each in report.verdicts if each.status in FAILING)
+    yield from (("llm-canary", found) for found in report.warnings[: MAX_PER_LEVEL // 2])
+    explained = [(item, explain(item, BRIEF)) for item in pick_for_detail(report.items, 2 * MAX_PER_LEVEL)[0]]
     # Every item's first problem comes before any item's second.
     for rank in range(BRIEF.problems):
         for item, explanation in explained:
@@ -47,7 +47,7 @@ def _findings(result: AnyResult) -> Iterator[tuple[str, Diagnostic]]:
                     place = problem.place or (item.case.place if item.case else problem.log_place)
                     fails = problem.status != "warn" and item.status != "warn" and not result.passed
                     yield item.title, Diagnostic(text, place, severity="error" if fails else "warning")
-    yield from (("llm-canary", found) for found in told.warnings[MAX_PER_LEVEL // 2 :])
+    yield from (("llm-canary", found) for found in report.warnings[MAX_PER_LEVEL // 2 :])
 
 
 def _commands(findings: Iterable[tuple[str, Diagnostic]]) -> str:
@@ -70,7 +70,7 @@ def _command(title: str, diagnostic: Diagnostic) -> str:
 
 
 def _escape(text: str) -> str:
-    return defuse(text).replace("%", "%25").replace("\n", "%0A")
+    return escape_ci_commands(text).replace("%", "%25").replace("\n", "%0A")
 
 
 def _location(place: Place | None) -> dict[str, str]:

@@ -27,7 +27,7 @@ from canary.reports.items import (
     by_urgency,
     pick_for_detail,
 )
-from canary.reports.outline import Outline, outline
+from canary.reports.outline import ReportOutline, outline
 from canary.reports.steps import ShownStep, show_steps
 from canary.reports.text import AMPLE, BRIEF, one_line, shorten, visible
 from canary.results.stored import AnyResult
@@ -55,7 +55,7 @@ class Timeline(Struct):
     steps_left_out: int
 
 
-class Row(Struct):
+class ItemRow(Struct):
     id: str
     item: Item
     explanation: ItemExplanation
@@ -67,19 +67,19 @@ class Row(Struct):
 
 class SideBySide(Struct):
     providers: list[str]
-    cases: dict[str, dict[str, Row]]
+    cases: dict[str, dict[str, ItemRow]]
     """By case, then by provider."""
 
 
 def render(result: AnyResult) -> str:
-    told = outline(result)
+    report = outline(result)
     style, script = ((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
     )
     page = _own_environment().get_template("report/page.html")
     return page.render(
-        told=told, body=_body(result, told, None), style=Markup(style), script=Markup(script), policy=policy
+        report=report, body=_body(result, report, None), style=Markup(style), script=Markup(script), policy=policy
     )
 
 
@@ -124,30 +124,30 @@ def _hash(asset: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(asset.encode()).digest()).decode()}'"
 
 
-def _body(result: AnyResult, told: Outline, item_action: ItemAction | None) -> Markup:
-    rows = list(_rows(told.items))
+def _body(result: AnyResult, report: ReportOutline, item_action: ItemAction | None) -> Markup:
+    rows = list(_rows(report.items))
     body = _own_environment().get_template("report/body.html")
     return Markup(
         body.render(
             result=result,
-            told=told,
+            report=report,
             rows=rows,
             rule_filter=say(phrase("report.rules.filter")),
             every_rule=say(phrase("report.rules.every")),
             broken_rules=Counter(rule for row in rows for rule in row.rules).most_common(),
-            warnings=told.warnings[:MAX_WARNINGS],
+            warnings=report.warnings[:MAX_WARNINGS],
             side_by_side=_side_by_side(rows),
             item_action=item_action,
         )
     )
 
 
-def _rows(items: list[Item]) -> Iterator[Row]:
+def _rows(items: list[Item]) -> Iterator[ItemRow]:
     pressing, rest = pick_for_detail(items, MAX_IN_FULL)
     quiet = by_urgency([item for item in items if item.status not in NEEDS_EXPLAINING])
     for index, item in enumerate([*pressing, *rest, *quiet][:MAX_ROWS]):
         in_full = index < MAX_IN_FULL
-        yield Row(
+        yield ItemRow(
             id=f"item-{index + 1}",
             item=item,
             explanation=explain(item, AMPLE if in_full else BRIEF, with_passes=True),
@@ -165,9 +165,9 @@ def _timeline(trace: TraceResult) -> Timeline:
     return Timeline(steps, dict(notes), trace.steps - len(steps))
 
 
-def _side_by_side(rows: list[Row]) -> SideBySide | None:
+def _side_by_side(rows: list[ItemRow]) -> SideBySide | None:
     in_suite_order = sorted((row.item.case.position, index) for index, row in enumerate(rows) if row.item.case)
-    cases: defaultdict[str, dict[str, Row]] = defaultdict(dict)
+    cases: defaultdict[str, dict[str, ItemRow]] = defaultdict(dict)
     for _, index in in_suite_order:
         cases[rows[index].item.name][rows[index].item.group] = rows[index]
     providers = list(dict.fromkeys(rows[index].item.group for _, index in in_suite_order))

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from canary.reports.diagnostics import format_diagnostics
 from canary.reports.explanation import explain, headline
 from canary.reports.items import FAILING, Item
-from canary.reports.outline import Outline, outline
+from canary.reports.outline import ReportOutline, outline
 from canary.reports.strict import all_warnings
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.terminal import explanation_lines
@@ -22,22 +22,22 @@ _OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def render(result: AnyResult) -> str:
-    told = outline(result)
+    report = outline(result)
     suites: defaultdict[str, list[Element]] = defaultdict(list)
     room = MAX_EXPLAINED_BYTES
-    for item in told.items:
-        suite = one_line(item.case.suite) if item.case else told.subject
+    for item in report.items:
+        suite = one_line(item.case.suite) if item.case else report.subject
         text = "\n".join(explanation_lines(explain(item, BRIEF))) if room > 0 and item.status != "pass" else ""
         room -= len(escape(text, quote=False).encode())
         suites[suite].append(_test_case(item, suite, text, tolerated=result.passed and bool(item.trace)))
-    for verdict in told.verdicts:
-        suites[next(iter(suites), told.subject)].append(_suite_case(verdict))
+    for verdict in report.verdicts:
+        suites[next(iter(suites), report.subject)].append(_suite_case(verdict))
     warnings = shorten(format_diagnostics(all_warnings(result)), MAX_WARNING_CHARACTERS)
-    statuses = {*told.tally, *(verdict.status for verdict in told.verdicts)}
-    if not result.passed and (told.reasons or statuses.isdisjoint(FAILING)):
-        suites[next(iter(suites), told.subject)].append(_verdict_case(told, warnings))
-    root = Element("testsuites", name=f"llm-canary {told.command}", time=_seconds(result.duration_ms))
-    for name, cases in (suites or {told.subject: []}).items():
+    statuses = {*report.tally, *(verdict.status for verdict in report.verdicts)}
+    if not result.passed and (report.reasons or statuses.isdisjoint(FAILING)):
+        suites[next(iter(suites), report.subject)].append(_verdict_case(report, warnings))
+    root = Element("testsuites", name=f"llm-canary {report.command}", time=_seconds(result.duration_ms))
+    for name, cases in (suites or {report.subject: []}).items():
         _tell_apart(cases)
         seconds = f"{sum(float(case.attrib['time']) for case in cases):.3f}"
         # The schema's timestamp has no zone; ours is UTC.
@@ -89,11 +89,13 @@ def _suite_case(verdict: SuiteVerdict) -> Element:
     return element
 
 
-def _verdict_case(told: Outline, warnings: str) -> Element:
+def _verdict_case(report: ReportOutline, warnings: str) -> Element:
     """A test case for a failure of the run as a whole, without which the report would look green."""
-    element = Element("testcase", classname="llm-canary", name=f"verdict of {told.subject}", time="0.000")
-    message = " ".join(told.reasons) or f"the {told.command} did not pass"
-    outcome = SubElement(element, "failure" if told.status == "fail" else "error", message=message, type=told.verdict)
+    element = Element("testcase", classname="llm-canary", name=f"verdict of {report.subject}", time="0.000")
+    message = " ".join(report.reasons) or f"the {report.command} did not pass"
+    outcome = SubElement(
+        element, "failure" if report.status == "fail" else "error", message=message, type=report.verdict
+    )
     outcome.text = "\n".join(filter(None, [message, warnings]))
     return element
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from canary.diagnostics import Diagnostic
 from canary.reports.diagnostics import format_diagnostics, source_window
 from canary.reports.differences import marked
-from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
+from canary.reports.explanation import Detail, ItemExplanation, Problem, explain, headline, more_problems
 from canary.reports.items import (
     LEVEL_WORDS,
     NEEDS_EXPLAINING,
@@ -19,7 +19,7 @@ from canary.reports.items import (
     pick_for_detail,
     tally_words,
 )
-from canary.reports.outline import Outline, outline
+from canary.reports.outline import ReportOutline, outline
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
 from canary.reports.terminal import step_lines
@@ -36,26 +36,26 @@ _ICONS = {"fail": "❌", "error": "❗", "warn": "⚠️", "waived": "☑️", "
 
 
 def render(result: AnyResult) -> str:
-    told = outline(result)
-    detailed, rest = pick_for_detail(told.items, MAX_DETAILED)
+    report = outline(result)
+    detailed, rest = pick_for_detail(report.items, MAX_DETAILED)
     head = [
-        f"## {_ICONS[told.status]} llm-canary {told.command} {label(told.verdict)}: {code(told.subject)}",
-        *_within(map(_suite_verdict, told.verdicts), 12_000),
-        told.summary,
-        *(f"> **{_words(reason)}**" for reason in told.reasons[:10]),
-        _table(told.table) if told.table and told.table.leads else "",
+        f"## {_ICONS[report.status]} llm-canary {report.command} {label(report.verdict)}: {code(report.subject)}",
+        *_within(map(_suite_verdict, report.verdicts), 12_000),
+        report.summary,
+        *(f"> **{_words(reason)}**" for reason in report.reasons[:10]),
+        _table(report.table) if report.table and report.table.leads else "",
     ]
     tail = [
-        _list(label("Flaky"), [item for item in told.items if item.flaky], 4000),
-        f"### {label('Warnings')}\n\n{_diagnostics(told.warnings, 'warning', 6000)}" if told.warnings else "",
-        _table(told.table) if told.table and not told.table.leads else "",
-        "\n".join(_within((f"- {code(note)}" for note in told.notes), 3000)),
+        _list(label("Flaky"), [item for item in report.items if item.flaky], 4000),
+        f"### {label('Warnings')}\n\n{_diagnostics(report.warnings, 'warning', 6000)}" if report.warnings else "",
+        _table(report.table) if report.table and not report.table.leads else "",
+        "\n".join(_within((f"- {code(note)}" for note in report.notes), 3000)),
     ]
     details = _within(map(_item, detailed), MAX_BYTES - _size(head + tail) - 6000)
     rest = by_urgency([*detailed[len(details) :], *rest])
-    title = label("{more} (`--html` and `--json` explain each)", more=label_count(len(rest), f"more {told.noun}"))
+    title = label("{more} (`--html` and `--json` explain each)", more=label_count(len(rest), f"more {report.noun}"))
     blocks = [*head, *details, _list(title, rest, min(MAX_BYTES - _size(head + details + tail), 12_000)), *tail]
-    blocks.append(_folded(told, min(MAX_BYTES - _size(blocks), 12_000)))
+    blocks.append(_folded(report, min(MAX_BYTES - _size(blocks), 12_000)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -116,19 +116,19 @@ def _problem(problem: Problem) -> str:
     lines = [f"**{level}**{where}:{separator}{message}", ""]
     facts = list(problem.facts)
     if problem.place and problem.place.source_line.strip():
-        facts.insert(0, Fact("source", "".join(source_window(problem.place)).strip()))
+        facts.insert(0, Detail("source", "".join(source_window(problem.place)).strip()))
     if problem.change:
         old, new = ("".join(side) for side in zip(*problem.change, strict=True))
         signed = [f"{sign} {line}" for sign, text in (("-", old), ("+", new)) for line in text.split("\n")]
         lines.append(block("\n".join(signed), "diff"))
-        facts.insert(0, Fact("change", marked(problem.change)))
+        facts.insert(0, Detail("change", marked(problem.change)))
     lines += map(_fact, facts)
     if problem.steps:
         lines += ["", block("\n".join(step_lines(problem.steps)))]
     return "\n".join(lines).rstrip()
 
 
-def _fact(fact: Fact) -> str:
+def _fact(fact: Detail) -> str:
     if fact.kind == "command" or "\n" in fact.text:
         return f"- {label(fact.label)}:\n{block(fact.text, 'sh' if fact.kind == 'command' else 'text', '  ')}"
     return f"- {label(fact.label)}: {code(fact.text)}"
@@ -151,11 +151,11 @@ def _list(title: str, items: list[Item], room: int) -> str:
     return f"### {title}\n\n{_bullets(items, room)}" if items else ""
 
 
-def _folded(told: Outline, room: int) -> str:
-    quiet = by_urgency([item for item in told.items if item.status not in NEEDS_EXPLAINING])
+def _folded(report: ReportOutline, room: int) -> str:
+    quiet = by_urgency([item for item in report.items if item.status not in NEEDS_EXPLAINING])
     if not quiet:
         return ""
-    counts = (tally_words(status, n) for status, n in told.tally.items() if status not in NEEDS_EXPLAINING)
+    counts = (tally_words(status, n) for status, n in report.tally.items() if status not in NEEDS_EXPLAINING)
     return f"<details><summary>{', '.join(counts)}</summary>\n\n{_bullets(quiet, room)}\n\n</details>"
 
 

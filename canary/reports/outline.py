@@ -31,7 +31,7 @@ _STOPPED = {
 }
 
 
-class Outline(Struct, kw_only=True):
+class ReportOutline(Struct, kw_only=True):
     command: str
     subject: str
     """The suite or the policy."""
@@ -50,7 +50,7 @@ class Outline(Struct, kw_only=True):
     table: Table | None
 
 
-def outline(result: AnyResult) -> Outline:
+def outline(result: AnyResult) -> ReportOutline:
     items = items_of(result)
     diagnostics = diagnostics_of(result)
     reasons = [one_line(found.message, 500) for found in diagnostics if found.severity == "error"]
@@ -87,7 +87,7 @@ def outline(result: AnyResult) -> Outline:
     statuses = Counter(item.status for item in items)
     tally = {status: statuses[status] for status in STATUS_WORDS if statuses[status]}
     status, verdict = _VERDICTS.get(result.exit_code, ("fail", "failed"))
-    return Outline(
+    return ReportOutline(
         command=command,
         subject=one_line(subject),
         noun=noun,

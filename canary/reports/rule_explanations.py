@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from canary.authoring.explain import Example, Explanation
-from canary.authoring.explain.explaining import Entry
+from canary.authoring.explain.explaining import ExplainedStatement
 from canary.reports.paint import Paint
-from canary.reports.text import defuse, one_line, visible, width
+from canary.reports.text import escape_ci_commands, one_line, visible, width
 
 INDENT = "   "
 GAP = 4
@@ -16,20 +16,20 @@ GAP = 4
 _PIECE = re.compile(r"[（「]*(?:`[^`]{1,40}`|[ァ-ー]+|[一-鿿]{1,4}|[^\s\u3000-\uffff`]+|\S)[、。）」.,:)]*\s*")
 
 
-def render_entry(entry: Entry, columns: int, paint: Paint) -> str:
-    told = entry.explanation
-    lines = [paint(f"{f'{entry.number}. ' if entry.number else ''}{one_line(told.sentence, 2000)}", "strong")]
+def render_entry(entry: ExplainedStatement, columns: int, paint: Paint) -> str:
+    explanation = entry.explanation
+    lines = [paint(f"{f'{entry.number}. ' if entry.number else ''}{one_line(explanation.sentence, 2000)}", "strong")]
     if origin := ", ".join(filter(None, [entry.name, entry.place.short if entry.place else None])):
         lines.append(INDENT + paint(one_line(origin), "faint"))
     if entry.original:
         lines.append(INDENT + paint(one_line(entry.original, 2000), "faint"))
-    lines += _wrapped(told.meaning, "", columns)
-    for note in told.notes:
+    lines += _wrapped(explanation.meaning, "", columns)
+    for note in explanation.notes:
         lines += _wrapped(note, "- ", columns)
-    lines += _examples(told, columns, paint)
-    if told.remark:
-        lines += ["", *(paint(line, "warn") for line in _wrapped(told.remark, "", columns))]
-    return defuse("\n".join(lines)) + "\n"
+    lines += _examples(explanation, columns, paint)
+    if explanation.remark:
+        lines += ["", *(paint(line, "warn") for line in _wrapped(explanation.remark, "", columns))]
+    return escape_ci_commands("\n".join(lines)) + "\n"
 
 
 def _wrapped(text: str, bullet: str, columns: int) -> Iterator[str]:
@@ -42,14 +42,14 @@ def _wrapped(text: str, bullet: str, columns: int) -> Iterator[str]:
     yield line.rstrip()
 
 
-def _examples(told: Explanation, columns: int, paint: Paint) -> Iterator[str]:
+def _examples(explanation: Explanation, columns: int, paint: Paint) -> Iterator[str]:
     def column(example: Example) -> list[tuple[str, str]]:
         """Each line plain, and painted."""
         rows = [(visible(row), line.breaks) for row, line in zip(example.rows(), example.lines, strict=True)]
-        title = paint(example.title, "pass" if example is told.passing else "fail")
+        title = paint(example.title, "pass" if example is explanation.passing else "fail")
         return [(example.title, title), *((row, paint(row, "fail") if breaks else row) for row, breaks in rows)]
 
-    sides = list(map(column, told.examples))
+    sides = list(map(column, explanation.examples))
     widths = [max(width(plain) for plain, _ in side) for side in sides]
     if len(sides) == 2 and len(INDENT) + sum(widths) + GAP <= columns:
         yield ""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from canary.reports.text import Room, one_line, visible
+from canary.reports.text import SizeLimits, one_line, visible
 from canary.results.common import StepView
 
 
@@ -21,7 +21,7 @@ class ShownStep(Struct):
     """The number of steps left out just before this one."""
 
 
-def show_steps(steps: list[StepView], offending: Collection[int | None], room: Room) -> list[ShownStep]:
+def show_steps(steps: list[StepView], offending: Collection[int | None], room: SizeLimits) -> list[ShownStep]:
     """If there are too many steps, keeps the first, and those nearest to an offending step or to the end."""
     if len(steps) > room.steps:
         anchors = [steps[-1].step, *sorted(number for number in offending if number)[: room.problems]]

@@ -4,15 +4,15 @@ import textwrap
 from collections.abc import Iterator
 
 from canary.reports.diagnostics import source_lines
-from canary.reports.differences import Span, marked
-from canary.reports.explanation import Fact, ItemExplanation, Problem, explain, headline, more_problems
+from canary.reports.differences import DiffSpan, marked
+from canary.reports.explanation import Detail, ItemExplanation, Problem, explain, headline, more_problems
 from canary.reports.items import FAILING, LEVEL_WORDS, NEEDS_EXPLAINING, Item, alike_together, pick_for_detail
-from canary.reports.outline import Outline, outline
+from canary.reports.outline import ReportOutline, outline
 from canary.reports.paint import Paint, plain
 from canary.reports.steps import ShownStep
 from canary.reports.suite_verdicts import SuiteVerdict
 from canary.reports.tables import Table
-from canary.reports.text import AMPLE, BRIEF, defuse, one_line, padded, width
+from canary.reports.text import AMPLE, BRIEF, escape_ci_commands, one_line, padded, width
 from canary.results.stored import AnyResult
 from canary.wording.labels import label, label_count
 
@@ -24,27 +24,29 @@ LABEL_WIDTH = len("expected: ")
 
 
 def render(result: AnyResult, *, verbose: bool = False, paint: Paint = plain) -> str:
-    told = outline(result)
+    report = outline(result)
     sections = [
-        *(_everything(told, paint) if verbose else _essentials(told, paint)),
-        _listing(label("Flaky:"), [item for item in told.items if item.flaky], paint, None if verbose else MAX_LISTED),
-        _closing(told, paint),
+        *(_everything(report, paint) if verbose else _essentials(report, paint)),
+        _listing(
+            label("Flaky:"), [item for item in report.items if item.flaky], paint, None if verbose else MAX_LISTED
+        ),
+        _closing(report, paint),
     ]
-    if told.table:
-        sections.insert(0 if told.table.leads else -1, _table(told.table, paint))
-    return defuse("\n\n".join("\n".join(lines) for lines in sections if lines))
+    if report.table:
+        sections.insert(0 if report.table.leads else -1, _table(report.table, paint))
+    return escape_ci_commands("\n\n".join("\n".join(lines) for lines in sections if lines))
 
 
-def _closing(told: Outline, paint: Paint) -> list[str]:
+def _closing(report: ReportOutline, paint: Paint) -> list[str]:
     # Warnings are printed first, and a long report scrolls them away.
     warnings = (
-        [paint(label("See the {warnings} above.", warnings=label_count(len(told.warnings), "warning")), "warn")]
-        if told.warnings
+        [paint(label("See the {warnings} above.", warnings=label_count(len(report.warnings), "warning")), "warn")]
+        if report.warnings
         else []
     )
-    verdict = f"{paint(told.verdict.upper(), told.status)} {told.subject}: {told.summary}"
-    whole = [line for each in told.verdicts for line in _suite_verdict(each, paint)]
-    return [*told.notes, *warnings, *told.reasons, *whole, verdict]
+    verdict = f"{paint(report.verdict.upper(), report.status)} {report.subject}: {report.summary}"
+    whole = [line for each in report.verdicts for line in _suite_verdict(each, paint)]
+    return [*report.notes, *warnings, *report.reasons, *whole, verdict]
 
 
 def _suite_verdict(verdict: SuiteVerdict, paint: Paint) -> list[str]:
@@ -54,23 +56,23 @@ def _suite_verdict(verdict: SuiteVerdict, paint: Paint) -> list[str]:
     return [where + paint(verdict.message, verdict.status), *_indent(details)]
 
 
-def _essentials(told: Outline, paint: Paint) -> Iterator[list[str]]:
-    quiet = [item for item in told.items if item.status not in NEEDS_EXPLAINING and not item.flaky]
-    if len(told.items) > MAX_LISTED:
+def _essentials(report: ReportOutline, paint: Paint) -> Iterator[list[str]]:
+    quiet = [item for item in report.items if item.status not in NEEDS_EXPLAINING and not item.flaky]
+    if len(report.items) > MAX_LISTED:
         quiet = [item for item in quiet if item.status != "pass" or (item.case and item.case.repeats)]
     yield _listing(None, quiet, paint, MAX_LISTED)
-    detailed, rest = pick_for_detail(told.items, MAX_DETAILED)
+    detailed, rest = pick_for_detail(report.items, MAX_DETAILED)
     for item in detailed:
         yield [_title(item, paint), *_indent(explanation_lines(explain(item, BRIEF), paint))]
     if rest:
         heading = label(
-            "{more} (-v, --html and --json explain each):", more=label_count(len(rest), f"more {told.noun}")
+            "{more} (-v, --html and --json explain each):", more=label_count(len(rest), f"more {report.noun}")
         )
         yield _listing(heading, rest, paint, MAX_LISTED)
 
 
-def _everything(told: Outline, paint: Paint) -> Iterator[list[str]]:
-    for item in sorted(told.items, key=lambda item: item.status in FAILING):
+def _everything(report: ReportOutline, paint: Paint) -> Iterator[list[str]]:
+    for item in sorted(report.items, key=lambda item: item.status in FAILING):
         yield [_title(item, paint), *_indent(explanation_lines(explain(item, AMPLE, with_passes=True), paint))]
 
 
@@ -117,17 +119,17 @@ def problem_lines(problem: Problem, paint: Paint = plain) -> list[str]:
     return [f"{where}{paint(label(LEVEL_WORDS[problem.status]) + ':', problem.status)} {first}", *_indent(body)]
 
 
-def _change_facts(change: list[Span], paint: Paint) -> list[Fact]:
+def _change_facts(change: list[DiffSpan], paint: Paint) -> list[Detail]:
     if not change:
         return []
     return [
-        Fact("recorded", "".join(paint(span.old, "removed") if span.changed else span.old for span in change)),
-        Fact("current", "".join(paint(span.new, "added") if span.changed else span.new for span in change)),
-        Fact("change", marked(change)),
+        Detail("recorded", "".join(paint(span.old, "removed") if span.changed else span.old for span in change)),
+        Detail("current", "".join(paint(span.new, "added") if span.changed else span.new for span in change)),
+        Detail("change", marked(change)),
     ]
 
 
-def fact_lines(facts: list[Fact], paint: Paint = plain) -> list[str]:
+def fact_lines(facts: list[Detail], paint: Paint = plain) -> list[str]:
     lines = []
     for fact in facts:
         # Indenting the later lines of a command would change a quoted argument.

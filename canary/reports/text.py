@@ -33,7 +33,7 @@ def shorten(text: str, limit: int, max_lines: int | None = None) -> str:
     return f"{head} [… {len(text) - len(head) - len(tail):,} more characters …] {tail}"
 
 
-def defuse(output: str) -> str:
+def escape_ci_commands(output: str) -> str:
     """Breaks up whatever a CI runner would take for a command in finished output."""
     if "::" not in output and "##" not in output:
         return output
@@ -53,7 +53,7 @@ def padded(text: str, columns: int) -> str:
     return text + " " * (columns - width(text))
 
 
-class Room(Struct, frozen=True):
+class SizeLimits(Struct, frozen=True):
     """How much of one item a format can hold."""
 
     characters: int
@@ -63,6 +63,6 @@ class Room(Struct, frozen=True):
     step_characters: int
 
 
-TIGHT = Room(characters=200, lines=8, problems=2, steps=6, step_characters=80)
-BRIEF = Room(characters=1000, lines=20, problems=10, steps=24, step_characters=200)
-AMPLE = Room(characters=20_000, lines=400, problems=100, steps=400, step_characters=2000)
+TIGHT = SizeLimits(characters=200, lines=8, problems=2, steps=6, step_characters=80)
+BRIEF = SizeLimits(characters=1000, lines=20, problems=10, steps=24, step_characters=200)
+AMPLE = SizeLimits(characters=20_000, lines=400, problems=100, steps=400, step_characters=2000)

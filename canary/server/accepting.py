@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from canary.diagnostics import Diagnostic, InputError, counted
-from canary.drift.accepting import Offers, offers_of
+from canary.drift.accepting import AcceptableAnswers, acceptable_answers
 from canary.results.check import CheckResult
 from canary.results.stored import AnyResult
 from canary.server.errors import NotFoundError
@@ -48,16 +48,16 @@ def accept_drifts(store: Store, run_id: int, key: str | None) -> BaselineVersion
     return store.baselines.accept(offers.check.baseline, offers.update(keys), note, origin, run_id=run_id, keys=keys)
 
 
-def _offers(store: Store, run_id: int, check: AnyResult) -> Offers:
+def _offers(store: Store, run_id: int, check: AnyResult) -> AcceptableAnswers:
     if not isinstance(check, CheckResult) or check.baseline_version is None:
         raise InputError(
             f"run {run_id} is not a check against a baseline of this server",
             hint="accept the change with `llm-canary record`",
         )
-    return offers_of(check, store.baselines.get(check.baseline, check.baseline_version)[1])
+    return acceptable_answers(check, store.baselines.get(check.baseline, check.baseline_version)[1])
 
 
-def _standings(store: Store, run_id: int, offers: Offers) -> dict[str, Standing]:
+def _standings(store: Store, run_id: int, offers: AcceptableAnswers) -> dict[str, Standing]:
     update, accepted = offers.update([]), store.baselines.accepted(run_id)
     target = update.target(store.baselines.get(offers.check.baseline)[1])
 

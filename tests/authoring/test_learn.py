@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from canary.authoring.learning.learner import MAX_RULES, learn
-from canary.authoring.learning.logs import Logs
+from canary.authoring.learning.logs import RereadableLogs
 from canary.authoring.learning.policy_text import policy_text
 from canary.authoring.validation import validate_text
 from canary.diagnostics import Place
@@ -33,7 +33,7 @@ def learned(project):
     """Whatever is learned must be clean under `validate --strict`, short, and true of its input."""
 
     def run(traces):
-        with Logs([project.write("log.jsonl", as_log(traces))], warn=lambda doubt: None) as logs:
+        with RereadableLogs([project.write("log.jsonl", as_log(traces))], warn=lambda doubt: None) as logs:
             text = policy_text(learn(logs))
         found = validate_text(text, "learned.policy")
         assert found.diagnostics == (), text
@@ -155,7 +155,7 @@ def test_memory_does_not_grow_with_finished_traces(project):
     def peak(traces):
         files = [project.write(f"{n}.jsonl", as_log([refund(n) * 20])) for n in range(traces)]
         tracemalloc.start()
-        with Logs(files, warn=print) as logs:
+        with RereadableLogs(files, warn=print) as logs:
             learn(logs)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -170,7 +170,7 @@ def test_traces_that_wait_on_disk_give_the_same_policy(project, monkeypatch):
     interleaved = project.write("log.jsonl", "".join(lines[::2] + lines[1::2]))
 
     def text():
-        with Logs([interleaved], warn=print) as logs:
+        with RereadableLogs([interleaved], warn=print) as logs:
             return policy_text(learn(logs))
 
     in_memory = text()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from canary.authoring import sample as samples
+from canary.authoring import sample_logs as samples
 from canary.authoring.validation import validate_text
 from canary.traces.log import Options
 
@@ -22,7 +22,7 @@ def lines(*steps):
 @pytest.fixture
 def tried(project):
     def findings(policy, *steps, file="p.policy"):
-        sample = samples.read_sample([project.write("t.jsonl", lines(*steps))], Options())
+        sample = samples.read_sample_logs([project.write("t.jsonl", lines(*steps))], Options())
         found = validate_text(policy, file, sample=sample)
         return [f"{each.severity}: {each.message} {each.hint}" for each in (*found.diagnostics, *found.notes)]
 
@@ -108,7 +108,7 @@ def test_secrets_of_the_logs_are_not_shown(tried):
 
 
 def test_a_draft_leaves_the_sample_as_it_was(project):
-    sample = samples.read_sample([project.write("t.jsonl", lines(call("test", {"code": 1})))], Options())
+    sample = samples.read_sample_logs([project.write("t.jsonl", lines(call("test", {"code": 1})))], Options())
     validate_text("define failure of test as result.code is 1\nnever call test", "p.policy", sample=sample)
     assert not sample.traces[0][0].failed
 

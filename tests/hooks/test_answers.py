@@ -177,7 +177,7 @@ def test_a_budget_that_nothing_can_measure_refuses(project):
 
 @pytest.mark.parametrize(("fault", "said"), [(lambda _: 1 / 0, "ZeroDivision"), (lambda _: time.sleep(1), "0.05 s")])
 def test_a_crash_or_a_hang_refuses_and_still_lets_the_turn_end(project, monkeypatch, fault, said):
-    monkeypatch.setattr(answering._Turn, "answer", fault)
+    monkeypatch.setattr(answering._EventHandler, "answer", fault)
     monkeypatch.setattr(answering, "DEADLINE_SECONDS", 0.05 if said == "0.05 s" else 60)
     agent = Agent(project, PUSH)
     assert said in agent.runs("ls")

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from canary.authoring import known
+from canary.authoring import supported
 from canary.authoring.consistency import find_flaws
 from canary.authoring.explain import explain
 from canary.authoring.explain.ir_json import ir_document
@@ -82,7 +82,7 @@ def test_the_example_maker_tries_a_new_test_and_casts_no_doubt_if_it_fails(is_pa
 def test_the_prover_leaves_out_a_rule_with_a_field_that_it_does_not_know(monkeypatch):
     rules = [parse("total steps is at most 5 per turn"), parse("total steps is at most 4")]
     assert find_flaws(rules, False)
-    monkeypatch.setitem(known._FIELDS, ir.Budget, ("quantity", "limit"))
+    monkeypatch.setitem(supported._FIELDS, ir.Budget, ("quantity", "limit"))
     assert not find_flaws(rules, False)
 
 

@@ -11,7 +11,7 @@ from canary.diagnostics import InputError
 from canary.documents.policy_loader import parse_policy
 from canary.language import ir
 from canary.language.japanese.grammar import STARTS, grammar_text
-from canary.language.japanese.text import Tidied
+from canary.language.japanese.text import NormalizedSentence
 from canary.language.source import SourceText
 from canary.language.syntax import parse_gate, parse_statement, sentence, syntax_of
 from canary.wording import speaking
@@ -174,7 +174,7 @@ def test_a_name_is_placed_where_it_was_typed():
 def test_larks_own_parser_accepts_the_same_sentences():
     earley = Lark(grammar_text(), start=STARTS, parser="earley", lexer="dynamic")
     for _, japanese in TWINS[::40]:
-        assert earley.parse(Tidied(japanese).text, start="start").data == "start"
+        assert earley.parse(NormalizedSentence(japanese).text, start="start").data == "start"
 
 
 pieces = st.sampled_from(sorted({piece for _, text in TWINS for piece in re.findall("[ぁ-ん]+|[^ぁ-ん]+", text)}))

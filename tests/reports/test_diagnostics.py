@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from canary.diagnostics import Diagnostic, Place
 from canary.reports.diagnostics import WINDOW, format_diagnostics
 from canary.reports.figures import duration, money, percent
-from canary.reports.text import defuse, shorten, width
+from canary.reports.text import escape_ci_commands, shorten, width
 
 
 def shown(line, word):
@@ -50,7 +50,7 @@ def test_a_place_with_no_column_has_no_caret():
 
 @given(st.text(":# \n[vso"))
 def test_no_runner_command_survives(text):
-    safe = defuse(text)
+    safe = escape_ci_commands(text)
     assert "##[" not in safe and "##vso[" not in safe
     assert not any(line.lstrip().startswith("::") for line in safe.split("\n"))
 

@@ -26,7 +26,7 @@ MAX_CONVERSATIONS = 1000
 _NODE = Node(None, "messages")
 
 
-class Call(Struct):
+class GuardedCall(Struct):
     trace_id: str
     step: Step
     is_nested: bool
@@ -34,10 +34,10 @@ class Call(Struct):
     refusal: str = ""
 
 
-class Follower:
+class FrameworkFollower:
     def __init__(self, guard: "Guard") -> None:
         self.guard, self.policy = guard, guard._policy
-        self.call_around: ContextVar[Call | None] = ContextVar("call", default=None)
+        self.enclosing_call: ContextVar[GuardedCall | None] = ContextVar("call", default=None)
         self._is_priced = "cost" in repr(self.policy.ruleset)
         self._recent: dict[str, None] = {}
 
@@ -48,10 +48,12 @@ class Follower:
         """`usage` and `model` are for a reply that does not carry its own."""
         self._follow(conversation_id, messages, calls_have_ended=False, usage=usage, model=model)
 
-    def begin(self, conversation_id: str, messages: Iterable[Any], name: str, arguments: Any, call_id: Any) -> Call:
+    def begin(
+        self, conversation_id: str, messages: Iterable[Any], name: str, arguments: Any, call_id: Any
+    ) -> GuardedCall:
         """Decides on a call. Unless it gets a `refusal`, it counts as running until it is ended or deferred."""
         step = _spread(events.call(_NODE, name, plain(arguments), call_id))
-        around = self.call_around.get()
+        around = self.enclosing_call.get()
         if around:
             step.id = f"{around.step.id}/{step.id}"
         trace_id = around.trace_id if around else self._name(conversation_id)
@@ -60,7 +62,7 @@ class Follower:
                 # The run was resumed in this process.
                 self._follow(conversation_id, messages, calls_have_ended=False)
             step = replace(conversation.asked_for.get(step.id, step), tool=step.tool, args=step.args, timestamp=now())
-            call = Call(trace_id, step, bool(around))
+            call = GuardedCall(trace_id, step, bool(around))
             if decision := self.guard._decide(conversation, step):
                 conversation.under_way[step.id] = step
             else:
@@ -68,16 +70,16 @@ class Follower:
                 self._end(call, replace(step, refused_by_policy=True))
         return call
 
-    def end(self, call: Call, result: Any = None, error: Any = None) -> None:
+    def end(self, call: GuardedCall, result: Any = None, error: Any = None) -> None:
         self._end(call, events.with_result(replace(call.step), _NODE, plain(result), plain(error)))
 
     @contextmanager
-    def running(self, call: Call, put_off_by: tuple[type[BaseException], ...]) -> Iterator[None]:
-        """Wraps a running call. A `put_off_by` exception defers it for approval, and it will be decided again later."""
-        token = self.call_around.set(call)
+    def running(self, call: GuardedCall, deferred_by: tuple[type[BaseException], ...]) -> Iterator[None]:
+        """Wraps a running call. After a `deferred_by` exception, it waits for approval and is decided again."""
+        token = self.enclosing_call.set(call)
         try:
             yield
-        except put_off_by:
+        except deferred_by:
             with self.guard._in(call.trace_id) as conversation:
                 conversation.under_way.pop(call.step.id, None)
             raise
@@ -85,9 +87,9 @@ class Follower:
             self.end(call, error=error)
             raise
         finally:
-            self.call_around.reset(token)
+            self.enclosing_call.reset(token)
 
-    def _end(self, call: Call, step: Step) -> None:
+    def _end(self, call: GuardedCall, step: Step) -> None:
         with self.guard._in(call.trace_id) as conversation:
             (conversation.take if call.is_nested else conversation.end_call)(step)
 
@@ -101,7 +103,7 @@ class Follower:
         model: Any = None,
     ) -> None:
         # When an agent runs as a tool, a model wrote its prompt, which must not count as the user's consent.
-        if self.call_around.get():
+        if self.enclosing_call.get():
             return
         try:
             segments = read_value(list(messages), _NODE.file, warn=lambda doubt: None, priced=self._is_priced)

@@ -9,7 +9,7 @@ from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import ToolMessage
 from langgraph.errors import GraphBubbleUp
 
-from canary.api.frameworks.following import Call, Follower
+from canary.api.frameworks.following import FrameworkFollower, GuardedCall
 
 
 class _State(AgentState[Any]):
@@ -20,7 +20,7 @@ class _State(AgentState[Any]):
 class GuardMiddleware(AgentMiddleware[_State, Any, Any]):
     state_schema = _State
 
-    def __init__(self, follower: Follower) -> None:
+    def __init__(self, follower: FrameworkFollower) -> None:
         self._follower = follower
 
     @property
@@ -57,11 +57,11 @@ class GuardMiddleware(AgentMiddleware[_State, Any, Any]):
         self._follower.after_model(_conversation_id(request), [*request.state["messages"], *response.result])
         return response
 
-    def _begin(self, request: Any) -> Call:
+    def _begin(self, request: Any) -> GuardedCall:
         asked, messages = request.tool_call, request.state["messages"]
         return self._follower.begin(_conversation_id(request), messages, asked["name"], asked["args"], asked["id"])
 
-    def _ended(self, call: Call, request: Any, answer: Any) -> Any:
+    def _ended(self, call: GuardedCall, request: Any, answer: Any) -> Any:
         """A tool may answer with a `Command`, whose update holds its message."""
         update = getattr(answer, "update", None)
         messages = update.get("messages", ()) if isinstance(update, dict) else [answer]
@@ -76,6 +76,6 @@ def _conversation_id(request: Any) -> str:
     return str(request.state["llm_canary_run"] if thread is None else thread)
 
 
-def _refusal(call: Call, request: Any) -> ToolMessage:
+def _refusal(call: GuardedCall, request: Any) -> ToolMessage:
     asked = request.tool_call
     return ToolMessage(f"Error: {call.refusal}", tool_call_id=asked["id"], name=asked["name"], status="error")

@@ -6,7 +6,7 @@ from uuid import uuid4
 from agents import Agent, AgentHooks, FunctionTool, RunContextWrapper
 from agents.tool_guardrails import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
 
-from canary.api.frameworks.following import Follower
+from canary.api.frameworks.following import FrameworkFollower
 from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.names import includes
@@ -16,7 +16,7 @@ _RUN = "_llm_canary_run"
 _INPUT = "_llm_canary_input"
 
 
-def guard_agent(agent: Any, follower: Follower) -> None:
+def guard_agent(agent: Any, follower: FrameworkFollower) -> None:
     if not isinstance(agent, Agent):
         raise InputError(f"expected an agent of the OpenAI Agents SDK, not {type(agent).__name__}")
     if not _is_guarded(agent, follower):
@@ -34,14 +34,14 @@ def guard_agent(agent: Any, follower: Follower) -> None:
             guard_agent(other, follower)
 
 
-def _is_guarded(agent: Any, follower: Follower) -> bool:
+def _is_guarded(agent: Any, follower: FrameworkFollower) -> bool:
     hooks = agent.hooks
     while isinstance(hooks, _Hooks) and hooks.follower is not follower:
         hooks = hooks.inner
     return isinstance(hooks, _Hooks)
 
 
-def _refuse_if_forbidden(name: str, follower: Follower) -> None:
+def _refuse_if_forbidden(name: str, follower: FrameworkFollower) -> None:
     """The SDK cannot guard shell, patch or hosted tools, so refuse a rule about one rather than ignore it."""
     for rule in follower.policy.ruleset.rules:
         act = None if isinstance(rule.body, ir.Response) else getattr(rule.body, "act", None)
@@ -58,7 +58,7 @@ def _of_run(context: RunContextWrapper[Any]) -> dict[str, Any]:
 
 
 class _Guardrail(ToolInputGuardrail[Any]):
-    def __init__(self, follower: Follower) -> None:
+    def __init__(self, follower: FrameworkFollower) -> None:
         super().__init__(self._decide, "llm-canary")
         self.follower = follower
 
@@ -75,14 +75,14 @@ class _Guardrail(ToolInputGuardrail[Any]):
         if call.refusal:
             return ToolGuardrailFunctionOutput.reject_content(f"Error: {call.refusal}")
         # Each call has a task of its own, whose context the tool and its hooks inherit.
-        follower.call_around.set(call)
+        follower.enclosing_call.set(call)
         return ToolGuardrailFunctionOutput.allow()
 
 
 class _Hooks(AgentHooks[Any]):
     """Wraps the hooks that the agent already had."""
 
-    def __init__(self, follower: Follower, inner: Any) -> None:
+    def __init__(self, follower: FrameworkFollower, inner: Any) -> None:
         self.follower, self.inner = follower, inner or AgentHooks()
 
     async def on_start(self, context: Any, agent: Any) -> None:
@@ -94,7 +94,7 @@ class _Hooks(AgentHooks[Any]):
         await self.inner.on_handoff(context, agent=agent, source=source)
 
     async def on_llm_start(self, context: Any, agent: Any, system_prompt: str | None, input_items: list[Any]) -> None:
-        if not self.follower.call_around.get():
+        if not self.follower.enclosing_call.get():
             _of_run(context)[_INPUT] = items = list(input_items)
             self.follower.before_model(_of_run(context)[_RUN], items)
         await self.inner.on_llm_start(context, agent, system_prompt, input_items)
@@ -109,7 +109,7 @@ class _Hooks(AgentHooks[Any]):
         await self.inner.on_tool_start(context, agent, tool)
 
     async def on_tool_end(self, context: Any, agent: Any, tool: Any, result: Any) -> None:
-        if isinstance(tool, FunctionTool) and (call := self.follower.call_around.get()):
+        if isinstance(tool, FunctionTool) and (call := self.follower.enclosing_call.get()):
             self.follower.end(call, result)
         await self.inner.on_tool_end(context, agent, tool, result)
 

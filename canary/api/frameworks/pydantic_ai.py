@@ -8,12 +8,12 @@ from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ToolFailed
 from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturn
 
-from canary.api.frameworks.following import Follower
+from canary.api.frameworks.following import FrameworkFollower
 
 
 @dataclass
 class GuardCapability(AbstractCapability[Any]):
-    follower: Follower
+    follower: FrameworkFollower
 
     async def before_model_request(self, ctx: RunContext[Any], request_context: Any) -> Any:
         self.follower.before_model(_conversation_id(ctx), request_context.messages)

@@ -2,7 +2,7 @@
 
 from canary.authoring.explain.explaining import explain
 from canary.authoring.explain.markdown import as_markdown
-from canary.authoring.explain.model import Example, Explanation, Line
+from canary.authoring.explain.model import Example, ExampleLine, Explanation
 from canary.wording import Language
 
-__all__ = ["Example", "Explanation", "Language", "Line", "as_markdown", "explain"]
+__all__ = ["Example", "ExampleLine", "Explanation", "Language", "as_markdown", "explain"]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from canary.authoring.explain.samples import NOW
+from canary.authoring.explain.sample_values import NOW
 from canary.authoring.explain.value_search import Source, Values
 from canary.language import ir
 from canary.support.paths import MISSING, JsonPath

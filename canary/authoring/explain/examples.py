@@ -11,13 +11,13 @@ from canary.authoring.explain.lines import lines_of
 from canary.authoring.explain.model import Example
 from canary.authoring.explain.step_maker import StepMaker
 from canary.authoring.explain.wording import Wording
-from canary.authoring.known import is_known_rule, is_known_test
+from canary.authoring.supported import is_supported_rule, is_supported_test
 from canary.diagnostics import InputError
 from canary.documents.policy import ToolDefinition
 from canary.engine.checker import check_example
 from canary.language import ir
 
-_IDEAS: dict[type, Callable[[Any, StepMaker], Iterator[order_pairs.Idea]]] = {
+_CANDIDATES: dict[type, Callable[[Any, StepMaker], Iterator[order_pairs.Candidate]]] = {
     ir.Never: order_pairs.never,
     ir.Precedence: order_pairs.precedence,
     ir.Ban: order_pairs.ban,
@@ -76,8 +76,8 @@ def find_examples(
         title = say(f"{titles}.{'passes' if passes else 'at' if broken_at else 'end'}", step=f"{broken_at or 0:,}")
         return Example(lines, lines_of(lines, steps, broken_at, say, dated=reads_clock), title)
 
-    known = not isinstance(body, ir.TraceBody) or is_known_rule(body)
-    found = Examples(thorough=known and all(map(is_known_test, _tests_of(body))))
+    known = not isinstance(body, ir.TraceBody) or is_supported_rule(body)
+    found = Examples(thorough=known and all(map(is_supported_test, _tests_of(body))))
     for passing, failing in _pairs(body, maker, found):
         try:
             pair = Examples(confirmed(passing, True), confirmed(failing, False))
@@ -96,9 +96,9 @@ def _tests_of(body: ir.Node) -> Iterator[ir.SingleTest]:
 
 def _pairs(body: ir.Node, maker: StepMaker, found: Examples) -> Iterator[order_pairs.Pair]:
     try:
-        for idea in _IDEAS[type(body)](body, maker) if type(body) in _IDEAS else ():
+        for candidate in _CANDIDATES[type(body)](body, maker) if type(body) in _CANDIDATES else ():
             try:
-                yield idea()
+                yield candidate()
             except (NoExampleError, DecimalException) as error:
                 found.too_long |= isinstance(error, TooLongError)
     except (NoExampleError, DecimalException) as error:

@@ -58,7 +58,7 @@ def _remark(found: Examples, statement: ir.Statement, say: Wording) -> str | Non
     return say(f"remark.{'no_failing' if found.passing else 'no_passing' if found.failing else 'neither'}")
 
 
-class Entry(Struct, frozen=True):
+class ExplainedStatement(Struct, frozen=True):
     explanation: Explanation
     number: int | None
     """Rules are numbered from 1. A definition has no number."""
@@ -69,7 +69,7 @@ class Entry(Struct, frozen=True):
     """The rule as it was written, if that was in another language."""
 
 
-def entries_of(policy: Policy, language: Language | None) -> Iterator[Entry]:
+def explain_policy(policy: Policy, language: Language | None) -> Iterator[ExplainedStatement]:
     """Yields the definitions, then the rules. If `language` is None, each is explained in its own language."""
     ruleset = policy.ruleset
 
@@ -77,13 +77,13 @@ def entries_of(policy: Policy, language: Language | None) -> Iterator[Entry]:
         return explain(statement, ruleset.failures, policy.tools, language or language_of(statement))
 
     for group in ruleset.groups:
-        yield Entry(told(group), None, None, group.name.place)
+        yield ExplainedStatement(told(group), None, None, group.name.place)
     named: list[ir.Value | ir.Clock] = [*ruleset.values, *ruleset.clocks]
     for value in named:
-        yield Entry(told(value), None, None, value.place)
+        yield ExplainedStatement(told(value), None, None, value.place)
     for failure in ruleset.failures:
-        yield Entry(told(failure), None, None, None)
+        yield ExplainedStatement(told(failure), None, None, None)
     for number, rule in enumerate(ruleset.rules, 1):
         explanation = told(rule)
         is_translated = explanation.sentence != rule.text and rule.name not in POLICY_KEYS
-        yield Entry(explanation, number, rule.name, rule.place, rule.text if is_translated else None)
+        yield ExplainedStatement(explanation, number, rule.name, rule.place, rule.text if is_translated else None)

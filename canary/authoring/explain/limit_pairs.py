@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from canary.authoring.explain.drafts import Draft, NoExampleError, TooLongError
 from canary.authoring.explain.lines import LONGEST_RUN
-from canary.authoring.explain.order_pairs import Idea, Pair, just_after, repeated
+from canary.authoring.explain.order_pairs import Candidate, Pair, just_after, repeated
 from canary.authoring.explain.step_maker import StepMaker
 from canary.authoring.explain.value_search import plain_number, smallest_step
 from canary.language import ir
@@ -24,13 +24,13 @@ _LOGGED_AS = {
 }
 
 
-def count(body: ir.Count, maker: StepMaker) -> Iterator[Idea]:
+def count(body: ir.Count, maker: StepMaker) -> Iterator[Candidate]:
     if body.maximum is None:
         return _at_least(body, maker)
-    return _AtMost(body, body.maximum, maker).ideas()
+    return _AtMost(body, body.maximum, maker).candidates()
 
 
-def _at_least(body: ir.Count, maker: StepMaker) -> Iterator[Idea]:
+def _at_least(body: ir.Count, maker: StepMaker) -> Iterator[Candidate]:
     def near_miss() -> Pair:
         hit, miss = maker.near_miss(body.act, step)
         return repeated(hit, body.minimum), [*repeated(hit, body.minimum - 1), miss]
@@ -54,7 +54,7 @@ class _AtMost:
         if listed and self._names and not body.per_tool and body.same != ir.Same():
             self._extra = replace(self._step, text=self._names[0])
 
-    def ideas(self) -> Iterator[Idea]:
+    def candidates(self) -> Iterator[Candidate]:
         body, maker, extra = self._body, self._maker, self._extra
         if body.window and self._unit == "seconds":
             yield self._too_soon
@@ -84,7 +84,7 @@ class _AtMost:
         return [*full, self._extra.at(just_after(window))], [*full, self._extra.at(window.size)]
 
 
-def distinct(body: ir.Distinct, maker: StepMaker) -> Iterator[Idea]:
+def distinct(body: ir.Distinct, maker: StepMaker) -> Iterator[Candidate]:
     def with_value(number: int) -> Draft:
         return maker.step(body.act, {body.key: [f"A{number}"] if None in body.key.path else f"A{number}"})
 
@@ -94,7 +94,7 @@ def distinct(body: ir.Distinct, maker: StepMaker) -> Iterator[Idea]:
     yield lambda: ([*full, full[0] if full else maker.unrelated_step()], [*full, with_value(body.maximum + 1)])
 
 
-def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Idea]:
+def budget(body: ir.Budget, maker: StepMaker) -> Iterator[Candidate]:
     quantity, most = body.quantity, body.limit
     if not isinstance(most, Decimal):
         return
@@ -132,7 +132,7 @@ def _shared_out(body: ir.Budget, limit: Decimal, maker: StepMaker, spending: Cal
     return [*first, spending(limit - half)], [*first, over]
 
 
-def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, most: Decimal, maker: StepMaker) -> Iterator[Idea]:
+def _argument_sum(body: ir.Budget, total: ir.ArgumentSum, most: Decimal, maker: StepMaker) -> Iterator[Candidate]:
     def spending(share: Decimal) -> Draft:
         value = plain_number(share)
         return maker.step(total.calls, {total.key: [value] if None in total.key.path else value})

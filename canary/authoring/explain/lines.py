@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from canary.authoring.explain.model import Line
+from canary.authoring.explain.model import ExampleLine
 from canary.authoring.explain.wording import Wording
 from canary.language.values import digits
 from canary.traces.step import Step
@@ -27,17 +27,19 @@ def lines_of(
     say: Wording,
     *,
     dated: bool = False,
-) -> tuple[Line, ...]:
+) -> tuple[ExampleLine, ...]:
     dated |= len({str(fields["timestamp"])[:10] for fields in native if "timestamp" in fields}) > 1
-    lines: list[Line] = []
+    lines: list[ExampleLine] = []
     runs = groupby(enumerate(native, 1), lambda item: (item[1], judged[item[0] - 1].failed, item[0] == broken_at))
     for (fields, failed, breaks), run in runs:
         numbers = [position for position, _ in run]
         text = _text(fields, failed, dated, say)
         if len(numbers) > LONGEST_RUN:
-            lines.append(Line(f"{numbers[0]}-{numbers[-1]}", say("line.run", step=text, count=f"{len(numbers):,}")))
+            lines.append(
+                ExampleLine(f"{numbers[0]}-{numbers[-1]}", say("line.run", step=text, count=f"{len(numbers):,}"))
+            )
         else:
-            lines += [Line(str(position), text, breaks) for position in numbers]
+            lines += [ExampleLine(str(position), text, breaks) for position in numbers]
     return tuple(lines)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from canary.authoring.explain.explaining import Entry
+from canary.authoring.explain.explaining import ExplainedStatement
 from canary.authoring.explain.ir_json import fingerprint
 from canary.authoring.explain.model import Explanation
 from canary.authoring.explain.wording import Wording
@@ -19,7 +19,7 @@ def as_markdown(explanation: Explanation) -> str:
     return "\n\n".join(filter(None, [*parts, explanation.remark]))
 
 
-def sign_off_page(policy: Policy, entries: Sequence[Entry], language: Language) -> str:
+def sign_off_page(policy: Policy, entries: Sequence[ExplainedStatement], language: Language) -> str:
     say = Wording(language)
     columns = say("page.columns").split("|")
     rows = (columns, ["---"] * len(columns), [" "] * len(columns))
@@ -36,7 +36,7 @@ def sign_off_page(policy: Policy, entries: Sequence[Entry], language: Language) 
     return "\n\n".join(parts) + "\n"
 
 
-def _section(title: str, entries: Sequence[Entry], say: Wording) -> Iterator[str]:
+def _section(title: str, entries: Sequence[ExplainedStatement], say: Wording) -> Iterator[str]:
     if entries:
         yield f"## {title}"
     for entry in entries:

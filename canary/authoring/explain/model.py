@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 
-class Line(Struct, frozen=True):
+class ExampleLine(Struct, frozen=True):
     """One step of an example, or a run of identical steps. The text is plain, with no code spans."""
 
     number: str
@@ -20,7 +20,7 @@ class Example(Struct, frozen=True):
 
     steps: tuple[Mapping[str, Any], ...]
     """Every step, in the native log format."""
-    lines: tuple[Line, ...]
+    lines: tuple[ExampleLine, ...]
     title: str
     """Such as `Passes`, or `Fails at step 2`."""
 

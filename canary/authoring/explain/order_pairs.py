@@ -21,7 +21,7 @@ MAX_STEPS = 10_000
 
 Pair: TypeAlias = tuple[list[Draft], list[Draft]]
 """A passing trace and a failing one. Either may be empty, if the candidate has only the other."""
-Idea: TypeAlias = Callable[[], Pair]
+Candidate: TypeAlias = Callable[[], Pair]
 
 
 def repeated(step: Draft, times: int | Decimal) -> list[Draft]:
@@ -34,7 +34,7 @@ def just_after(window: ir.Window) -> Decimal:
     return window.size + max(smallest_step(window.size.normalize()), Decimal("0.000001"))
 
 
-def never(body: ir.Never, maker: StepMaker) -> Iterator[Idea]:
+def never(body: ir.Never, maker: StepMaker) -> Iterator[Candidate]:
     def near_miss() -> Pair:
         hit, miss = maker.near_miss(act, maker.step(act))
         return [miss], [hit]
@@ -114,7 +114,7 @@ def _is_narrowed(pattern: ir.StepPattern) -> bool:
     return not isinstance(pattern, ir.Call) or pattern.where is not None or pattern.outcome == "failed"
 
 
-def precedence(body: ir.Precedence, maker: StepMaker) -> Iterator[Idea]:
+def precedence(body: ir.Precedence, maker: StepMaker) -> Iterator[Candidate]:
     yield lambda: ([], _alone(body.act, body, maker))
     steps = _Linked(body, maker)
     event, act = steps.event, steps.act
@@ -128,12 +128,12 @@ def precedence(body: ir.Precedence, maker: StepMaker) -> Iterator[Idea]:
     yield lambda: (steps.trace(_failing(body.event, event), act), steps.trace(act))
 
 
-def ban(body: ir.Ban, maker: StepMaker) -> Iterator[Idea]:
+def ban(body: ir.Ban, maker: StepMaker) -> Iterator[Candidate]:
     def lifted(unless: ir.StepPattern) -> Pair:
         lift = maker.with_same_key(unless, steps.event, body.same if body.same and body.same.keys else None)
         return steps.trace(steps.event, lift, steps.act), steps.together
 
-    def unlinked(part: Idea) -> Pair:
+    def unlinked(part: Candidate) -> Pair:
         linked, parted = part()
         return parted, linked
 
@@ -147,7 +147,7 @@ def ban(body: ir.Ban, maker: StepMaker) -> Iterator[Idea]:
     yield lambda: (steps.trace(steps.event), steps.together)
 
 
-def response(body: ir.Response, maker: StepMaker) -> Iterator[Idea]:
+def response(body: ir.Response, maker: StepMaker) -> Iterator[Candidate]:
     yield lambda: ([], _alone(body.event, body, maker))
     steps = _Linked(body, maker)
     yield from (steps.too_far, steps.other_key, steps.other_act)
@@ -155,13 +155,13 @@ def response(body: ir.Response, maker: StepMaker) -> Iterator[Idea]:
     yield lambda: (steps.trace(steps.event, _failing(body.act, steps.act)), steps.trace(steps.event))
 
 
-def order(body: ir.Order, maker: StepMaker) -> Iterator[Idea]:
+def order(body: ir.Order, maker: StepMaker) -> Iterator[Candidate]:
     calls = [maker.step(ir.Call(tools)) for tools in body.stages]
     yield lambda: (calls, [*calls[:-2], calls[-1], calls[-2]])
     yield lambda: (calls, calls[:-1])
 
 
-def provenance(body: ir.Provenance, maker: StepMaker) -> Iterator[Idea]:
+def provenance(body: ir.Provenance, maker: StepMaker) -> Iterator[Candidate]:
     pattern = ir.Call(body.tools)
     call = maker.keyed(pattern, ir.Same((body.key,)))
     invented = maker.with_another_key(pattern, call, ir.Same((body.key,)))
@@ -178,7 +178,7 @@ def provenance(body: ir.Provenance, maker: StepMaker) -> Iterator[Idea]:
         yield lambda: after(Draft("user", maker.wording("sample.telling", name=name, value=told)))
 
 
-def failure(definition: ir.Failure, maker: StepMaker) -> Iterator[Idea]:
+def failure(definition: ir.Failure, maker: StepMaker) -> Iterator[Candidate]:
     failing = ir.Call(definition.tools, where=definition.condition)
 
     def near_miss() -> Pair:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from canary.authoring.explain.drafts import Draft
-from canary.authoring.explain.order_pairs import Idea
+from canary.authoring.explain.order_pairs import Candidate
 from canary.authoring.explain.step_maker import StepMaker
 from canary.language import ir
 
 _BATCH = ir.Field("step", ("batch",))
 
 
-def position(body: ir.Position, maker: StepMaker) -> Iterator[Idea]:
+def position(body: ir.Position, maker: StepMaker) -> Iterator[Candidate]:
     step = maker.step(body.act)
 
     def beside(other: Draft) -> tuple[list[Draft], list[Draft]]:
@@ -22,7 +22,7 @@ def position(body: ir.Position, maker: StepMaker) -> Iterator[Idea]:
     yield lambda: ([step], [maker.other_message("user")])
 
 
-def alone(body: ir.Alone, maker: StepMaker) -> Iterator[Idea]:
+def alone(body: ir.Alone, maker: StepMaker) -> Iterator[Candidate]:
     call = maker.step(ir.Call(ir.ANY_TOOL))
     first = maker.other_call(ir.Tools.named(call.text)) if body.without == "calls" else maker.other_message("assistant")
     opening = first.having(_BATCH, 1)

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from canary.authoring.explain.drafts import put_at
-from canary.authoring.explain.samples import NOW, NUMBERS, Samples
+from canary.authoring.explain.sample_values import NOW, NUMBERS, SampleValues
 from canary.authoring.explain.value_search import Demand, Source, Values, ValueSearch, decider, field_of
 from canary.language import ir
 from canary.language.tests import TESTS, spelt_out, takes_numbers
@@ -23,13 +23,13 @@ _LIMIT = 100
 """The default for a numeric value that another is compared with."""
 
 
-def solve(goals: Sequence[Goal], liked: Values, samples: Samples) -> Values | None:
-    """Finds values that meet every goal, changing as few of the `liked` values as possible."""
+def solve(goals: Sequence[Goal], preferred: Values, samples: SampleValues) -> Values | None:
+    """Finds values that meet every goal, changing as few of the `preferred` values as possible."""
     best, fewest = None, 0
     for demands in islice(_ways(tuple(goals)), MAX_WAYS):
-        values = _meet(demands, liked, samples) if len(demands) <= MAX_DEMANDS else None
+        values = _meet(demands, preferred, samples) if len(demands) <= MAX_DEMANDS else None
         if values is not None:
-            changes = sum(value is MISSING or value is not liked.get(source) for source, value in values.items())
+            changes = sum(value is MISSING or value is not preferred.get(source) for source, value in values.items())
             if best is None or changes < fewest:
                 best, fewest = values, changes
             if fewest <= 1:
@@ -59,8 +59,8 @@ def _ways(goals: tuple[Goal, ...]) -> Iterator[tuple[Goal, ...]]:
                 waiting += [(settled, (part, *rest)) for part in reversed(parts[:MAX_WAYS])]
 
 
-def _meet(goals: Sequence[Goal], liked: Values, samples: Samples) -> Values | None:
-    values: dict[Source, Any] = dict(liked)
+def _meet(goals: Sequence[Goal], preferred: Values, samples: SampleValues) -> Values | None:
+    values: dict[Source, Any] = dict(preferred)
     demands = [(test, wanted) for test, wanted in goals if isinstance(test, ir.Test)]
     by_source: dict[Source, list[Demand]] = {}
     # A value that others are compared with is settled first.
@@ -94,7 +94,7 @@ def _sources(value: ir.Wanted | None) -> list[Source]:
     return [source for source in ir.inputs_of(value) if isinstance(source, Source)]
 
 
-def _everyday(source: Source, test: ir.Test, samples: Samples) -> Any:
+def _everyday(source: Source, test: ir.Test, samples: SampleValues) -> Any:
     takes, sample = TESTS[test.operator].takes, samples.of(field_of(source))[0]
     functions = {node.function for node in ir.find(test, ir.Computed) if node.operands == (source,)}
     if isinstance(source, ir.CallCount):
@@ -106,7 +106,7 @@ def _everyday(source: Source, test: ir.Test, samples: Samples) -> Any:
     return _LIMIT if takes_numbers(test) or any(ir.find(test, ir.Computed)) else sample
 
 
-def _with_items(items: ir.Items, known: Values, samples: Samples) -> Iterator[Values]:
+def _with_items(items: ir.Items, known: Values, samples: SampleValues) -> Iterator[Values]:
     """Yields values with a list in which the number of matching items is at the bound, one over or one under."""
     if (
         not isinstance(items.source, Source)

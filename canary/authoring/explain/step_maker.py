@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from canary.authoring.explain.drafts import Draft, NoExampleError
 from canary.authoring.explain.regex_samples import regex_samples
-from canary.authoring.explain.samples import PERSONAL_SAMPLES, Samples
+from canary.authoring.explain.sample_values import PERSONAL_SAMPLES, SampleValues
 from canary.authoring.explain.solving import Goal, solve
 from canary.authoring.explain.value_search import Source, Values, decider
 from canary.authoring.explain.wording import Wording
@@ -38,8 +38,8 @@ class StepMaker:
         self._messages = list(ir.find(body, ir.Message))
         self._mentioned = list(islice(ir.find(body, ir.Tools), MAX_NAMES))
 
-    def samples(self, tool: str) -> Samples:
-        return Samples(self.wording.language, self._tools[tool].parameters if tool in self._tools else None)
+    def samples(self, tool: str) -> SampleValues:
+        return SampleValues(self.wording.language, self._tools[tool].parameters if tool in self._tools else None)
 
     # --- tools
 
@@ -65,19 +65,19 @@ class StepMaker:
 
     # --- steps that match
 
-    def step(self, pattern: ir.StepPattern, liked: Values | None = None, tool: str | None = None) -> Draft:
+    def step(self, pattern: ir.StepPattern, preferred: Values | None = None, tool: str | None = None) -> Draft:
         if isinstance(pattern, ir.Message):
-            return self._message(pattern, liked or {})
+            return self._message(pattern, preferred or {})
         if not isinstance(pattern, ir.Call):
             raise NoExampleError
         for name in [tool] if tool else self.names(pattern.tools):
-            if (values := self._values(pattern, name, liked or {})) is not None:
+            if (values := self._values(pattern, name, preferred or {})) is not None:
                 return Draft("call", name, values, pattern.outcome == "failed")
         raise NoExampleError
 
-    def _values(self, call: ir.Call, tool: str, liked: Values) -> Values | None:
+    def _values(self, call: ir.Call, tool: str, preferred: Values) -> Values | None:
         goals: list[Goal] = [(call.where, True)] if call.where else []
-        values = solve(goals, liked, self.samples(tool))
+        values = solve(goals, preferred, self.samples(tool))
         unwanted = [other.where for other in self._calls if other.where and includes(other.tools, tool)]
         if call.outcome != "failed":
             unwanted[:0] = [failure.condition for failure in self._failures if includes(failure.tools, tool)]
@@ -85,11 +85,11 @@ class StepMaker:
             if values is not None and condition != call.where and decider(condition)(values) is not False:
                 clear = solve([*goals, (condition, False)], values, self.samples(tool))
                 # A key that another step shares must stay as it is.
-                if clear is not None and all(clear[source] is values[source] for source in liked):
+                if clear is not None and all(clear[source] is values[source] for source in preferred):
                     goals, values = [*goals, (condition, False)], clear
         return values
 
-    def _message(self, pattern: ir.Message, liked: Values) -> Draft:
+    def _message(self, pattern: ir.Message, preferred: Values) -> Draft:
         texts = [] if pattern.texts else self.wording(f"sample.{'yes' if pattern.agrees else pattern.role}").split("|")
         for text in pattern.texts[:10]:
             if isinstance(text, ir.Regex):
@@ -97,7 +97,7 @@ class StepMaker:
             else:
                 text = PERSONAL_SAMPLES[text.kind] if isinstance(text, ir.Personal) else text
                 texts.append(text if pattern.role == "user" else self.wording("sample.fragment", text=text))
-        values = solve([(pattern.where, True)], liked, self.samples("")) if pattern.where else {}
+        values = solve([(pattern.where, True)], preferred, self.samples("")) if pattern.where else {}
         drafts = [Draft(pattern.role, text, values or {}) for text in texts]
         if not drafts or values is None:
             raise NoExampleError

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from canary.authoring.explain.regex_samples import regex_samples
-from canary.authoring.explain.samples import EMAILS, NOW, PERSONAL_SAMPLES, Samples
-from canary.authoring.known import KNOWN_TESTS
+from canary.authoring.explain.sample_values import EMAILS, NOW, PERSONAL_SAMPLES, SampleValues
+from canary.authoring.supported import SUPPORTED_TESTS
 from canary.engine.conditions import Conditions
 from canary.language import ir
 from canary.language.dates import read_date
@@ -68,7 +68,7 @@ def plain_number(number: Decimal) -> int | float | str:
 class ValueSearch:
     """Searches for a value of `source`. `known` holds the values of the sources that it is compared with."""
 
-    def __init__(self, source: Source, known: Values, samples: Samples) -> None:
+    def __init__(self, source: Source, known: Values, samples: SampleValues) -> None:
         self._source, self._field, self._known, self._samples = source, field_of(source), known, samples
 
     def fitting(self, demands: Sequence[Demand]) -> Iterator[Any]:
@@ -133,7 +133,7 @@ class ValueSearch:
         for test, _ in plain:
             yield from (near for operand in self._operands(test) for near in _near(TESTS[test.operator].takes, operand))
         for test, wanted in plain:
-            if wanted and (test.operator in ("is", "one of") or test.operator not in KNOWN_TESTS):
+            if wanted and (test.operator in ("is", "one of") or test.operator not in SUPPORTED_TESTS):
                 yield from self._operands(test)
         yield from (not operand for operand in operands if isinstance(operand, bool))
         numeric = any(takes_numbers(test) for test, _ in plain)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from canary.authoring.learning.wording import is_argument_name, tool_pattern
+from canary.authoring.learning.safe_names import is_argument_name, tool_pattern
 from canary.language.values import canonical
 from canary.traces.step import Step
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from canary.authoring.consistency import find_flaws
 from canary.authoring.learning.habits import Habits, TraceHabits
 from canary.authoring.learning.limits import propose_limits, propose_tools
-from canary.authoring.learning.logs import Logs
+from canary.authoring.learning.logs import RereadableLogs
 from canary.authoring.learning.orderings import propose_orderings
 from canary.authoring.learning.proposal import MIN_SUPPORT, Proposal
 from canary.authoring.logic.prover import Prover
@@ -33,12 +33,12 @@ class Learned(Struct, frozen=True):
     has_more_tools: bool
 
 
-def learn(logs: Logs) -> Learned:
+def learn(logs: RereadableLogs) -> Learned:
     habits = Habits()
     for _ in logs.follow(lambda: TraceHabits(habits)):
         pass
     proposed = [*propose_tools(habits), *propose_limits(habits), *propose_orderings(habits)][:MAX_PROPOSALS]
-    kept = _without_needless(_confirmed(list(filter(_reads_back, proposed)), logs, habits.traces))
+    kept = _without_redundant(_confirmed(list(filter(_reads_back, proposed)), logs, habits.traces))
     if not kept:
         raise InputError("no rule could be learned from these logs", hint=f"give it at least {MIN_SUPPORT} traces")
     kept.sort(key=lambda proposal: (proposal.section == "order", -proposal.support * (proposal.section == "order")))
@@ -53,7 +53,7 @@ def _reads_back(proposal: Proposal) -> bool:
         return False
 
 
-def _confirmed(proposals: Sequence[Proposal], logs: Logs, traces: int) -> list[Proposal]:
+def _confirmed(proposals: Sequence[Proposal], logs: RereadableLogs, traces: int) -> list[Proposal]:
     checker = Checker(ir.RuleSet(tuple(proposal.rule for proposal in proposals)))
     checker.allowance.detailed = 0
     tested, broken = Counter[int](), set[int]()
@@ -72,7 +72,7 @@ def _confirmed(proposals: Sequence[Proposal], logs: Logs, traces: int) -> list[P
     return list(by_topic.values())
 
 
-def _without_needless(proposals: list[Proposal]) -> list[Proposal]:
+def _without_redundant(proposals: list[Proposal]) -> list[Proposal]:
     prover = Prover([cast(ir.TraceBody, proposal.rule.body) for proposal in proposals], defines_failures=False)
     orderings = {number for number, proposal in enumerate(proposals) if proposal.section == "order"}
     dropped = set[int]()

@@ -19,11 +19,11 @@ SPOOLS = 32
 _FIELDS = attrgetter(*Step.__struct_fields__[: Step.__struct_fields__.index("original")])
 
 
-class Follower(Protocol):
+class TraceConsumer(Protocol):
     def feed(self, steps: list[Step]) -> None: ...
 
 
-Following = TypeVar("Following", bound=Follower)
+Consumer = TypeVar("Consumer", bound=TraceConsumer)
 
 
 class _Spool:
@@ -44,7 +44,7 @@ class _Spool:
             yield Segment(trace_id, [Step(*fields) for fields in steps], ends_trace)
 
 
-class Logs(ExitStack):
+class RereadableLogs(ExitStack):
     """Logs that can be read more than once. Piped input is kept in a temporary file until this is closed."""
 
     def __init__(
@@ -57,8 +57,8 @@ class Logs(ExitStack):
         self._sources, self._warn, self._options = sources, warn, options or Options()
         self._piped: dict[Path | None, _Spool] = {}
 
-    def follow(self, start: Callable[[], Following]) -> Iterator[Following]:
-        """Starts a follower for each trace, and yields it once it has been fed the last step."""
+    def follow(self, start: Callable[[], Consumer]) -> Iterator[Consumer]:
+        """Starts a consumer for each trace, and yields it once it has been fed the last step."""
         problems = Problems()
         for source in self._sources:
             with problems.collecting():
@@ -81,12 +81,12 @@ class Logs(ExitStack):
             yield segment
 
 
-def _follow(segments: Iterable[Segment], start: Callable[[], Following], depth: int = 0) -> Iterator[Following]:
+def _follow(segments: Iterable[Segment], start: Callable[[], Consumer], depth: int = 0) -> Iterator[Consumer]:
     """Traces in a native log may interleave, so each stays open until the log ends.
 
     Once MAX_OPEN_TRACES are open, new traces are spooled to disk and followed afterwards.
     """
-    going: dict[str, Following] = {}
+    going: dict[str, Consumer] = {}
     with ExitStack() as files:
         waiting: list[_Spool] = []
         for segment in segments:

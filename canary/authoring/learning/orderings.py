@@ -6,7 +6,7 @@ from itertools import combinations, takewhile
 
 from canary.authoring.learning.habits import Habits, KeyHabits, ToolHabits
 from canary.authoring.learning.proposal import MIN_SUPPORT, Proposal
-from canary.authoring.learning.wording import names_an_identifier
+from canary.authoring.learning.safe_names import names_an_identifier
 from canary.language import ir
 
 SUPPORT_WITHOUT_KEY = 10

@@ -42,7 +42,7 @@ class Automaton:
 
 
 @dataclass(frozen=True, eq=False)
-class Counting(Automaton):
+class CountAutomaton(Automaton):
     minimum: int = 0
     maximum: int | None = None
 
@@ -58,7 +58,7 @@ class Counting(Automaton):
 
 
 @dataclass(frozen=True, eq=False)
-class Ordering(Automaton):
+class OrderAutomaton(Automaton):
     """Has one signal for each stage of the order. The state is the number of stages reached."""
 
     def advance(self, state: int, signals: tuple[bool, ...]) -> int:
@@ -71,7 +71,7 @@ class Ordering(Automaton):
 
 
 @dataclass(frozen=True, eq=False)
-class Linking(Automaton):
+class LinkAutomaton(Automaton):
     """Links an event to a later act.
 
     The state is 0 while no event is in force. Otherwise it is 1, or in a window of steps, the number of steps since the
@@ -94,7 +94,7 @@ class Linking(Automaton):
         return state + 1 if state and isinstance(self.reach, int) else state
 
 
-class Permitting(Linking):
+class PrecedenceAutomaton(LinkAutomaton):
     def advance(self, state: int, signals: tuple[bool, ...]) -> int:
         act, event, starts_turn, keyless, spared = signals
         state = self.aged(state, starts_turn)
@@ -103,7 +103,7 @@ class Permitting(Linking):
         return 1 if event else 0 if act and not spared else self.kept(state)
 
 
-class Banning(Linking):
+class BanAutomaton(LinkAutomaton):
     def advance(self, state: int, signals: tuple[bool, ...]) -> int:
         act, event, starts_turn, lifts = signals
         state = self.aged(state, starts_turn)
@@ -112,7 +112,7 @@ class Banning(Linking):
         return 1 if event else 0 if lifts else self.kept(state)
 
 
-class Answering(Linking):
+class ResponseAutomaton(LinkAutomaton):
     @property
     def triggers(self) -> tuple[Formula, ...]:
         return self.watched[1:]
@@ -128,7 +128,7 @@ class Answering(Linking):
 
 
 @dataclass(frozen=True, eq=False)
-class Breaking(Automaton):
+class Complement(Automaton):
     """Accepts exactly the traces that `rule` rejects."""
 
     rule: Automaton

@@ -4,7 +4,7 @@ from decimal import Decimal
 from math import inf
 from typing import TypeAlias
 
-from canary.authoring.known import ORDERINGS
+from canary.authoring.supported import ORDERINGS
 from canary.language import ir
 from canary.language.spelling import nfc
 from canary.language.values import Number, as_number, native_number

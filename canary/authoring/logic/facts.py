@@ -4,8 +4,8 @@ from typing import TypeAlias, get_args
 
 from msgspec import Struct
 
-from canary.authoring.known import is_known_test
 from canary.authoring.logic import comparisons
+from canary.authoring.supported import is_supported_test
 from canary.language import ir
 from canary.language.names import name_matches
 from canary.language.text_search import comparable, whole_finder
@@ -23,13 +23,13 @@ def number_of(verdict: Verdict) -> int:
     return TRUE if verdict is True else FALSE if verdict is False else UNDECIDED
 
 
-class Named(Struct, frozen=True):
+class CallsTool(Struct, frozen=True):
     """The step is a call of a tool whose name matches `pattern`."""
 
     pattern: str
 
 
-class Spoken(Struct, frozen=True):
+class SpokenBy(Struct, frozen=True):
     role: str
 
 
@@ -61,30 +61,30 @@ class Opaque(Struct, frozen=True):
     test: ir.Condition
 
 
-Fact: TypeAlias = Named | Spoken | Says | Failed | Focus | LikeFocus | Opaque | ir.Test
+StepFact: TypeAlias = CallsTool | SpokenBy | Says | Failed | Focus | LikeFocus | Opaque | ir.Test
 
 
-def fact_of(test: ir.Condition) -> Fact:
-    return test if isinstance(test, ir.Test) and is_known_test(test) else Opaque(test)
+def fact_of(test: ir.Condition) -> StepFact:
+    return test if isinstance(test, ir.Test) and is_supported_test(test) else Opaque(test)
 
 
-def verdicts_of(fact: Fact) -> Verdicts:
+def verdicts_of(fact: StepFact) -> Verdicts:
     match fact:
-        case Named() | Spoken() | Focus() | LikeFocus() | Says(str()) | Failed(False):
+        case CallsTool() | SpokenBy() | Focus() | LikeFocus() | Says(str()) | Failed(False):
             return DECIDED
         case ir.Test(operator="contains" | "exists", of_length=False) if _is_plain_step_test(fact):
             return DECIDED
     return ANY_VERDICT
 
 
-def topic_of(fact: Fact) -> object:
+def topic_of(fact: StepFact) -> object:
     """Facts on different topics say nothing about each other."""
-    if isinstance(fact, Named | Spoken):
+    if isinstance(fact, CallsTool | SpokenBy):
         return "kind"
     return "words" if isinstance(fact, Says) else fact.source if isinstance(fact, ir.Test) else fact
 
 
-def verdicts_left(known: Fact, verdict: int, other: Fact) -> Verdicts:
+def verdicts_left(known: StepFact, verdict: int, other: StepFact) -> Verdicts:
     """What `other` can still be, given the verdict on another fact of its topic."""
     left = ANY_VERDICT
     if verdict == TRUE:
@@ -104,7 +104,7 @@ def verdicts_left(known: Fact, verdict: int, other: Fact) -> Verdicts:
     return left
 
 
-def bears_on(one: Fact, other: Fact) -> bool:
+def bears_on(one: StepFact, other: StepFact) -> bool:
     """Whether one fact being true decides the other."""
     if topic_of(one) != topic_of(other):
         return False
@@ -122,9 +122,9 @@ def _is_plain_step_test(test: ir.Test) -> bool:
     return of_step and not isinstance(test.value, ir.Latest)
 
 
-def _follows(known: Fact, other: Fact) -> bool:
+def _follows(known: StepFact, other: StepFact) -> bool:
     match known, other:
-        case Named(narrow), Named(wide):
+        case CallsTool(narrow), CallsTool(wide):
             # Only a `*` can match a `*`, so this holds for a narrower pattern as it does for a name.
             return name_matches(wide, narrow)
         case Says(str(phrase)), Says(str(part)):
@@ -136,14 +136,14 @@ def _follows(known: Fact, other: Fact) -> bool:
     return False
 
 
-def _excludes(known: Fact, other: Fact) -> bool:
+def _excludes(known: StepFact, other: StepFact) -> bool:
     match known, other:
-        case Named(name), Named(pattern) if "*" not in name:
+        case CallsTool(name), CallsTool(pattern) if "*" not in name:
             return not name_matches(pattern, name)
-        case Named(one), Named(another) if "*" in another:
+        case CallsTool(one), CallsTool(another) if "*" in another:
             (start, *_, end), (other_start, *_, other_end) = one.split("*"), another.split("*")
             return comparisons.diverge(start, other_start) or comparisons.diverge(end[::-1], other_end[::-1])
-        case Spoken(), Named() | Spoken():
+        case SpokenBy(), CallsTool() | SpokenBy():
             return True
         case ir.Test() as test, ir.Test() as rival:
             return comparisons.excludes(test, rival)

@@ -10,7 +10,7 @@ from canary.authoring.logic.facts import (
     AS_VERDICT,
     FALSE,
     UNDECIDED,
-    Fact,
+    StepFact,
     Verdicts,
     fact_of,
     number_of,
@@ -107,8 +107,8 @@ class Logic:
     """Numbers the facts, and remembers what was worked out about them."""
 
     def __init__(self) -> None:
-        self.facts: list[Fact] = []
-        self._numbers: dict[Fact, int] = {}
+        self.facts: list[StepFact] = []
+        self._numbers: dict[StepFact, int] = {}
         self._topics: dict[object, int] = {}
         self._topic_of: list[int] = []
         self._verdicts_of: list[Verdicts] = []
@@ -116,7 +116,7 @@ class Logic:
         self._outcomes: dict[tuple[Formula, ...], dict[tuple[int, ...], Situation]] = {}
         self._verdicts: dict[tuple[Formula, Situation], int] = {}
 
-    def fact(self, fact: Fact) -> int:
+    def fact(self, fact: StepFact) -> int:
         number = self._numbers.setdefault(fact, len(self.facts))
         if number == len(self.facts):
             self.facts.append(fact)

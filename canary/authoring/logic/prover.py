@@ -7,11 +7,11 @@ from itertools import takewhile
 from math import inf
 
 from canary.authoring.logic.automata import START, Automaton
-from canary.authoring.logic.facts import TRUE, Named, Spoken
+from canary.authoring.logic.compiler import RuleCompiler
+from canary.authoring.logic.facts import TRUE, CallsTool, SpokenBy
 from canary.authoring.logic.formulas import Effort, Formula, Logic, facts_in
 from canary.authoring.logic.limits import is_as_strict
 from canary.authoring.logic.search import Trace, broken_at, find_trace
-from canary.authoring.logic.translation import Translation
 from canary.language import ir
 
 # A unit of effort is a microsecond or two.
@@ -34,7 +34,7 @@ class Prover:
         self._bodies, self._logic = bodies, Logic()
         self._defines_failures = defines_failures
         self._effort = effort or Effort(EFFORT_IN_ALL)
-        self._translation = Translation(self._logic, defines_failures)
+        self._translation = RuleCompiler(self._logic, defines_failures)
         tools = dict.fromkeys(name.text for name in ir.find(tuple(bodies), ir.ToolName) if "*" not in name.text)
         per_tool = sum(isinstance(body, ir.Count) and body.per_tool for body in bodies)
         spelled_out = list(tools)[: MAX_SPELLED_OUT // max(per_tool, 1)]
@@ -149,9 +149,9 @@ class Prover:
     def _kinds_in(self, formulas: Sequence[Formula]) -> set[int] | None:
         """The tool and speaker facts in `formulas`, or None if they can match steps that they do not name."""
         facts = {number: self._logic.facts[number] for formula in formulas for number in facts_in(formula)}
-        if TRUE in formulas or any(isinstance(fact, Named) and "*" in fact.pattern for fact in facts.values()):
+        if TRUE in formulas or any(isinstance(fact, CallsTool) and "*" in fact.pattern for fact in facts.values()):
             return None
-        return {number for number, fact in facts.items() if isinstance(fact, Named | Spoken)}
+        return {number for number, fact in facts.items() if isinstance(fact, CallsTool | SpokenBy)}
 
 
 def _shape(body: ir.TraceBody) -> object:

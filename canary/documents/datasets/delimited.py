@@ -8,7 +8,7 @@ from itertools import islice
 
 from canary.diagnostics import InputError, Place
 from canary.documents.datasets.rows import Dataset
-from canary.documents.datasets.table import MAX_TITLE_ROWS, Record, header_merit, read_rows
+from canary.documents.datasets.table import MAX_TITLE_ROWS, Record, header_score, read_rows
 from canary.documents.positions import Lines
 from canary.support.files import MAX_TEXT_BYTES
 
@@ -64,4 +64,4 @@ def _find_first_row(lines: Lines, wanted: Set[str], width: int) -> tuple[str, Re
         return next((candidate for candidate in candidates if candidate[0] == delimiter), candidates[0])
     # In a single-column list, a row with a stray delimiter must not be taken for the header.
     is_table = {delimiter: len(record.cells) > 1 for delimiter, record in candidates}
-    return max(candidates, key=lambda candidate: header_merit(candidate[1], wanted, in_table=is_table[candidate[0]]))
+    return max(candidates, key=lambda candidate: header_score(candidate[1], wanted, in_table=is_table[candidate[0]]))

@@ -23,7 +23,7 @@ class Record(NamedTuple):
         return [" ".join(cell.replace("\ufeff", "").split()).strip('"') for cell in self.cells]
 
 
-def header_merit(record: Record, wanted: Set[str], *, in_table: bool) -> tuple[int, bool, int, int]:
+def header_score(record: Record, wanted: Set[str], *, in_table: bool) -> tuple[int, bool, int, int]:
     """A sort key for finding the header: the row with the most wanted names, else the first with several cells."""
     names = [folded(name) for name in record.names if name]
     return len(set(map(folded, wanted)).intersection(names)), len(names) > 1 and in_table, -record.line, len(names)

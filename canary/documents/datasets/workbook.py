@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from canary.diagnostics import InputError, Place, warning
 from canary.documents.datasets.cell_text import cell_text
 from canary.documents.datasets.rows import Dataset, Layout
-from canary.documents.datasets.table import MAX_COLUMNS, MAX_TITLE_ROWS, Record, header_merit, read_rows
+from canary.documents.datasets.table import MAX_COLUMNS, MAX_TITLE_ROWS, Record, header_score, read_rows
 from canary.documents.positions import MAX_SHOWN_LINE
 from canary.language.spelling import folded
 from canary.support.files import MAX_TEXT_BYTES
@@ -52,7 +52,7 @@ def _read(data: bytes, file: str, wanted: Set[str], max_rows: int, layout: Layou
     headers = {title: _header(top, wanted) for title, top in tops.items() if top}
     if not headers:
         return Dataset((), [])
-    merits = {title: header_merit(header, wanted, in_table=True)[0] for title, header in headers.items()}
+    merits = {title: header_score(header, wanted, in_table=True)[0] for title, header in headers.items()}
     title, *alike = (title for title, merit in merits.items() if layout.columns or merit == max(merits.values()))
     header = Record(0, list(layout.columns)) if layout.columns else headers[title]
 
@@ -89,7 +89,7 @@ def _candidates(workbook: Any, file: str, name: str | None) -> list[Any]:
 
 def _header(top: list[Record], wanted: Set[str]) -> Record:
     in_table = sum(map(bool, top[-1].cells)) > 1
-    return max(top, key=lambda record: header_merit(record, wanted, in_table=in_table))
+    return max(top, key=lambda record: header_score(record, wanted, in_table=in_table))
 
 
 def _records(sheet: Any, data: bytes) -> Iterator[Record]:

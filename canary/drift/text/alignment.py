@@ -21,7 +21,7 @@ OVERLAP_WEIGHT = 0.5
 Embed = Callable[[Sequence[str]], "Sequence[Vectors]"]
 
 
-class Match(Struct, frozen=True):
+class SentenceMatch(Struct, frozen=True):
     sentence: Sentence
     overlap: float
     cosine: float | None
@@ -36,7 +36,7 @@ def overlap(first: Sentence, second: Sentence) -> float:
     return 2 * len(first.keys & second.keys) / (len(first.keys) + len(second.keys) or 1)
 
 
-class Side:
+class AlignedAnswer:
     """One answer's sentences, and how they relate to the other answer's."""
 
     def __init__(self, sentences: list[Sentence], other: list[Sentence]) -> None:
@@ -44,7 +44,7 @@ class Side:
         kept = {sentence.identity for sentence in other}
         self.changed = list({each.identity: each for each in sentences if each.identity not in kept}.values())
         self.claims = [sentence for sentence in self.changed if not sentence.is_aside]
-        self.nearest: dict[Sentence, list[Match]] = {}
+        self.nearest: dict[Sentence, list[SentenceMatch]] = {}
         """For each changed sentence, the changed sentences of the other answer that are most like it."""
 
     def counterpart(self, sentence: Sentence) -> Sentence | None:
@@ -87,8 +87,8 @@ class Side:
 
 class Alignment:
     def __init__(self, recorded: list[Sentence], current: list[Sentence]) -> None:
-        self.recorded = Side(recorded, current)
-        self.current = Side(current, recorded)
+        self.recorded = AlignedAnswer(recorded, current)
+        self.current = AlignedAnswer(current, recorded)
         self.embed: Embed | None = None
 
     def align(self, embed: Embed | None) -> None:
@@ -117,13 +117,13 @@ class Alignment:
         """Neither was merged with another sentence, nor split."""
         return self.recorded.standing_for(after) == [before] and self.current.standing_for(before) == [after]
 
-    def _nearest(self, sentences: list[Sentence], others: list[Sentence]) -> dict[Sentence, list[Match]]:
+    def _nearest(self, sentences: list[Sentence], others: list[Sentence]) -> dict[Sentence, list[SentenceMatch]]:
         nearest = {}
         candidates = zip(_by_words(sentences, others), self._by_meaning(sentences, others), strict=True)
         for position, (sentence, (by_words, by_meaning)) in enumerate(zip(sentences, candidates, strict=True)):
             in_place = [position * len(others) // len(sentences)] if others else []
             matches = [
-                Match(others[n], overlap(sentence, others[n]), self.cosine(sentence.wording, others[n].wording))
+                SentenceMatch(others[n], overlap(sentence, others[n]), self.cosine(sentence.wording, others[n].wording))
                 for n in dict.fromkeys([*in_place, *by_words, *by_meaning])
             ]
             nearest[sentence] = sorted(matches, key=lambda match: -match.score)[:CANDIDATES]

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from canary.drift.text.alignment import Alignment, Side
+from canary.drift.text.alignment import AlignedAnswer, Alignment
 from canary.drift.text.change import Change
-from canary.drift.text.disputes import make_one_point, with_disputes
+from canary.drift.text.disputes import share_a_topic, with_disputes
 from canary.models.entailment import Inference
-from canary.prose.facts import FactSet
+from canary.prose.fact_extraction import FactSet
 from canary.prose.sentences import Sentence
 from canary.prose.words import words_missing
 
@@ -33,7 +33,7 @@ def judged_by_inference(
     if only_conflicts:
         disputed = {change.recorded for change in changes if change.disputed}
         pairs = ((claim, recorded.counterpart(claim)) for claim in claims)
-        claims = [claim for claim, after in pairs if after and (claim.text in disputed or make_one_point(claim, after))]
+        claims = [claim for claim, after in pairs if after and (claim.text in disputed or share_a_topic(claim, after))]
         new_claims = []
     forward, backward = _inferences(claims, recorded, current, infer), _inferences(new_claims, current, recorded, infer)
     support = {claim.text: each.entailment for claim, each in (*forward.items(), *backward.items())}
@@ -70,7 +70,9 @@ def _is_overruled(change: Change, support: Mapping[str, float]) -> bool:
     return not change.certain and min((support[text] for text in about), default=0) >= SUPPORTED
 
 
-def _inferences(claims: Sequence[Sentence], side: Side, other: Side, infer: Infer) -> dict[Sentence, Inference]:
+def _inferences(
+    claims: Sequence[Sentence], side: AlignedAnswer, other: AlignedAnswer, infer: Infer
+) -> dict[Sentence, Inference]:
     """For each claim, the most favourable inference from the other answer's nearest sentences."""
     best = {claim: Inference(0, 1) for claim in claims if side.nearest[claim] and not _is_kept_item(claim, other)}
     fewer = 0
@@ -84,7 +86,7 @@ def _inferences(claims: Sequence[Sentence], side: Side, other: Side, infer: Infe
     return best
 
 
-def _is_kept_item(claim: Sentence, other: Side) -> bool:
+def _is_kept_item(claim: Sentence, other: AlignedAnswer) -> bool:
     """Whether a list item's words are all still there. The model finds no support for such sentence fragments."""
     return (
         claim.is_list_item
@@ -103,7 +105,7 @@ def _respelled(premise: Sentence, claim: Sentence) -> str:
     text = premise.wording
     for fact in premise.facts:
         same = (other.text for other in claim.facts if other.measure == fact.measure and other in FactSet([fact]))
-        if not fact.passing and (spelling := next(same, None)):
+        if not fact.incidental and (spelling := next(same, None)):
             written = rf"(?<![0-9A-Za-z]){re.escape(fact.text)}(?![0-9A-Za-z])"
             text = re.sub(written, spelling.replace("\\", ""), text, count=1)
     return text

@@ -8,11 +8,11 @@ from canary.drift.text.tokens import tokens_of
 from canary.prose import vocabulary
 from canary.prose.sentences import Sentence
 
-Row = re.Pattern[str]
+Choices = re.Pattern[str]
 """A set of contrasting choices, with one regex group for each."""
 
 
-def _rows(key: str) -> list[Row]:
+def _rows(key: str) -> list[Choices]:
     choices = ("|".join(f"({words})" for words in row) for row in vocabulary.entries(key))
     return [re.compile(f"(?<![a-z])(?:{row})(?![a-z])", re.IGNORECASE) for row in choices]
 
@@ -42,10 +42,10 @@ def contrast(before: Sentence, after: Sentence, alignment: Alignment) -> tuple[s
     return None
 
 
-def _not_chosen(found: Sequence[re.Match[str]], row: Row, others: Sequence[Sentence]) -> list[str]:
+def _not_chosen(found: Sequence[re.Match[str]], row: Choices, others: Sequence[Sentence]) -> list[str]:
     chosen = {each.lastindex for sentence in others for each in row.finditer(sentence.skeleton)}
     return [each[0] for each in found if each.lastindex not in chosen]
 
 
-def _around(row: Row, sentence: Sentence) -> list[list[str]]:
+def _around(row: Choices, sentence: Sentence) -> list[list[str]]:
     return [tokens_of(part) for part in row.split(sentence.skeleton)[:: row.groups + 1]]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Set
 
-from canary.drift.text.alignment import Alignment, Match, Side
+from canary.drift.text.alignment import AlignedAnswer, Alignment, SentenceMatch
 from canary.drift.text.change import Change
-from canary.drift.text.manner import is_refusal
+from canary.drift.text.overall_changes import is_refusal
 from canary.prose.sentences import Sentence
 from canary.prose.words import clauses_of
 
@@ -31,11 +31,11 @@ def compare_coverage(alignment: Alignment) -> Iterator[Change]:
             yield Change("added", "this sentence is new", None, sentence.text)
 
 
-def _without_counterpart(alignment: Alignment, side: Side, other: Side) -> Iterator[Sentence]:
-    chosen: dict[Sentence, list[Match]] = {}
+def _without_counterpart(alignment: Alignment, side: AlignedAnswer, other: AlignedAnswer) -> Iterator[Sentence]:
+    chosen: dict[Sentence, list[SentenceMatch]] = {}
     for candidate, matches in other.nearest.items():
         for match in matches[:1]:
-            chosen.setdefault(match.sentence, []).append(Match(candidate, match.overlap, match.cosine))
+            chosen.setdefault(match.sentence, []).append(SentenceMatch(candidate, match.overlap, match.cosine))
     counts = Counter(key for sentence in side.sentences for key in sentence.keys)
     other_refuses = any(map(is_refusal, other.changed))
     for sentence in side.claims:
@@ -49,7 +49,7 @@ def _without_counterpart(alignment: Alignment, side: Side, other: Side) -> Itera
             yield sentence
 
 
-def _is_missed(sentence: Sentence, side: Side, other: Side) -> bool:
+def _is_missed(sentence: Sentence, side: AlignedAnswer, other: AlignedAnswer) -> bool:
     """Whether the sentence is really missing.
 
     If the rest was reworded too, it may be there in other words, unless the answer shrank by about its length.
@@ -62,19 +62,21 @@ def _is_missed(sentence: Sentence, side: Side, other: Side) -> bool:
     return side.keys.total() - other.keys.total() >= SHORTER_BY * len(sentence.keys)
 
 
-def _is_related(match: Match) -> bool:
+def _is_related(match: SentenceMatch) -> bool:
     if match.sentence.is_aside:
         return match.overlap >= 0.5
     return match.overlap > 0 if match.cosine is None else match.score >= RELATED_COSINE
 
 
-def _is_merged(alignment: Alignment, sentence: Sentence, own: Set[object], host: Sentence, hosts: Side) -> bool:
+def _is_merged(
+    alignment: Alignment, sentence: Sentence, own: Set[object], host: Sentence, hosts: AlignedAnswer
+) -> bool:
     """Whether `sentence` was merged into `host`, another sentence's counterpart. `own` has its unique keys."""
     partner = hosts.counterpart(host)
     if partner is None or partner is sentence:
         return False
     own = own or sentence.keys - partner.keys or sentence.keys
-    facts = {fact.key for fact in sentence.facts if not fact.passing}
+    facts = {fact.key for fact in sentence.facts if not fact.incidental}
     if own & facts & host.keys or len(own & host.keys) >= MERGED_SHARE * len(own):
         return True
     for clause in (host.wording, *clauses_of(host.wording)):
@@ -84,7 +86,7 @@ def _is_merged(alignment: Alignment, sentence: Sentence, own: Set[object], host:
     return False
 
 
-def _is_repeated(sentence: Sentence, other: Side) -> bool:
+def _is_repeated(sentence: Sentence, other: AlignedAnswer) -> bool:
     """An answer that said a thing twice loses nothing by saying it once."""
     negated = {word.stem for word in sentence.words if word.negated}
     return any(

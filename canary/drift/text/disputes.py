@@ -26,12 +26,12 @@ def with_disputes(changes: Iterable[Change], alignment: Alignment) -> list[Chang
             return change.disputed and change.score is not None
         if pair[0].is_question or pair[1].is_question:
             return False
-        return _is_bare_denial(*pair) or (change.disputed and make_one_point(*pair, negated=change.kind == "negation"))
+        return _is_bare_denial(*pair) or (change.disputed and share_a_topic(*pair, negated=change.kind == "negation"))
 
     return [replace(change, disputed=is_disputed(change)) for change in changes]
 
 
-def make_one_point(before: Sentence, after: Sentence, *, negated: bool = False) -> bool:
+def share_a_topic(before: Sentence, after: Sentence, *, negated: bool = False) -> bool:
     ours, theirs = _topic(before), _topic(after)
     if negated and len(ours ^ theirs) > MAX_REWORDED * (1 if before.wording.isascii() else 2):
         return False

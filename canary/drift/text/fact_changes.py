@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from canary.drift.text.alignment import Alignment, Side, overlap
+from canary.drift.text.alignment import AlignedAnswer, Alignment, overlap
 from canary.drift.text.change import Change
 from canary.prose.fact import COUNT, Fact
-from canary.prose.facts import FactSet
+from canary.prose.fact_extraction import FactSet
 from canary.prose.lexicon import stem
 from canary.prose.sentences import Sentence
 from canary.prose.words import FUNCTION_WORDS, abbreviates
@@ -76,7 +76,7 @@ def _text(sentence: Sentence | None) -> str | None:
     return sentence.text if sentence else None
 
 
-def _all_facts(side: Side) -> FactSet:
+def _all_facts(side: AlignedAnswer) -> FactSet:
     return FactSet(fact for sentence in side.sentences for fact in sentence.facts)
 
 
@@ -91,7 +91,7 @@ def _replacements(before: Sentence, after: Sentence) -> Iterator[tuple[Fact, Fac
     gained = [fact for fact in after.facts if fact not in before_facts]
     for old in lost:
         same_measure = [new for new in gained if new.measure == old.measure and not _both_vague(old, new)]
-        same_kind = [new for new in gained if new.kind == old.kind and not old.passing and not new.passing]
+        same_kind = [new for new in gained if new.kind == old.kind and not old.incidental and not new.incidental]
         if candidates := same_measure or same_kind:
             gained.remove(candidates[0])
             yield old, candidates[0]
@@ -99,13 +99,15 @@ def _replacements(before: Sentence, after: Sentence) -> Iterator[tuple[Fact, Fac
 
 def _both_vague(old: Fact, new: Fact) -> bool:
     """Replacing "both" with "first" is not a change of number."""
-    return old.passing and new.passing and old.measure == "count" and not {old.text, new.text} <= {"once", "twice"}
+    return (
+        old.incidental and new.incidental and old.measure == "count" and not {old.text, new.text} <= {"once", "twice"}
+    )
 
 
-def _unmatched(side: Side, others: FactSet, explained: set[Fact]) -> Iterator[tuple[Sentence, Fact]]:
+def _unmatched(side: AlignedAnswer, others: FactSet, explained: set[Fact]) -> Iterator[tuple[Sentence, Fact]]:
     for sentence in side.claims:
         for fact in sentence.facts:
-            if not fact.passing and fact not in others and fact not in explained:
+            if not fact.incidental and fact not in others and fact not in explained:
                 yield sentence, fact
 
 
@@ -127,7 +129,7 @@ def _are_related(before: Sentence, after: Sentence, alignment: Alignment) -> boo
 
 
 class _Vocabulary:
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: AlignedAnswer) -> None:
         self._stems = {part for each in side.sentences for word in each.words for part in word.stem.split("_")}
         self._text = " ".join(sentence.wording for sentence in side.sentences)
 

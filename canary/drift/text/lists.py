@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from canary.drift.text.alignment import Side
+from canary.drift.text.alignment import AlignedAnswer
 from canary.drift.text.tokens import NOUN, tokens_of
 from canary.prose.sentences import Sentence
 from canary.prose.words import read_words
@@ -26,7 +26,7 @@ _LEAD_IN = re.compile(
 )
 
 
-def extra_item(longer: Sentence, shorter: Sentence, rest: Side) -> str | None:
+def extra_item(longer: Sentence, shorter: Sentence, rest: AlignedAnswer) -> str | None:
     """The item that `longer` lists and `shorter` does not, unless `rest`, the answer of `shorter`, has it elsewhere."""
     text, other = (_LEAD_IN.sub("", sentence.skeleton) for sentence in (longer, shorter))
     separators = _SEPARATOR.findall(text)

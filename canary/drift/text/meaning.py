@@ -8,7 +8,7 @@ from canary.drift.text.alignment import Alignment
 from canary.drift.text.change import Change, quoted
 from canary.drift.text.contrasts import contrast
 from canary.drift.text.lists import extra_item
-from canary.drift.text.manner import is_refusal
+from canary.drift.text.overall_changes import is_refusal
 from canary.prose import vocabulary
 from canary.prose.lexicon import ALTERNATIVES
 from canary.prose.sentences import Sentence
@@ -67,7 +67,7 @@ def _less_or_more(before: Sentence, after: Sentence, alignment: Alignment) -> It
 
 
 def _share_a_fact(before: Sentence, after: Sentence) -> bool:
-    return any(fact.key in after.keys for fact in before.facts if not fact.passing)
+    return any(fact.key in after.keys for fact in before.facts if not fact.incidental)
 
 
 def _cosine(before: Sentence, after: Sentence, alignment: Alignment) -> float:

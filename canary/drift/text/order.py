@@ -78,7 +78,7 @@ def _values(sentences: Sequence[Sentence]) -> dict[object, _Value]:
         for part in _parts(sentence) if sentence.facts else ():
             around = part.keys - {fact.key for fact in part.facts}
             for fact in part.facts:
-                if not fact.passing:
+                if not fact.incidental:
                     found[fact.key].append(_Value(fact, sentence, around))
     return {key: places[0] for key, places in found.items() if len(places) == 1}
 

@@ -15,12 +15,12 @@ from canary.drift.text.claims import Infer, judged_by_inference
 from canary.drift.text.coverage import compare_coverage
 from canary.drift.text.disputes import with_disputes
 from canary.drift.text.fact_changes import compare_facts, compare_names
-from canary.drift.text.manner import compare_manner, compare_verdicts, is_cut_off
 from canary.drift.text.meaning import compare_meaning
 from canary.drift.text.order import compare_order
+from canary.drift.text.overall_changes import compare_language_and_refusal, compare_verdicts, is_cut_off
 from canary.drift.text.polarity import compare_polarity
-from canary.drift.text.structure import Passage, compare_structure
-from canary.drift.text.whole import below_floor, below_threshold
+from canary.drift.text.similarity import below_floor, below_threshold
+from canary.drift.text.structure import ProsePair, compare_structure
 from canary.models.languages import is_english
 from canary.prose.sentences import read_sentences
 
@@ -43,16 +43,18 @@ class Review:
             self._overall.append(Change("truncation", "the answer is empty", recorded.whole, "", disputed=True))
         else:
             for part in compare_structure(recorded, current):
-                self._read_passage(part) if isinstance(part, Passage) else self._overall.append(part)
+                self._read_passage(part) if isinstance(part, ProsePair) else self._overall.append(part)
 
     @property
     def changes(self) -> list[Change]:
         return [*self._overall, *(each for path, found in self._in_sentences.items() for each in _at(path, found))]
 
-    def _read_passage(self, passage: Passage) -> None:
+    def _read_passage(self, passage: ProsePair) -> None:
         ignore = self.settings.ignore
         recorded, current = read_sentences(passage.recorded, ignore), read_sentences(passage.current, ignore)
-        if overall := [change for change in compare_manner(recorded, current) if change.kind not in ignore]:
+        if overall := [
+            change for change in compare_language_and_refusal(recorded, current) if change.kind not in ignore
+        ]:
             self._overall += _at(passage.path, overall)
             return
         if recorded and current and is_cut_off(passage.recorded, passage.current):

@@ -20,13 +20,13 @@ _JAPANESE_PROSE = re.compile(
 )
 
 
-class Passage(Struct, frozen=True):
+class ProsePair(Struct, frozen=True):
     recorded: str
     current: str
     path: str = ""
 
 
-def compare_structure(recorded: Answer, current: Answer) -> Iterator[Change | Passage]:
+def compare_structure(recorded: Answer, current: Answer) -> Iterator[Change | ProsePair]:
     if recorded.json_form != current.json_form:
         before, after = recorded.json_form or "not JSON", current.json_form or "not valid JSON"
         # When the JSON is surrounded by prose, gaining or losing a code fence is not a conflict.
@@ -40,7 +40,7 @@ def compare_structure(recorded: Answer, current: Answer) -> Iterator[Change | Pa
     yield from _compare_code(recorded, current)
 
 
-def _compare_values(recorded: Any, current: Any, path: str) -> Iterator[Change | Passage]:
+def _compare_values(recorded: Any, current: Any, path: str) -> Iterator[Change | ProsePair]:
     before, after = (_TYPES.get(type(value), "null") for value in (recorded, current))
     if before != after:
         yield _value_change(f"{path} was {before} and is now {after}", recorded, current, path, "type")
@@ -51,13 +51,13 @@ def _compare_values(recorded: Any, current: Any, path: str) -> Iterator[Change |
     elif recorded == current or _phrase(recorded) == _phrase(current):
         return
     elif isinstance(recorded, str) and _is_prose(recorded) and _is_prose(current):
-        yield Passage(recorded, current, path)
+        yield ProsePair(recorded, current, path)
     else:
         message = f"{path} was {excerpt(_written(recorded), 80)} and is now {excerpt(_written(current), 80)}"
         yield _value_change(message, recorded, current, path, "value")
 
 
-def _compare_objects(recorded: dict[str, Any], current: dict[str, Any], path: str) -> Iterator[Change | Passage]:
+def _compare_objects(recorded: dict[str, Any], current: dict[str, Any], path: str) -> Iterator[Change | ProsePair]:
     for key in recorded | current:
         inner = f"{path}.{key}" if key.isidentifier() else f"{path}[{_written(key)}]"
         if key not in current:
@@ -68,7 +68,7 @@ def _compare_objects(recorded: dict[str, Any], current: dict[str, Any], path: st
             yield from _compare_values(recorded[key], current[key], inner)
 
 
-def _compare_lists(recorded: list[Any], current: list[Any], path: str) -> Iterator[Change | Passage]:
+def _compare_lists(recorded: list[Any], current: list[Any], path: str) -> Iterator[Change | ProsePair]:
     if len(recorded) != len(current):
         message = f"the number of items in {path} was {len(recorded)} and is now {len(current)}"
         yield _value_change(message, recorded, current, path, "length")
@@ -99,14 +99,14 @@ def _is_prose(text: str) -> bool:
     return bool(_JAPANESE_PROSE.search(text[:100]))
 
 
-def _compare_code(recorded: Answer, current: Answer) -> Iterator[Change | Passage]:
+def _compare_code(recorded: Answer, current: Answer) -> Iterator[Change | ProsePair]:
     gone, current_prose = _unmatched_code(recorded, current)
     new, recorded_prose = _unmatched_code(current, recorded)
     for before, after in zip_longest(gone, new):
         what = "changed" if before and after else "is gone" if before else "is new"
         yield Change("code", f"a block of code {what}", before, after, before or "", disputed=bool(before and after))
     if recorded_prose != current_prose:
-        yield Passage(recorded_prose, current_prose)
+        yield ProsePair(recorded_prose, current_prose)
 
 
 def _unmatched_code(answer: Answer, other: Answer) -> tuple[list[str], str]:

@@ -39,8 +39,8 @@ def tokens_in(answer: Answer) -> list[str]:
 def substitutions(samples: Sequence[Answer], current: Answer) -> Iterator[Substitution]:
     """Yields each substitution once, from the first sample that shows it."""
     now, recorded = tokens_in(current), list(map(tokens_in, samples))
-    lost = _telling(set(recorded[0]).intersection(*recorded).difference(now))
-    new = _telling(set(now).difference(*recorded))
+    lost = _content_words(set(recorded[0]).intersection(*recorded).difference(now))
+    new = _content_words(set(now).difference(*recorded))
     for sample, before in zip(samples, recorded, strict=True):
         if not lost or not new:
             return
@@ -65,11 +65,11 @@ def _sentence_at(text: str, position: int) -> str:
 
 
 def _are_alike(*sentences: str) -> bool:
-    ours, theirs = (_telling(set(tokens_in(Answer(sentence)))) for sentence in sentences)
+    ours, theirs = (_content_words(set(tokens_in(Answer(sentence)))) for sentence in sentences)
     return len(ours & theirs) >= SHARED * min(len(ours), len(theirs))
 
 
-def _telling(tokens: set[str]) -> set[str]:
+def _content_words(tokens: set[str]) -> set[str]:
     return {token for token in tokens if token not in FUNCTION_WORDS and not _SMALL.fullmatch(token)}
 
 

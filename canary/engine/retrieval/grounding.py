@@ -12,7 +12,7 @@ from canary.diagnostics import UnavailableError
 from canary.engine.retrieval.passages import Passage
 from canary.models.entailment import load_entailment_model
 from canary.models.languages import is_english
-from canary.prose.facts import FactSet
+from canary.prose.fact_extraction import FactSet
 from canary.prose.sentences import Sentence, read_sentences
 
 MAX_CLAIMS = 200
@@ -61,7 +61,7 @@ def ground(reply: str, passages: Sequence[Passage], question: str = "") -> Groun
     copied = {sentence.identity for sentence in sources.sentences}
     claims, undecided = [], []
     for sentence in sentences:
-        lacking = next((fact.text for fact in sentence.facts if not fact.passing and fact not in facts), None)
+        lacking = next((fact.text for fact in sentence.facts if not fact.incidental and fact not in facts), None)
         claims.append(claim := Claim(sentence.text, sentence.identity in copied, lacking, sources.closest(sentence)))
         if not (claim.supported or lacking):
             undecided.append((claim, sources.premises(sentence)))

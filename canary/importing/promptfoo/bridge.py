@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from canary.documents.promptfoo.templates import UntranslatableError, is_template
-from canary.importing.promptfoo.config import Part, Project, is_file, split_function
-from canary.importing.suite_text import Names, Reference
+from canary.importing.promptfoo.config import ConfigValue, Project, is_file, split_function
+from canary.importing.suite_text import RelativePath, UniqueNames
 
 
 class Bridge:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._file = project.beside("_bridge.py")
-        self._names = Names("_")
+        self._names = UniqueNames("_")
         self._functions: dict[str, str] = {}
         """Each function's name, keyed by its source, in which `{name}` stands for the name."""
         self.typed_variables: set[str] = set()
         """The variables that promptfoo passes as something other than text."""
 
-    def check(self, code: str, part: Part, *, negated: bool, threshold: Any) -> Reference:
+    def check(self, code: str, part: ConfigValue, *, negated: bool, threshold: Any) -> RelativePath:
         if is_template(code) and re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code):
             raise UntranslatableError("its code is a template; read the variable from context['vars']")
         options = [f"threshold={threshold!r}"] * (type(threshold) in (int, float)) + ["negated=True"] * negated
@@ -38,7 +38,7 @@ class Bridge:
             raise UntranslatableError("its code is not valid Python")
         return self._add(f"check_{wanted}", source)
 
-    def provider(self, written: str, part: Part, config: dict[str, Any]) -> Reference:
+    def provider(self, written: str, part: ConfigValue, config: dict[str, Any]) -> RelativePath:
         file, name = self._locate(written, part, "call_api")
         call = f"_ask(_load({file!r}).{name}, {config!r}, prompt, messages, variables)"
         return self._add(f"ask_{Path(file).stem}", f"def {{name}}(prompt, messages, variables):\n    return {call}\n")
@@ -50,16 +50,16 @@ class Bridge:
             text = opening.replace("_NOT_TEXT = []", f"_NOT_TEXT = {sorted(self.typed_variables)!r}")
             self._project.write(self._file, "\n\n".join([text, *sources]))
 
-    def _locate(self, written: str, part: Part, default: str) -> tuple[str, str]:
+    def _locate(self, written: str, part: ConfigValue, default: str) -> tuple[str, str]:
         file, name = split_function(written)
         if not all(map(str.isidentifier, (name or default).split("."))):
             raise UntranslatableError("it names no function")
-        return Reference(self._project.files(file, part)[0]).seen_from(self._file.parent), name or default
+        return RelativePath(self._project.files(file, part)[0]).seen_from(self._file.parent), name or default
 
-    def _add(self, wanted: str, source: str) -> Reference:
+    def _add(self, wanted: str, source: str) -> RelativePath:
         if source not in self._functions:
             self._functions[source] = self._names.new(re.sub(r"\W+", "_", wanted, flags=re.ASCII))
-        return Reference(self._file, f":{self._functions[source]}")
+        return RelativePath(self._file, f":{self._functions[source]}")
 
 
 def _indented(body: str) -> str:

@@ -11,10 +11,18 @@ from canary.diagnostics import InputError, Place
 from canary.documents.promptfoo.templates import VARIABLE, UntranslatableError
 from canary.importing.promptfoo import tables
 from canary.importing.promptfoo.bridge import Bridge
-from canary.importing.promptfoo.checks import CheckReader
-from canary.importing.promptfoo.config import CODE_SUFFIXES, DATA_SUFFIXES, MAX_DEPTH, Part, Project, is_file, load_part
+from canary.importing.promptfoo.checks import CheckImporter
+from canary.importing.promptfoo.config import (
+    CODE_SUFFIXES,
+    DATA_SUFFIXES,
+    MAX_DEPTH,
+    ConfigValue,
+    Project,
+    is_file,
+    load_config_value,
+)
 from canary.importing.promptfoo.prompts import Prompts
-from canary.importing.suite_text import Names, Reference, given
+from canary.importing.suite_text import RelativePath, UniqueNames, non_empty
 from canary.support.files import read_text
 from canary.support.json_in_text import parse_json
 from canary.support.redaction import Redactor
@@ -39,7 +47,7 @@ _INSTEAD = {
 @dataclass
 class Variables:
     plain: dict[str, Any] = field(default_factory=dict)
-    files: dict[str, Reference] = field(default_factory=dict)
+    files: dict[str, RelativePath] = field(default_factory=dict)
     matrix: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -54,16 +62,16 @@ class Variables:
         }
 
 
-class CaseReader:
+class CaseImporter:
     def __init__(self, project: Project, bridge: Bridge, prompts: Prompts) -> None:
         self._project, self._bridge = project, bridge
         self._wanted, self._bare = prompts.variables, prompts.bare
-        self.checks = CheckReader(project, bridge)
-        self._names = Names()
+        self.checks = CheckImporter(project, bridge)
+        self._names = UniqueNames()
         self.lacking: set[str] = set()
         """The prompts' variables to which some test gives no value."""
         self.defined: set[str] = set()
-        self._shared, self._deferred = Variables(), list[Part]()
+        self._shared, self._deferred = Variables(), list[ConfigValue]()
         try:
             self.default_test, todo = project.data(project.config["defaultTest"]), []
         except UntranslatableError as why:
@@ -72,7 +80,7 @@ class CaseReader:
         self._shared = self._variables([self.default_test], todo)
         checks = self.checks.read([self.default_test["assert"]], None, defer=True)
         self._deferred = checks.deferred
-        self.defaults = given(
+        self.defaults = non_empty(
             vars=self._shared.plain,
             var_files=self._shared.files | checks.var_files,
             matrix=self._shared.matrix,
@@ -92,7 +100,7 @@ class CaseReader:
         if not (config["tests"].items or config["scenarios"].items):
             yield config.document.file, self._case([config["tests"]])
 
-    def _read(self, part: Part, around: list[Part], depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _read(self, part: ConfigValue, around: list[ConfigValue], depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
         if depth > MAX_DEPTH:
             raise InputError("these files name each other without end", part.place, "remove this reference")
         if isinstance(part.value, dict) and not {"path", "$ref"} & part.value.keys():
@@ -100,7 +108,7 @@ class CaseReader:
             return
         try:
             for test in part.items if isinstance(part.value, list) else self._in_files(part, around):
-                if isinstance(test, Part):
+                if isinstance(test, ConfigValue):
                     yield from self._read(test, around, depth + 1)
                 else:
                     yield part.place.file, test
@@ -109,7 +117,7 @@ class CaseReader:
             self.lacking.update(self._wanted)
             yield part.place.file, {"name": self._names.new("missing tests"), "prompt": "Hello", "todo": [todo]}
 
-    def _in_files(self, part: Part, around: list[Part]) -> Iterator[Part | dict[str, Any]]:
+    def _in_files(self, part: ConfigValue, around: list[ConfigValue]) -> Iterator[ConfigValue | dict[str, Any]]:
         """Yields the tests in the files that `part` names, or one `dataset` case for a file that is usable as it is."""
         written, _, sheet = str(part.value).partition("#")
         if not isinstance(part.value, str) or re.search(r"^(?!file)\w+://|\.([cm]?[jt]s|py)(:\w+)?$", written):
@@ -129,7 +137,9 @@ class CaseReader:
                     )
                     continue
             else:
-                tests = self._json_lines(file, part) if file.suffix.lower() == ".jsonl" else load_part(file).items
+                tests = (
+                    self._json_lines(file, part) if file.suffix.lower() == ".jsonl" else load_config_value(file).items
+                )
                 if not tests:
                     raise UntranslatableError(f"{file.name} is empty")
                 if may_stay and file.suffix.lower().startswith(".json") and self._are_only_values(tests):
@@ -137,10 +147,10 @@ class CaseReader:
                     continue
             yield from tests
 
-    def _json_lines(self, file: Path, part: Part) -> list[Part]:
+    def _json_lines(self, file: Path, part: ConfigValue) -> list[ConfigValue]:
         lines = enumerate(read_text(file).split("\n"), 1)
         tests = [
-            Part(parse_json(line), part.document, (str(file), number), Place(str(file), number))
+            ConfigValue(parse_json(line), part.document, (str(file), number), Place(str(file), number))
             for number, line in lines
             if line.strip()
         ]
@@ -148,7 +158,7 @@ class CaseReader:
             raise InputError("this line is no JSON object", broken.place, "write one test on each line")
         return tests
 
-    def _are_only_values(self, tests: list[Part]) -> bool:
+    def _are_only_values(self, tests: list[ConfigValue]) -> bool:
         values = (part.value for test in tests for part in test["vars"].fields.values())
         return (
             all(test["vars"].fields and test.fields.keys() <= {"vars", "description", "metadata"} for test in tests)
@@ -159,13 +169,13 @@ class CaseReader:
 
     def _dataset(self, file: Path, columns: set[str], **layout: Any) -> dict[str, Any]:
         self._note_names(columns)
-        return given(name=self._names.new(file.stem), dataset=Reference(file), **layout)
+        return non_empty(name=self._names.new(file.stem), dataset=RelativePath(file), **layout)
 
     def _note_names(self, names: set[str]) -> None:
         self.defined |= names | self._shared.names
         self.lacking |= set(self._wanted) - names - self._shared.names
 
-    def _case(self, layers: list[Part]) -> dict[str, Any]:
+    def _case(self, layers: list[ConfigValue]) -> dict[str, Any]:
         """`layers` are a scenario's setting, if there is one, and the test."""
         todo = [left for layer in layers for left in self._left_of(layer)]
         variables = self._variables(layers, todo)
@@ -187,7 +197,7 @@ class CaseReader:
             for item in part.items
             if re.fullmatch(r"[\w.:/-]{1,40}", str(item.value))
         ]
-        return given(
+        return non_empty(
             name=self._names.new(self._name(layers, variables)),
             tags=list(dict.fromkeys(tags)),
             vars=variables.plain,
@@ -197,7 +207,7 @@ class CaseReader:
             todo=[*todo, *checks.todo],
         )
 
-    def _name(self, layers: list[Part], variables: Variables) -> str:
+    def _name(self, layers: list[ConfigValue], variables: Variables) -> str:
         labels = (layer["description"].value or layer["name"].value for layer in layers)
         described = ": ".join(str(label) for label in labels if label)
         values = {**{name: file.path.stem for name, file in variables.files.items()}, **variables.texts}
@@ -207,7 +217,7 @@ class CaseReader:
         limit = MAX_NAME_LENGTH if described else MAX_NAME_LENGTH // 2
         return (words if len(words) <= limit else words[:limit].rsplit(" ", 1)[0].rstrip(",") + "…") or "case"
 
-    def _left_of(self, test: Part) -> Iterator[str]:
+    def _left_of(self, test: ConfigValue) -> Iterator[str]:
         unread = {key: part for key, part in test.fields.items() if key not in _READ_KEYS}
         unread |= {key: part for key, part in test["options"].fields.items() if key not in _IDLE_OPTIONS}
         if (grader := test["options"]["provider"]).value:
@@ -221,13 +231,13 @@ class CaseReader:
             elif not is_known:
                 self._project.note(f"a test's `{key}` is left out, as promptfoo ignores it too")
 
-    def _variables(self, layers: list[Part], todo: list[str]) -> Variables:
-        found, parts = Variables(), dict[str, Part]()
+    def _variables(self, layers: list[ConfigValue], todo: list[str]) -> Variables:
+        found, parts = Variables(), dict[str, ConfigValue]()
         expands = not any(layer["options"]["disableVarExpansion"].value for layer in (self.default_test, *layers))
         for written in (each for layer in layers for each in layer["vars"].items):
             try:
                 files = self._project.files(written.value, written) if isinstance(written.value, str) else []
-                for holder in map(load_part, files) if files else [written]:
+                for holder in map(load_config_value, files) if files else [written]:
                     parts |= {name: holder[name] for name in (holder.value if isinstance(holder.value, dict) else ())}
             except UntranslatableError as why:
                 todo.append(self._project.todo("`vars`", why, written.place))
@@ -246,7 +256,7 @@ class CaseReader:
                     todo.append(self._project.todo(f"{named[0]} in `{name}`", why_not, parts[name].place))
         return found
 
-    def _read_variable(self, name: str, part: Part, found: Variables, expands: bool) -> None:
+    def _read_variable(self, name: str, part: ConfigValue, found: Variables, expands: bool) -> None:
         value = "" if part.value is None else part.as_typed
         is_choice = expands and isinstance(value, list) and bool(value) and isinstance(value[0], str)
         choices = value if is_choice else [value]
@@ -256,13 +266,13 @@ class CaseReader:
             files = [file for each in choices for file in self._project.files(each, part)]
             if len(files) > 1:
                 found.matrix[f"{name}_file"] = [
-                    Reference(file).seen_from(self._project.output.parent) for file in files
+                    RelativePath(file).seen_from(self._project.output.parent) for file in files
                 ]
-                found.files[name] = Reference(self._project.output.parent / f"{{{name}_file}}")
+                found.files[name] = RelativePath(self._project.output.parent / f"{{{name}_file}}")
             elif files[0].suffix.lower() in DATA_SUFFIXES[:2]:
-                found.plain[name] = load_part(files[0]).value
+                found.plain[name] = load_config_value(files[0]).value
             else:
-                found.files[name] = Reference(files[0])
+                found.files[name] = RelativePath(files[0])
         elif len(choices) > 1:
             if any(map(is_file, choices)):
                 raise UntranslatableError("its values are partly files and partly text")

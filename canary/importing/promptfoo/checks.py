@@ -11,38 +11,38 @@ from canary.documents.jinja_prompts import render
 from canary.documents.promptfoo.assertions import SCORED_OTHERWISE, Written, translate
 from canary.documents.promptfoo.templates import UntranslatableError, is_template
 from canary.importing.promptfoo.bridge import Bridge
-from canary.importing.promptfoo.config import CODE_SUFFIXES, Part, Project, is_file, split_function
-from canary.importing.suite_text import Names, Reference, given
+from canary.importing.promptfoo.config import CODE_SUFFIXES, ConfigValue, Project, is_file, split_function
+from canary.importing.suite_text import RelativePath, UniqueNames, non_empty
 from canary.support.files import read_text
 
 Values = Mapping[str, str]
 
 
 @dataclass
-class Checks:
+class ImportedChecks:
     assertions: list[Written] = field(default_factory=list)
-    var_files: dict[str, Reference] = field(default_factory=dict)
+    var_files: dict[str, RelativePath] = field(default_factory=dict)
     todo: list[str] = field(default_factory=list)
-    deferred: list[Part] = field(default_factory=list)
+    deferred: list[ConfigValue] = field(default_factory=list)
     """The assertions of `defaultTest` that can be translated only once a test's values are known."""
 
 
-class CheckReader:
+class CheckImporter:
     def __init__(self, project: Project, bridge: Bridge) -> None:
         self._project, self._bridge = project, bridge
-        self._file_names: dict[Reference, str] = {}
-        self._names = Names("_")
+        self._file_names: dict[RelativePath, str] = {}
+        self._names = UniqueNames("_")
         self.kinds: set[str] = set()
         """The types that were carried over."""
-        self.graders: list[Part] = []
+        self.graders: list[ConfigValue] = []
 
-    def read(self, parts: list[Part], values: Values | None, *, defer: bool = False) -> Checks:
-        checks = Checks()
+    def read(self, parts: list[ConfigValue], values: Values | None, *, defer: bool = False) -> ImportedChecks:
+        checks = ImportedChecks()
         for part in (each for written in parts for each in self._project.listed(written)):
             self._read_one(part, values, checks, defer)
         return checks
 
-    def count(self, part: Part, *, carried: bool) -> None:
+    def count(self, part: ConfigValue, *, carried: bool) -> None:
         kind, key = str(part["type"].value or "without a type").removeprefix("not-"), (part.document.file, part.path)
         carried = carried and self._project.assertions.get(key, (kind, True))[1]
         self._project.assertions[key] = kind, carried
@@ -53,7 +53,7 @@ class CheckReader:
         if carried and kind.startswith("is-valid-"):
             self._project.note(f"`{kind}` asks for a call, but no longer holds its arguments to their schema")
 
-    def _read_one(self, part: Part, values: Values | None, checks: Checks, defer: bool) -> None:
+    def _read_one(self, part: ConfigValue, values: Values | None, checks: ImportedChecks, defer: bool) -> None:
         if part["type"].value == "assert-set":
             self._read_set(part, values, checks, defer)
             return
@@ -75,14 +75,14 @@ class CheckReader:
         marked = [{"warn": each} if is_advice and isinstance(each, str) else each for each in written]
         checks.assertions += [each for each in marked if each not in checks.assertions]
 
-    def _read_set(self, part: Part, values: Values | None, checks: Checks, defer: bool) -> None:
+    def _read_set(self, part: ConfigValue, values: Values | None, checks: ImportedChecks, defer: bool) -> None:
         inner = self.read([part["assert"]], values, defer=defer)
         checks.assertions += self.combined(inner, part)
         checks.var_files |= inner.var_files
         checks.todo += inner.todo
         checks.deferred += inner.deferred
 
-    def combined(self, checks: Checks, holder: Part) -> list[Written]:
+    def combined(self, checks: ImportedChecks, holder: ConfigValue) -> list[Written]:
         """The assertions of a test or a set, which may ask for only a share of them to hold."""
         threshold, parts = holder["threshold"].value, holder["assert"].items
         if not isinstance(threshold, int | float) or threshold >= 1 or len(parts) < 2:
@@ -98,7 +98,7 @@ class CheckReader:
         self._project.note("where a `threshold` asked for a share of several assertions, all of them must now hold")
         return checks.assertions
 
-    def _translate(self, part: Part, values: Values | None, checks: Checks) -> list[Written]:
+    def _translate(self, part: ConfigValue, values: Values | None, checks: ImportedChecks) -> list[Written]:
         if not isinstance(part["type"].value, str):
             raise UntranslatableError("it has no `type`, or its file is missing")
         assertion, value = dict(part.value), part["value"]
@@ -114,19 +114,19 @@ class CheckReader:
                 raise
         return translate(assertion | {"value": _rendered(assertion["value"], values)})
 
-    def _python(self, part: Part, values: Values | None) -> Written:
+    def _python(self, part: ConfigValue, values: Values | None) -> Written:
         code, negated = str(part["value"].value), part["type"].value.startswith("not-")
         code = f"file://{code}" if re.fullmatch(r"[\w./-]+\.py(:\w+)?", code) else code
         if values is not None and re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code):
             code = _rendered(code, values)
         function = self._bridge.check(code, part, negated=negated, threshold=part["threshold"].value)
-        return given(type="python", value=function, params=part["config"].fields and part["config"].value)
+        return non_empty(type="python", value=function, params=part["config"].fields and part["config"].value)
 
-    def _from_file(self, value: Part, kind: str, checks: Checks) -> Any:
+    def _from_file(self, value: ConfigValue, kind: str, checks: ImportedChecks) -> Any:
         """Reads an assertion's value from a file. Plain text stays in the file, and is referred to as a variable."""
         if (data := self._project.data(value)) is not value:
             return data.value
-        file = Reference(self._project.files(value.value, value)[0])
+        file = RelativePath(self._project.files(value.value, value)[0])
         if "{" in (text := read_text(file.path).strip()) or re.search("regex|json|-any|-all", kind):
             return text
         if file not in self._file_names:

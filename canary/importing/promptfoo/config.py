@@ -10,7 +10,7 @@ from typing import Any
 from canary.diagnostics import Diagnostic, InputError, Place, warning
 from canary.documents.promptfoo.templates import UntranslatableError
 from canary.documents.yaml_document import DataPath, Document, load_document
-from canary.importing.suite_text import Reference
+from canary.importing.suite_text import RelativePath
 from canary.support.redaction import excerpt
 
 FILE = "file://"
@@ -20,7 +20,7 @@ MAX_DEPTH = 20
 
 
 @dataclass(frozen=True)
-class Part:
+class ConfigValue:
     value: Any
     document: Document
     path: DataPath = ()
@@ -32,13 +32,13 @@ class Part:
         return self.row or self.document.place(self.path)
 
     @property
-    def fields(self) -> dict[str, "Part"]:
+    def fields(self) -> dict[str, "ConfigValue"]:
         """The keys whose value is not null."""
         keys = self.value if isinstance(self.value, dict) else ()
         return {key: part for key in keys if (part := self[key]).value is not None}
 
     @property
-    def items(self) -> list["Part"]:
+    def items(self) -> list["ConfigValue"]:
         """A lone value is a list of one."""
         if isinstance(self.value, list):
             return [self[index] for index, item in enumerate(self.value) if item is not None]
@@ -50,13 +50,13 @@ class Part:
         spelling = self.document.spelling(self.path) if type(self.value) is float and not self.row else None
         return spelling if spelling and spelling != str(self.value) else self.value
 
-    def __getitem__(self, key: str | int) -> "Part":
+    def __getitem__(self, key: str | int) -> "ConfigValue":
         has_it = isinstance(self.value, list) and isinstance(key, int) and key < len(self.value)
         has_it = has_it or (isinstance(self.value, dict) and key in self.value)
-        part = Part(self.value[key] if has_it else None, self.document, (*self.path, key), self.row)
+        part = ConfigValue(self.value[key] if has_it else None, self.document, (*self.path, key), self.row)
         return part._target() if isinstance(part.value, dict) and "$ref" in part.value else part
 
-    def _target(self) -> "Part":
+    def _target(self) -> "ConfigValue":
         """Follows a `$ref` within the file. A broken one is returned as is, and later reported as untranslatable."""
         pointer, value, path = str(self.value["$ref"]), self.document.data, []
         for name in pointer.split("/")[1:] if pointer.startswith("#/") else [""]:
@@ -65,7 +65,7 @@ class Part:
                 value = value[path[-1]]
             except (LookupError, TypeError, ValueError):
                 return self
-        return Part(value, self.document, tuple(path))
+        return ConfigValue(value, self.document, tuple(path))
 
 
 def is_file(value: Any) -> bool:
@@ -80,7 +80,7 @@ def split_function(written: str) -> tuple[str, str | None]:
 
 @dataclass
 class Project:
-    config: Part
+    config: ConfigValue
     output: Path
     written: dict[Path, str] = field(default_factory=dict)
     """The files that go beside the suite."""
@@ -98,9 +98,9 @@ class Project:
     def beside(self, ending: str) -> Path:
         return self.output.with_name(self.output.stem + ending)
 
-    def write(self, file: Path, text: str) -> Reference:
+    def write(self, file: Path, text: str) -> RelativePath:
         self.written[file] = text
-        return Reference(file)
+        return RelativePath(file)
 
     def note(self, text: str) -> None:
         self.notes[text] = None
@@ -110,7 +110,7 @@ class Project:
         self.left[warning(f"{excerpt(what, 100)} is not carried over: {why}", place)] = None
         return f"{what} ({Path(place.file).name}:{place.line}): {why}"
 
-    def files(self, written: str, part: Part) -> list[Path]:
+    def files(self, written: str, part: ConfigValue) -> list[Path]:
         """The files that a name or glob matches. Raises UntranslatableError if there are none."""
         name = written.removeprefix(FILE).strip().replace("\\", "/")
         for folder in () if "\0" in name else (self.folder, part.document.folder):
@@ -119,26 +119,26 @@ class Project:
                 return found
         raise UntranslatableError(f"there is no file {excerpt(name)}")
 
-    def data(self, part: Part) -> Part:
+    def data(self, part: ConfigValue) -> ConfigValue:
         """The content of the YAML or JSON file that `part` names, or `part` itself if it names none."""
         if not (is_file(part.value) and part.value.lower().endswith(DATA_SUFFIXES)):
             return part
-        return load_part(self.files(part.value, part)[0])
+        return load_config_value(self.files(part.value, part)[0])
 
-    def listed(self, part: Part, depth: int = 0) -> Iterator[Part]:
+    def listed(self, part: ConfigValue, depth: int = 0) -> Iterator[ConfigValue]:
         """The items of a list, with YAML and JSON files expanded in place. A missing file stays as an item."""
         if depth > MAX_DEPTH:
             raise InputError("these files name each other without end", part.place, "remove this reference")
         for item in part.items:
             try:
                 is_data = is_file(item.value) and item.value.lower().endswith(DATA_SUFFIXES)
-                inner = list(map(load_part, self.files(item.value, item))) if is_data else None
+                inner = list(map(load_config_value, self.files(item.value, item))) if is_data else None
             except UntranslatableError:
                 inner = None
             inner = [item] if isinstance(item.value, list) else inner
             yield from (each for part in inner for each in self.listed(part, depth + 1)) if inner else [item]
 
 
-def load_part(file: Path) -> Part:
+def load_config_value(file: Path) -> ConfigValue:
     document = load_document(file)
-    return Part(document.data, document)
+    return ConfigValue(document.data, document)

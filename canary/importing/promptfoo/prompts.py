@@ -13,9 +13,9 @@ from canary.documents.history import is_chat
 from canary.documents.jinja_prompts import template_names
 from canary.documents.placeholders import structured
 from canary.documents.promptfoo.templates import VARIABLE, UntranslatableError, is_template, rewritten
-from canary.importing.promptfoo.config import CODE_SUFFIXES, Part, Project, is_file, split_function
+from canary.importing.promptfoo.config import CODE_SUFFIXES, ConfigValue, Project, is_file, split_function
 from canary.importing.promptfoo.prompt_functions import MADE_BY_CODE, function_template
-from canary.importing.suite_text import Names, Reference
+from canary.importing.suite_text import RelativePath, UniqueNames
 from canary.language.source import SourceText
 from canary.support.files import read_text
 
@@ -46,9 +46,9 @@ class Prompts:
 def read_prompts(project: Project) -> Prompts:
     written, found, prompts = project.config["prompts"], Prompts(), list[_Prompt]()
     if isinstance(written.value, dict) and not {"id", "raw"} & written.value.keys():
-        parts = [Part(name, part.document, part.path) for name, part in written.fields.items()]
+        parts = [ConfigValue(name, part.document, part.path) for name, part in written.fields.items()]
     else:
-        parts = written.items or [Part("{{prompt}}", written.document)]
+        parts = written.items or [ConfigValue("{{prompt}}", written.document)]
     for part in parts:
         try:
             own = list(_prompts_of(part, project))
@@ -62,7 +62,7 @@ def read_prompts(project: Project) -> Prompts:
     return found
 
 
-def _prompts_of(part: Part, project: Project) -> Iterator[_Prompt]:
+def _prompts_of(part: ConfigValue, project: Project) -> Iterator[_Prompt]:
     value = (part["raw"].value or part["id"].value) if isinstance(part.value, dict) else part.value
     if part["config"].value:
         raise UntranslatableError("a prompt has no `config` here; move that to a provider's options")
@@ -109,17 +109,17 @@ def _keys(prompts: list[_Prompt], project: Project) -> dict[str, Any]:
         if "{" not in literal and not is_template(literal):
             return {"prompt": rewritten(first.text, lambda name: f"{{{name}}}")}
         return {"prompt": first.text, "prompt_syntax": "jinja"}
-    names = Names()
+    names = UniqueNames()
     files = list(dict.fromkeys(prompt.file or _saved(prompt, names, project) for prompt in prompts))
     if len(files) == 1:
-        return {"prompt_file": Reference(files[0]), "prompt_syntax": "jinja"}
+        return {"prompt_file": RelativePath(files[0]), "prompt_syntax": "jinja"}
     folder = Path(os.path.commonpath([file.resolve().parent for file in files]))
     variants = [file.resolve().relative_to(folder).as_posix() for file in files]
-    path = Reference(folder / f"{{{VARIANT}}}")
+    path = RelativePath(folder / f"{{{VARIANT}}}")
     return {"prompt_file": path, "prompt_syntax": "jinja", "matrix": {VARIANT: variants}}
 
 
-def _saved(prompt: _Prompt, names: Names, project: Project) -> Path:
+def _saved(prompt: _Prompt, names: UniqueNames, project: Project) -> Path:
     name = names.new(re.sub(r"\W+", "-", prompt.label).strip("-")[:60] or "prompt")
     suffix = ".json" if is_chat(structured(prompt.text)) else ".txt"
     return project.write(project.beside("-prompts") / f"{name}{suffix}", prompt.text + "\n").path

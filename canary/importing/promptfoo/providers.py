@@ -7,8 +7,8 @@ from typing import Any
 
 from canary.documents.promptfoo.templates import UntranslatableError, rewritten
 from canary.importing.promptfoo.bridge import Bridge
-from canary.importing.promptfoo.config import Part, Project, is_file, split_function
-from canary.importing.suite_text import Names, Reference, given
+from canary.importing.promptfoo.config import ConfigValue, Project, is_file, split_function
+from canary.importing.suite_text import RelativePath, UniqueNames, non_empty
 
 # Services that speak OpenAI's protocol: the address, and the variable in which promptfoo looks for the key.
 _COMPATIBLE = {
@@ -48,22 +48,22 @@ _ENVIRONMENT = re.compile(r"\{\{\s*env\.(\w+)\s*(?:(?:\|\s*default\(|or\s)\s*['\
 _RESPONSE_PATH = re.compile(r"(?:return\s+)?(?:json|data)((?:\??\.\w+|(?:\?\.)?\[\d+\])*);?")
 
 
-class Providers:
+class ProviderImporter:
     def __init__(self, project: Project, bridge: Bridge) -> None:
         self._project, self._bridge = project, bridge
         self.tools: list[Any] = []
         self.todo: list[str] = []
 
-    def read(self, written: Part) -> list[dict[str, Any]]:
+    def read(self, written: ConfigValue) -> list[dict[str, Any]]:
         providers = [found for part in self._project.listed(written) if (found := self.one(part))]
-        keys = Names()
+        keys = UniqueNames()
         for provider in providers:
             key = provider.get("label") or ":".join(filter(None, (provider["name"], provider.get("model"))))
             if (label := keys.new(key)) != key:
                 provider["label"] = label
         return providers
 
-    def one(self, part: Part) -> dict[str, Any] | None:
+    def one(self, part: ConfigValue) -> dict[str, Any] | None:
         """Returns None, and adds a todo, if the provider has no equivalent."""
         name = part.value if isinstance(part.value, str) else part["id"].value
         if name is None and len(part.fields) == 1:
@@ -80,13 +80,14 @@ class Providers:
         if isinstance(delay := part["delay"].value, int | float) and delay > 0:
             provider["options"] = provider.get("options", {}) | {"requests_per_minute": round(60_000 / delay, 3)}
         return (
-            given(name=provider["name"], model=provider.get("model"), label=str(part["label"].value or "")) | provider
+            non_empty(name=provider["name"], model=provider.get("model"), label=str(part["label"].value or ""))
+            | provider
         )
 
-    def _leave(self, what: str, why: str | UntranslatableError, part: Part) -> None:
+    def _leave(self, what: str, why: str | UntranslatableError, part: ConfigValue) -> None:
         self.todo.append(self._project.todo(what, why, part.place))
 
-    def _provider(self, name: str, part: Part, config: Part) -> dict[str, Any]:
+    def _provider(self, name: str, part: ConfigValue, config: ConfigValue) -> dict[str, Any]:
         vendor, _, rest = name.partition(":")
         if name == "echo":
             return {"name": "echo"}
@@ -95,7 +96,7 @@ class Providers:
         if vendor == "exec":
             self._project.note("an `exec` provider gets the prompt and its options, but no third argument")
             command = f"{rest.strip()} {{prompt}} {shlex.quote(json.dumps({'config': config.value or {}}))}"
-            return {"name": "command", "options": {"cmd": command, "cwd": Reference(self._project.folder)}}
+            return {"name": "command", "options": {"cmd": command, "cwd": RelativePath(self._project.folder)}}
         if vendor == "python" or split_function(name)[0].endswith(".py"):
             function = self._bridge.provider(name.removeprefix("python:"), part, config.value or {})
             return {"name": "python", "options": {"function": function}}
@@ -106,16 +107,16 @@ class Providers:
         model = (model if route in _ROUTES else rest) or str(config["model"].value or "")
         kind = "anthropic" if vendor == "anthropic" else "openai"
         address, key = _COMPATIBLE.get(vendor, (None, None))
-        options = given(
+        options = non_empty(
             base_url=address, api_key_env=key, api=route in ("chat", "responses") and kind == vendor and route
         )
         options |= self._model_options(kind, config)
         if vendor in _AZURE:
             options["azure_endpoint"] = options.pop("base_url", "https://${AZURE_API_HOST}").removesuffix("/v1")
             options.setdefault("api_key_env", "AZURE_API_KEY")
-        return given(name=kind, model=_with_environment(model), options=options)
+        return non_empty(name=kind, model=_with_environment(model), options=options)
 
-    def _model_options(self, kind: str, config: Part) -> dict[str, Any]:
+    def _model_options(self, kind: str, config: ConfigValue) -> dict[str, Any]:
         options: dict[str, Any] = {}
         for written, part in config.fields.items():
             key = _RENAMED.get(written, written)
@@ -142,29 +143,29 @@ class Providers:
                 )
         return options
 
-    def _whole(self, part: Part, depth: int = 0) -> Any:
+    def _whole(self, part: ConfigValue, depth: int = 0) -> Any:
         """The value, with the files that it names read in."""
         part = self._project.data(part)
         if isinstance(part.value, dict) and depth < 2:
             return {key: self._whole(field, depth + 1) for key, field in part.fields.items()}
         return part.value
 
-    def _read_tools(self, written: Part) -> None:
+    def _read_tools(self, written: ConfigValue) -> None:
         self._project.note("every provider is offered the tools, and a case ends at the first call, as in promptfoo")
         for part in written.items:
             tool: Any = part.value.get("function", part.value) if isinstance(part.value, dict) else {}
             if is_file(part.value) and self._project.data(part) is not part:
-                tools: list[Any] = list(map(Reference, self._project.files(part.value, part)))
+                tools: list[Any] = list(map(RelativePath, self._project.files(part.value, part)))
             elif isinstance(tool, dict) and "name" in tool:
                 parameters = tool.get("parameters") or tool.get("input_schema")
-                tools = [given(name=tool["name"], description=tool.get("description"), parameters=parameters)]
+                tools = [non_empty(name=tool["name"], description=tool.get("description"), parameters=parameters)]
             else:
                 self._leave("a tool", "only functions that are defined in YAML or JSON can be offered", part)
                 continue
             self.tools += (each for each in tools if each not in self.tools)
 
-    def _http(self, url: str | None, config: Part) -> dict[str, Any]:
-        options: dict[str, Any] = given(url=url and _with_slots(url))
+    def _http(self, url: str | None, config: ConfigValue) -> dict[str, Any]:
+        options: dict[str, Any] = non_empty(url=url and _with_slots(url))
         for written, part in config.fields.items():
             key = _RENAMED.get(written, written)
             if key in ("url", "method", "headers", "params", "body", "retries"):
@@ -172,7 +173,7 @@ class Providers:
             elif key not in ("transformResponse", "responseParser"):
                 self._leave(f"the option `{written}`", "the http provider has none like it", part)
             elif found := _RESPONSE_PATH.fullmatch(str(part.value).strip()):
-                options |= given(response_path=found[1].replace("?.[", "[").replace("?", "").lstrip("."))
+                options |= non_empty(response_path=found[1].replace("?.[", "[").replace("?", "").lstrip("."))
             elif part.value != "text":
                 self._leave(f"`{written}`", "it is JavaScript; say where the reply stands with `response_path`", part)
         if "url" not in options:

@@ -9,7 +9,7 @@ from canary.documents.promptfoo.assertions import from_cell, translate
 from canary.documents.promptfoo.templates import UntranslatableError, is_template
 from canary.documents.scalars import as_number
 from canary.documents.yaml_document import Document
-from canary.importing.promptfoo.config import Part, is_file
+from canary.importing.promptfoo.config import ConfigValue, is_file
 from canary.support.access import TRUSTED
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -41,7 +41,7 @@ def is_self_contained(table: Dataset) -> bool:
     return True
 
 
-def row_tests(table: Dataset, document: Document) -> Iterator[Part]:
+def row_tests(table: Dataset, document: Document) -> Iterator[ConfigValue]:
     for row in table.rows:
         special = {column[2:]: cell for column, cell in row.cells.items() if column.startswith("__") and cell.strip()}
         test: dict[str, Any] = {
@@ -55,4 +55,4 @@ def row_tests(table: Dataset, document: Document) -> Iterator[Part]:
             "providerOutput": special.get("providerOutput"),
             "threshold": as_number(special.get("threshold", "")),
         }
-        yield Part(test, document, (row.place.file, row.place.line), row.place)
+        yield ConfigValue(test, document, (row.place.file, row.place.line), row.place)

@@ -21,7 +21,7 @@ Key: TypeAlias = tuple[ir.Field, ir.Field | None]
 """The later step's field, and the earlier step's if it has another name."""
 
 
-class Share(Struct, frozen=True):
+class ItemBounds(Struct, frozen=True):
     """How many items must meet a condition. With neither bound, every one must."""
 
     minimum: int | None = None
@@ -100,21 +100,27 @@ class ExpressionBuilder(ConditionBuilder):
             self.refuse(phrase("sentence.too_far", limit=MAX_YEARS), amount.at)
         return node
 
-    def items(self, source: ir.Expression, share: Share, condition: ir.Condition) -> ir.Items:
+    def items(self, source: ir.Expression, share: ItemBounds, condition: ir.Condition) -> ir.Items:
         """In `condition`, an item's fields have the root `item`."""
         if any(ir.find(condition, ir.Judged)):
             self.refuse(phrase("sentence.judged_item"))
-        if share == Share():
+        if share == ItemBounds():
             return ir.Items(source, ir.Not(condition), maximum=0)
         if not share.minimum and share.maximum is None:
             self.refuse(phrase("sentence.at_least_no_items"))
         return ir.Items(source, condition, share.minimum or 0, share.maximum)
 
     def items_test(
-        self, source: ir.Expression, share: Share, check: Check, *, of_length: bool = False, ignore_case: bool = False
+        self,
+        source: ir.Expression,
+        share: ItemBounds,
+        check: Check,
+        *,
+        of_length: bool = False,
+        ignore_case: bool = False,
     ) -> ir.Condition:
         """A test of each item itself, as in `no item of tags is "sale"`."""
-        is_plain = share in (Share(), Share(1))
+        is_plain = share in (ItemBounds(), ItemBounds(1))
         subject: ir.Expression = source if is_plain else ir.Field("item")
         subject = self.function("length", subject) if of_length else subject
         if is_plain:

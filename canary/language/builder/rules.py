@@ -19,7 +19,7 @@ _TEXT_OF_A_MESSAGE = [ir.Field("args", (name,)) for name in ("text", "content", 
 _NAMES_NO_TOOL = re.compile(r"^\d|[\s/+]")
 
 
-class Event(Struct, frozen=True):
+class EventClause(Struct, frozen=True):
     pattern: ir.StepPattern
     is_bare: bool = False
     """A call that does not say which outcome it means."""
@@ -118,8 +118,8 @@ class RuleBuilder(ExpressionBuilder):
     ) -> ir.Message:
         return ir.Message(role, texts, where and self._about_message(where))
 
-    def agreement(self) -> Event:
-        return Event(ir.Message("user", agrees=True))
+    def agreement(self) -> EventClause:
+        return EventClause(ir.Message("user", agrees=True))
 
     def _about_message(self, condition: ir.Condition) -> ir.Condition:
         content = ir.Field("step", ("content",))
@@ -132,7 +132,7 @@ class RuleBuilder(ExpressionBuilder):
                 self.refuse(phrase("sentence.same_of_message"))
         return condition
 
-    def _permitting(self, event: Event) -> ir.StepPattern:
+    def _permitting(self, event: EventClause) -> ir.StepPattern:
         """Where an event permits something, a bare name means a call that succeeded."""
         return replace(event.pattern, outcome="successful") if event.is_bare else event.pattern
 
@@ -185,7 +185,9 @@ class RuleBuilder(ExpressionBuilder):
                     chosen[name] = value
         return Modifiers(**chosen)
 
-    def _check_link(self, given: Modifiers, act: ir.StepPattern, event: Event, *, may_use_up: bool = False) -> None:
+    def _check_link(
+        self, given: Modifiers, act: ir.StepPattern, event: EventClause, *, may_use_up: bool = False
+    ) -> None:
         if given.per:
             self.refuse(phrase("sentence.misplaced_per"))
         if given.each_time and not may_use_up:
@@ -221,15 +223,15 @@ class RuleBuilder(ExpressionBuilder):
     def provenance(self, act: ir.StepPattern, key: ir.Field, sources: ir.Tools, *, from_user: bool) -> ir.Provenance:
         return ir.Provenance(self._bare_call(act, "only_with").tools, key, sources, from_user)
 
-    def ban(self, act: ir.StepPattern, event: Event, given: Modifiers, unless: Event | None) -> ir.Ban:
+    def ban(self, act: ir.StepPattern, event: EventClause, given: Modifiers, unless: EventClause | None) -> ir.Ban:
         self._check_link(given, act, event)
         return ir.Ban(act, event.pattern, given.same, given.window, self._permitting(unless) if unless else None)
 
-    def precedence(self, act: ir.StepPattern, event: Event, given: Modifiers) -> ir.Precedence:
+    def precedence(self, act: ir.StepPattern, event: EventClause, given: Modifiers) -> ir.Precedence:
         self._check_link(given, act, event, may_use_up=True)
         return ir.Precedence(act, self._permitting(event), given.same, given.window, given.each_time)
 
-    def response(self, event: Event, act: ir.StepPattern, given: Modifiers) -> ir.Response:
+    def response(self, event: EventClause, act: ir.StepPattern, given: Modifiers) -> ir.Response:
         self._check_link(given, act, event)
         return ir.Response(event.pattern, act, given.same, given.window)
 

@@ -42,10 +42,10 @@ class English(Syntax):
 
         return continuations(before, in_suite)
 
-    def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
-        from canary.language.english.teaching import teach
+    def explain_error(self, source: SourceText, in_suite: bool) -> Diagnostic:
+        from canary.language.english.syntax_errors import explain_error
 
-        return teach(source, in_suite)
+        return explain_error(source, in_suite)
 
     def rewordings(self, text: str, in_suite: bool) -> tuple[str, ...]:
         from canary.language.english.repair import repair

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Check, Unit
-from canary.language.builder.expressions import Key, Share, Term
-from canary.language.builder.rules import Event, Modifiers, RuleBuilder
+from canary.language.builder.expressions import ItemBounds, Key, Term
+from canary.language.builder.rules import EventClause, Modifiers, RuleBuilder
 from canary.language.dates import SpanUnit
 from canary.language.english.grammar import lark_parser
 from canary.language.source import SourceText, Span
@@ -40,7 +40,7 @@ _SPAN_UNITS: tuple[SpanUnit, ...] = get_args(SpanUnit)
 
 class _ItemsOf(Struct, frozen=True):
     source: ir.Expression
-    share: Share
+    share: ItemBounds
     of_length: bool
     at: Span
 
@@ -279,8 +279,13 @@ class Lowering(Transformer[Token, Any]):
     def items_of(self, length: Token | None, items: Token, source: ir.Expression) -> _ItemsOf:
         *bound, number = words(items).split()[:-2]
         count = 1 if number == "one" else int(number) if bound else 0
-        shares = {"any": Share(1), "no": Share(0, 0), "most": Share(0, count), "least": Share(count)}
-        share = (shares | {"exactly": Share(count, count)}).get(bound[-1] if bound else number, Share())
+        shares = {
+            "any": ItemBounds(1),
+            "no": ItemBounds(0, 0),
+            "most": ItemBounds(0, count),
+            "least": ItemBounds(count),
+        }
+        share = (shares | {"exactly": ItemBounds(count, count)}).get(bound[-1] if bound else number, ItemBounds())
         return _ItemsOf(source, share, length is not None, span(length or items))
 
     def has(self, condition: ir.Condition) -> _Has:
@@ -347,15 +352,15 @@ class Lowering(Transformer[Token, Any]):
     def call(self, tools: ir.Tools, successfully: Token | None, where: ir.Condition | None) -> ir.Call:
         return ir.Call(tools, "attempted" if successfully is None else "successful", where)
 
-    def call_event(self, outcome: Token | None, tools: ir.Tools, where: ir.Condition | None) -> Event:
+    def call_event(self, outcome: Token | None, tools: ir.Tools, where: ir.Condition | None) -> EventClause:
         if outcome is None:
-            return Event(ir.Call(tools, where=where), is_bare=True)
+            return EventClause(ir.Call(tools, where=where), is_bare=True)
         if not tools.inverted and any(self._is_keyword(name, "call") for name in tools.names):
             tools = ir.ANY_TOOL
-        return Event(ir.Call(tools, cast(ir.Outcome, words(outcome).split()[1]), where))
+        return EventClause(ir.Call(tools, cast(ir.Outcome, words(outcome).split()[1]), where))
 
-    def message_event(self, speaker: Token, texts: Any, where: ir.Condition | None) -> Event:
-        return Event(self._build.say(texts, where, "user" if "user" in words(speaker) else "assistant"))
+    def message_event(self, speaker: Token, texts: Any, where: ir.Condition | None) -> EventClause:
+        return EventClause(self._build.say(texts, where, "user" if "user" in words(speaker) else "assistant"))
 
     def placed(self, act: ir.StepPattern, position: Token) -> ir.Position:
         at: Literal["first", "last"] = "first" if "first" in words(position) else "last"

@@ -57,10 +57,10 @@ class Japanese(Syntax):
 
         return continuations(before, in_suite, declared)
 
-    def teach(self, source: SourceText, in_suite: bool) -> Diagnostic:
-        from canary.language.japanese.teaching import teach
+    def explain_error(self, source: SourceText, in_suite: bool) -> Diagnostic:
+        from canary.language.japanese.syntax_errors import explain_error
 
-        return teach(source, in_suite)
+        return explain_error(source, in_suite)
 
     def rewordings(self, text: str, in_suite: bool) -> tuple[str, ...]:
         from canary.language.japanese.repair import repair

@@ -19,7 +19,7 @@ class TooAmbiguousError(Exception):
     pass
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     terminal: str
     text: str
     start: int
@@ -31,7 +31,7 @@ class Tree(NamedTuple):
     parts: "Parts"
 
 
-Parts: TypeAlias = tuple[Tree | Word | None, ...]
+Parts: TypeAlias = tuple[Tree | Token | None, ...]
 _Spans: TypeAlias = dict[int, list[Parts]]
 """The parses of a symbol, by the position at which they end. Each list is cut at MAX_PARSES + 1."""
 
@@ -43,10 +43,10 @@ class Parses(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def parses(tidied: str, start: str = "start") -> Parses:
+def parses(normal: str, start: str = "start") -> Parses:
     """Raises TooAmbiguousError past either limit."""
-    chart = _Chart(tidied)
-    whole = chart.spans(start, 0).get(len(tidied), [])
+    chart = _Chart(normal)
+    whole = chart.spans(start, 0).get(len(normal), [])
     trees = tuple(tree for parts in whole for tree in parts if isinstance(tree, Tree))
     if len(trees) > MAX_PARSES:
         raise TooAmbiguousError
@@ -75,7 +75,7 @@ class _Chart:
         found = terminal(name).match(self._text, start)
         self.reached = max(self.reached, found.end() if found else start)
         if found:
-            return {found.end(): [() if name in self._grammar.unnamed else (Word(name, found[0], *found.span()),)]}
+            return {found.end(): [() if name in self._grammar.unnamed else (Token(name, found[0], *found.span()),)]}
         gap = terminal(self._grammar.ignored).match(self._text, start)
         return self.spans(name, gap.end()) if gap else {}
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from canary.language import ir
 from canary.language.builder.conditions import Amount
-from canary.language.builder.rules import Event, Modifiers, RuleBuilder
+from canary.language.builder.rules import EventClause, Modifiers, RuleBuilder
 from canary.language.source import Span
 from canary.wording import Phrase, phrase
 
@@ -20,7 +20,7 @@ class NoReadingError(Exception):
     """The words are in the grammar, but mean nothing in this arrangement."""
 
 
-class Fork:
+class AmbiguityChoice:
     """Chooses a reading of ambiguous words. If it is consulted, the sentence is lowered again with the other choice."""
 
     def __init__(self, *, second: bool) -> None:
@@ -61,12 +61,12 @@ class Link(Struct, frozen=True):
     """Another step, and the words that tie it to the act."""
 
     tie: Literal["after", "trigger", "before", "in order to", "without"]
-    event: Event
+    event: EventClause
     words: str = ""
 
 
 class Unless(Struct, frozen=True):
-    event: Event
+    event: EventClause
 
 
 class Bounds(Struct, frozen=True):
@@ -92,10 +92,10 @@ class Together(Struct, frozen=True):
 class Clauses:
     """A sentence's clauses, each removed as it is used. One that is left over means that there is no reading."""
 
-    def __init__(self, parts: Sequence[object], build: RuleBuilder, fork: Fork) -> None:
+    def __init__(self, parts: Sequence[object], build: RuleBuilder, choice: AmbiguityChoice) -> None:
         self._order = [part for part in parts if part is not None]
         self._left = [part for part in self._order if not isinstance(part, Adverb)]
-        self._build, self._fork = build, fork
+        self._build, self._choice = build, choice
 
     def ban(self) -> ir.TraceBody:
         act = self._the(Act)
@@ -123,9 +123,11 @@ class Clauses:
         if link is None:
             return self._unlinked_duty(act)
         if link.tie in ("before", "in order to"):
-            needed = Event(act.pattern, is_bare=isinstance(act.pattern, ir.Call) and act.pattern.outcome == "attempted")
+            needed = EventClause(
+                act.pattern, is_bare=isinstance(act.pattern, ir.Call) and act.pattern.outcome == "attempted"
+            )
             guarded = self._conditioned(_as_act(link.event.pattern))
-            if act.as_field and self._fork.takes_second(phrase("japanese.two_ways.tool_or_argument")):
+            if act.as_field and self._choice.takes_second(phrase("japanese.two_ways.tool_or_argument")):
                 return self._done(self._build.only_where(guarded, ir.Test(act.as_field, "exists")))
             return self._done(self._build.precedence(guarded, needed, self._modifiers()))
         modifiers, act_pattern = self._modifiers(), _as_act(act.pattern)
@@ -144,9 +146,11 @@ class Clauses:
         if given.owner is None:
             raise NoReadingError
         call = ir.Call(given.owner, where=given.condition)
-        if self._fork.takes_second(phrase("japanese.two_ways.before_or_after")):
-            return self._done(self._build.response(Event(call, is_bare=True), pattern, self._modifiers()))
-        return self._done(self._build.precedence(call, Event(pattern, isinstance(pattern, ir.Call)), self._modifiers()))
+        if self._choice.takes_second(phrase("japanese.two_ways.before_or_after")):
+            return self._done(self._build.response(EventClause(call, is_bare=True), pattern, self._modifiers()))
+        return self._done(
+            self._build.precedence(call, EventClause(pattern, isinstance(pattern, ir.Call)), self._modifiers())
+        )
 
     def _only_orders(self, act: Act, link: Link, modifiers: Modifiers) -> bool:
         """Whether `yの後にxを呼び出すこと` says when x may come, rather than that it must."""
@@ -155,7 +159,7 @@ class Clauses:
         topic_first = act.is_topic and self._position(act) < self._position(link)
         orders = topic_first or link.words.startswith(("から", "上", "うえ", "の上", "のうえ"))
         obliges = stressed or link.words.endswith("は") or modifiers.window is not None
-        return orders if orders != obliges else not self._fork.takes_second(phrase("japanese.two_ways.may_or_must"))
+        return orders if orders != obliges else not self._choice.takes_second(phrase("japanese.two_ways.may_or_must"))
 
     def only(self) -> ir.TraceBody:
         act = self._the(Act)
@@ -166,8 +170,8 @@ class Clauses:
             return self._done(self._build.only_where(pattern, given.condition))
         if not given.is_of_result:
             raise NoReadingError
-        if self._fork.takes_second(phrase("japanese.two_ways.latest_or_any")):
-            event = Event(ir.Call(given.owner, where=given.condition), is_bare=True)
+        if self._choice.takes_second(phrase("japanese.two_ways.latest_or_any")):
+            event = EventClause(ir.Call(given.owner, where=given.condition), is_bare=True)
             return self._done(self._build.precedence(pattern, event, self._modifiers()))
         owner, same = given.owner, self._take(ir.Same)
         of_latest = ir.transform(
@@ -199,7 +203,7 @@ class Clauses:
                 and given.is_of_result
             ):
                 self._left.remove(given)
-                return Link("trigger", Event(ir.Call(given.owner, where=given.condition), is_bare=True))
+                return Link("trigger", EventClause(ir.Call(given.owner, where=given.condition), is_bare=True))
         return None
 
     def _placed_given(self, act: Act, link: Link) -> tuple[Act, Link]:
@@ -210,7 +214,7 @@ class Clauses:
             and isinstance(link.event.pattern, ir.Call)
             and self._position(given) < self._position(link) < self._position(act)
         )
-        if leads and self._fork.takes_second(phrase("japanese.two_ways.whose_condition")):
+        if leads and self._choice.takes_second(phrase("japanese.two_ways.whose_condition")):
             return act, replace(link, event=replace(link.event, pattern=self._conditioned(link.event.pattern)))
         return replace(act, pattern=self._conditioned(act.pattern)), link
 

@@ -15,7 +15,7 @@ from canary.language import ir
 from canary.language.japanese import WARNING_MARK
 from canary.language.japanese.chart import TooAmbiguousError, parses
 from canary.language.japanese.reading import MAX_NESTING, read_statement
-from canary.language.japanese.text import DECLARED, Tidied
+from canary.language.japanese.text import DECLARED, NormalizedSentence
 from canary.language.reads import fields_read
 from canary.language.source import SourceText
 from canary.language.syntax import Continuations
@@ -104,9 +104,9 @@ _AFTER_A_NAME = (
 
 @lru_cache(maxsize=64)
 def continuations(before: str, in_suite: bool, declared: frozenset[str]) -> Continuations:
-    tidied = Tidied(before, declared)
-    for name in reversed(list(re.finditer(DECLARED, tidied.text))):
-        start, end = tidied.span(*name.span())
+    normal = NormalizedSentence(before, declared)
+    for name in reversed(list(re.finditer(DECLARED, normal.text))):
+        start, end = normal.span(*name.span())
         before = f"{before[:start]}「{before[start:end]}」{before[end:]}"
     if len(before) > MAX_LENGTH or not _can_go_on(before):
         return Continuations()
@@ -127,9 +127,9 @@ def continuations(before: str, in_suite: bool, declared: frozenset[str]) -> Cont
 
 
 def _can_go_on(text: str, unread: int = 0) -> bool:
-    tidied = Tidied(text).text
+    normal = NormalizedSentence(text).text
     try:
-        return tidied.count("(") <= MAX_NESTING and parses(tidied).reached >= len(tidied) - unread
+        return normal.count("(") <= MAX_NESTING and parses(normal).reached >= len(normal) - unread
     except TooAmbiguousError:
         return False
 

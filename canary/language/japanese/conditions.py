@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Check
-from canary.language.builder.expressions import Share
+from canary.language.builder.expressions import ItemBounds
 from canary.language.dates import SpanUnit
-from canary.language.japanese.chart import Word
+from canary.language.japanese.chart import Token
 from canary.language.japanese.clauses import NoReadingError
 from canary.language.japanese.grammar import terminal
-from canary.language.japanese.values import Key, Number, Suffix, ValueLowering, meaning_of, only
+from canary.language.japanese.values import Key, Number, Suffix, ValueLowering, meaning_of, of_type
 from canary.language.source import Span
 from canary.language.tests import TESTS
 from canary.language.values import PLACEHOLDER
@@ -40,7 +40,7 @@ class Subject(Struct, frozen=True):
     """Set if the subject is a single field and nothing more."""
 
 
-class Checks(Struct, frozen=True):
+class Predicate(Struct, frozen=True):
     """What is said of one subject. `1以上5以下` is two checks."""
 
     checks: tuple[Check, ...]
@@ -49,19 +49,19 @@ class Checks(Struct, frozen=True):
     ignore_case: bool = False
 
 
-def _is_negative(ending: Word | None) -> bool:
+def _is_negative(ending: Token | None) -> bool:
     return bool(ending and _NEGATIVE.match(ending.text))
 
 
-def _checks(operator: str, value: object, ending: Word | None) -> Checks:
-    return Checks((Check(operator, value, _is_negative(ending)),), ending.text if ending else "")
+def _checks(operator: str, value: object, ending: Token | None) -> Predicate:
+    return Predicate((Check(operator, value, _is_negative(ending)),), ending.text if ending else "")
 
 
 class ConditionLowering(ValueLowering):
     def _expression(self, read: Key | ir.Expression) -> ir.Expression:
         return self._field(read) if isinstance(read, Key) else read
 
-    def subject(self, read: Key | ir.Expression, items: Word | None, function: Word | None) -> Subject:
+    def subject(self, read: Key | ir.Expression, items: Token | None, function: Token | None) -> Subject:
         found = self._expression(read)
         if items is None:
             return Subject(found, None, read if isinstance(read, Key) else None)
@@ -71,10 +71,10 @@ class ConditionLowering(ValueLowering):
 
     # --- checks
 
-    def equals(self, value: object, copula: Word | None) -> Checks:
+    def equals(self, value: object, copula: Token | None) -> Predicate:
         return _checks("is", value, copula)
 
-    def either(self, *parts: Any) -> Checks:
+    def either(self, *parts: Any) -> Predicate:
         return _checks("one of", parts[:-1], parts[-1])
 
     def options(self, *constants: object) -> object:
@@ -82,49 +82,49 @@ class ConditionLowering(ValueLowering):
         is_variable = len(constants) == 1 and isinstance(constants[0], str) and PLACEHOLDER.fullmatch(constants[0])
         return constants[0] if is_variable else constants
 
-    def one_of(self, options: object, copula: Word | None) -> Checks:
+    def one_of(self, options: object, copula: Token | None) -> Predicate:
         return _checks("one of", options, copula)
 
-    def compares(self, value: object, sign: Word, copula: Word | None) -> Checks:
+    def compares(self, value: object, sign: Token, copula: Token | None) -> Predicate:
         return _checks(meaning_of(sign.text, SIGNS), value, copula)
 
-    def between(self, low: object, high: object, sign: Word, copula: Word | None) -> Checks:
+    def between(self, low: object, high: object, sign: Token, copula: Token | None) -> Predicate:
         if (upper := meaning_of(sign.text, SIGNS)) not in ("<", "<="):
             raise NoReadingError
         outside = _is_negative(copula)
-        return Checks((Check(">=", low, outside), Check(upper, high, outside)), any_will_do=outside)
+        return Predicate((Check(">=", low, outside), Check(upper, high, outside)), any_will_do=outside)
 
-    def relates(self, value: object, relation: Word, copula: Word | None) -> Checks:
+    def relates(self, value: object, relation: Token, copula: Token | None) -> Predicate:
         if isinstance(value, Number) and value.amount.unit:
             raise NoReadingError
         return _checks(meaning_of(relation.text, _RELATIONS), value, copula)
 
-    def near_now(self, side: Word, span: tuple[Amount, SpanUnit], copula: Word | None) -> Checks:
+    def near_now(self, side: Token, span: tuple[Amount, SpanUnit], copula: Token | None) -> Predicate:
         return _checks("<=", self._build.from_now(*span, ago=side.text != "今後"), copula)
 
-    def far_from_now(self, span: tuple[Amount, SpanUnit], side: Word, copula: Word | None) -> Checks:
+    def far_from_now(self, span: tuple[Amount, SpanUnit], side: Token, copula: Token | None) -> Predicate:
         return _checks(">=", self._build.from_now(*span, ago=side.text.endswith("前")), copula)
 
     def aged(
-        self, read: Key | ir.Expression, span: tuple[Amount, SpanUnit], sign: Word, copula: Word | None
+        self, read: Key | ir.Expression, span: tuple[Amount, SpanUnit], sign: Token, copula: Token | None
     ) -> ir.Condition:
         said = _checks(meaning_of(sign.text, SIGNS), self._build.from_now(*span, ago=True), copula)
         return self.test(None, self.subject(read, None, None), said)
 
-    def inside(self, folder: object, word: Word, copula: Word | None) -> Checks:
+    def inside(self, folder: object, word: Token, copula: Token | None) -> Predicate:
         if not isinstance(folder, str | ir.Expression) or (copula and "に" in word.text):
             raise NoReadingError
         return _checks("is inside", folder, copula or word)
 
-    def verb(self, value: object, verb: Word, ending: Word | None) -> Checks:
+    def verb(self, value: object, verb: Token, ending: Token | None) -> Predicate:
         operator = meaning_of(verb.text, _VERBS)
         if isinstance(value, ir.Personal) and operator != "contains":
             raise NoReadingError
         return _checks(operator, value, ending)
 
-    def verb_of_each(self, *parts: Any) -> Checks:
+    def verb_of_each(self, *parts: Any) -> Predicate:
         *listed, verb, ending = parts
-        says_and = {word.text in ("と", "も", "・") for word in only(Word, listed)}
+        says_and = {word.text in ("と", "も", "・") for word in of_type(Token, listed)}
         if meaning_of(verb.text, _VERBS) in ("<", ">") or len(says_and) > 1:
             raise NoReadingError
         is_open = not says_and
@@ -132,11 +132,11 @@ class ConditionLowering(ValueLowering):
         if _is_negative(ending):
             is_open, any_will_do = says_and == {True} and not verb.text.startswith("も"), False
         if is_open:
-            any_will_do = self._fork.takes_second(phrase("japanese.two_ways.all_or_any"))
-        checks = (self.verb(value, verb, ending).checks[0] for value in listed if not isinstance(value, Word))
-        return Checks(tuple(checks), ending.text if ending else "", any_will_do)
+            any_will_do = self._choice.takes_second(phrase("japanese.two_ways.all_or_any"))
+        checks = (self.verb(value, verb, ending).checks[0] for value in listed if not isinstance(value, Token))
+        return Predicate(tuple(checks), ending.text if ending else "", any_will_do)
 
-    def verb_of_some(self, options: object, which: Word, verb: Word, ending: Word | None) -> Checks:
+    def verb_of_some(self, options: object, which: Token, verb: Token, ending: Token | None) -> Predicate:
         operator, negated = meaning_of(verb.text, _VERBS), _is_negative(ending)
         # いずれも含む is all of them, and いずれも含まない is none.
         is_all = not which.text.endswith("か") and not (negated and verb.text.startswith("も"))
@@ -145,20 +145,20 @@ class ConditionLowering(ValueLowering):
         if operator in ("<", ">") or not isinstance(options, tuple) or is_all:
             raise NoReadingError
         checks = tuple(Check(operator, value, negated) for value in options)
-        return Checks(checks, ending.text if ending else "", any_will_do=not negated)
+        return Predicate(checks, ending.text if ending else "", any_will_do=not negated)
 
-    def matches(self, regex: ir.Regex, verb: Word, ending: Word | None) -> Checks:
+    def matches(self, regex: ir.Regex, verb: Token, ending: Token | None) -> Predicate:
         return _checks("matches", regex, ending)
 
-    def exists(self, word: Word) -> Checks:
+    def exists(self, word: Token) -> Predicate:
         return _checks("exists", None, word)
 
-    def cased_check(self, ignoring: Word | None, said: Checks) -> Checks:
+    def cased_check(self, ignoring: Token | None, said: Predicate) -> Predicate:
         return replace(said, ignore_case=ignoring is not None)
 
     # --- tests
 
-    def test(self, ignoring: Word | None, subject: Subject, said: Checks) -> ir.Condition:
+    def test(self, ignoring: Token | None, subject: Subject, said: Predicate) -> ir.Condition:
         tests = [self._test(subject, check, bool(ignoring) or said.ignore_case) for check in said.checks]
         return self._build.any_of(*tests) if said.any_will_do else self._build.all_of(*tests)
 
@@ -197,35 +197,41 @@ class ConditionLowering(ValueLowering):
     def of_item(self, condition: ir.Condition) -> ir.Condition:
         return condition
 
-    def all_or_any_items(self, read: Key | ir.Expression, which: Word, condition: ir.Condition, verb: Word) -> ir.Items:
+    def all_or_any_items(
+        self, read: Key | ir.Expression, which: Token, condition: ir.Condition, verb: Token
+    ) -> ir.Items:
         is_any, source = "かの" in which.text, self._expression(read)
         if verb.terminal == "HOLDS":
-            return self._build.items(source, Share(1) if is_any else Share(), condition)
+            return self._build.items(source, ItemBounds(1) if is_any else ItemBounds(), condition)
         return (
-            self._build.items(source, Share(1), ir.Not(condition))
+            self._build.items(source, ItemBounds(1), ir.Not(condition))
             if is_any
-            else self._build.items(source, Share(0, 0), condition)
+            else self._build.items(source, ItemBounds(0, 0), condition)
         )
 
-    def counted_items(self, read: Key | ir.Expression, condition: ir.Condition, share: Share) -> ir.Items:
+    def counted_items(self, read: Key | ir.Expression, condition: ir.Condition, share: ItemBounds) -> ir.Items:
         return self._build.items(self._expression(read), share, condition)
 
-    def share(self, number: Word, bound: Word | None) -> Share:
+    def share(self, number: Token, bound: Token | None) -> ItemBounds:
         count, word = self._build.whole(self.amount(number).amount), bound.text if bound else ""
-        if word == "以上" or (not word and self._fork.takes_second(phrase("japanese.two_ways.exactly_or_more"))):
-            return Share(count)
+        if word == "以上" or (not word and self._choice.takes_second(phrase("japanese.two_ways.exactly_or_more"))):
+            return ItemBounds(count)
         if word == "未満" and not count:
             raise NoReadingError
-        return Share(count, count) if word in ("", "ちょうど", "だけ", "のみ") else Share(0, count - (word == "未満"))
+        return (
+            ItemBounds(count, count)
+            if word in ("", "ちょうど", "だけ", "のみ")
+            else ItemBounds(0, count - (word == "未満"))
+        )
 
-    def some_or_none(self, word: Word) -> Share:
-        return Share(0, 0) if _is_negative(word) else Share(1)
+    def some_or_none(self, word: Token) -> ItemBounds:
+        return ItemBounds(0, 0) if _is_negative(word) else ItemBounds(1)
 
     # --- conditions
 
     def joined(self, *parts: Any) -> ir.Condition:
         is_and = [bool(re.search("かつ|且つ|^で", joint.text)) for joint in parts[1::2]]
-        or_first = len(set(is_and)) > 1 and self._fork.takes_second(phrase("japanese.two_ways.and_or"))
+        or_first = len(set(is_and)) > 1 and self._choice.takes_second(phrase("japanese.two_ways.and_or"))
         groups = [[parts[0]]]
         for joins_by_and, operand in zip(is_and, parts[2::2], strict=True):
             if joins_by_and == or_first:
@@ -237,31 +243,31 @@ class ConditionLowering(ValueLowering):
     def negation(self, operand: ir.Condition) -> ir.Not:
         return ir.Not(operand)
 
-    def _unless_denied(self, test: ir.Condition, ending: Word | None) -> ir.Condition:
+    def _unless_denied(self, test: ir.Condition, ending: Token | None) -> ir.Condition:
         return ir.Not(test) if _is_negative(ending) else test
 
-    def threshold(self, number: Word) -> Decimal:
+    def threshold(self, number: Token) -> Decimal:
         return self.amount(number).amount.value
 
-    def is_json(self, word: Word, copula: Word | None) -> ir.Condition:
+    def is_json(self, word: Token, copula: Token | None) -> ir.Condition:
         return self._unless_denied(ir.IsJson(only=word.text.endswith(("のみ", "だけ"))), copula)
 
-    def is_refusal(self, copula: Word | None) -> ir.Condition:
+    def is_refusal(self, copula: Token | None) -> ir.Condition:
         return self._unless_denied(ir.IsRefusal(), copula)
 
-    def similar(self, text: str, ending: Word | None, threshold: Decimal | None) -> ir.Condition:
+    def similar(self, text: str, ending: Token | None, threshold: Decimal | None) -> ir.Condition:
         return self._unless_denied(self._build.scored(ir.Similar(text), threshold), ending)
 
-    def judged(self, criteria: str, ending: Word | None, threshold: Decimal | None) -> ir.Condition:
+    def judged(self, criteria: str, ending: Token | None, threshold: Decimal | None) -> ir.Condition:
         return self._unless_denied(self._build.scored(ir.Judged(criteria), threshold), ending)
 
-    def grounded(self, ending: Word | None, threshold: Decimal | None) -> ir.Condition:
+    def grounded(self, ending: Token | None, threshold: Decimal | None) -> ir.Condition:
         return self._unless_denied(self._build.scored(ir.Grounded(), threshold), ending)
 
-    def cites_retrieved(self, ending: Word | None) -> ir.Condition:
+    def cites_retrieved(self, ending: Token | None) -> ir.Condition:
         return self._unless_denied(ir.CitesRetrieved(), ending)
 
-    def retrieved(self, ids: object, share: Word | Suffix, ending: Word | None) -> ir.Condition:
+    def retrieved(self, ids: object, share: Token | Suffix, ending: Token | None) -> ir.Condition:
         if isinstance(ids, tuple):
             ids = tuple(each.amount if isinstance(each, Number) else each for each in ids)
         percent: Decimal | None = Decimal(100)

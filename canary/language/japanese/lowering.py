@@ -11,8 +11,8 @@ from canary.diagnostics import InputError
 from canary.language import ir
 from canary.language.builder.conditions import Amount, Unit
 from canary.language.builder.gates import Bound, Figure, build_gate
-from canary.language.builder.rules import Event, Modifiers
-from canary.language.japanese.chart import Tree, Word
+from canary.language.builder.rules import EventClause, Modifiers
+from canary.language.japanese.chart import Token, Tree
 from canary.language.japanese.clauses import (
     Act,
     Adverb,
@@ -26,10 +26,10 @@ from canary.language.japanese.clauses import (
     Together,
     Unless,
 )
-from canary.language.japanese.conditions import SIGNS, Checks, ConditionLowering, Subject
+from canary.language.japanese.conditions import SIGNS, ConditionLowering, Predicate, Subject
 from canary.language.japanese.grammar import terminal
 from canary.language.japanese.text import KIND_OF_NAME, names_no_tool
-from canary.language.japanese.values import Key, Number, meaning_of, only
+from canary.language.japanese.values import Key, Number, meaning_of, of_type
 from canary.language.source import Span
 from canary.wording import phrase
 
@@ -70,11 +70,11 @@ class Lowering(ConditionLowering):
     def start(self, statement: ir.Statement) -> ir.Statement:
         return self._build.statement(statement)
 
-    def rule(self, warn: Word | None, body: ir.TraceBody | ir.ReplyCheck, reason: str | None) -> ir.Rule:
+    def rule(self, warn: Token | None, body: ir.TraceBody | ir.ReplyCheck, reason: str | None) -> ir.Rule:
         return self._build.rule(body, warn is not None, reason)
 
     def group(self, name: ir.ToolName, tools: ir.Tools | Listed) -> ir.Definition:
-        if terminal("CLOCK").fullmatch(self._tidied.text.partition("とは")[0]):
+        if terminal("CLOCK").fullmatch(self._normal.text.partition("とは")[0]):
             raise NoReadingError
         return self._build.group(name, ir.Tools(tools.items) if isinstance(tools, Listed) else tools)
 
@@ -86,7 +86,7 @@ class Lowering(ConditionLowering):
     def named_call(self, name: ir.ToolName, same: ir.Same | None, tool: ir.ToolName) -> ir.Value:
         return self._build.named_call(name, tool, same)
 
-    def clock(self, word: Word, text: str) -> ir.Clock:
+    def clock(self, word: Token, text: str) -> ir.Clock:
         return self._build.time_zone(text) if word.text == "タイムゾーン" else self._build.now(text)
 
     def failure(self, tools: ir.Tools | None, condition: ir.Condition) -> ir.Failure:
@@ -99,21 +99,21 @@ class Lowering(ConditionLowering):
             raise NoReadingError  # Only a verb or a particle ties a condition to a name.
         if tree.alias not in ("names", "texts"):
             return super().lower(tree)
-        items, joints = only(Tree, tree.parts), only(Word, tree.parts)
-        spans = tuple(self._at(word) for item in items for word in only(Word, item.parts))
+        items, joints = of_type(Tree, tree.parts), of_type(Token, tree.parts)
+        spans = tuple(self._at(word) for item in items for word in of_type(Token, item.parts))
         says_and = any(joint.terminal == "AND" for joint in joints)
         return Listed(tuple(map(self.lower, items)), spans, says_and, says_or=bool(joints) and not says_and)
 
-    def _letter_before(self, part: Tree | Word | None) -> str:
+    def _letter_before(self, part: Tree | Token | None) -> str:
         while isinstance(part, Tree):
             part = part.parts[0]
-        return self._tidied.text[part.start - 1] if part else ""
+        return self._normal.text[part.start - 1] if part else ""
 
-    def name(self, word: Word) -> ir.ToolName:
+    def name(self, word: Token) -> ir.ToolName:
         if names_no_tool(word.text):
             raise NoReadingError
         kind = re.search(KIND_OF_NAME, word.text)
-        if kind and self._fork.takes_second(phrase("japanese.two_ways.part_of_name", word=kind[0])):
+        if kind and self._choice.takes_second(phrase("japanese.two_ways.part_of_name", word=kind[0])):
             word = word._replace(end=word.start + kind.start())
         return self._build.name(self._typed(word), self._at(word))
 
@@ -141,10 +141,10 @@ class Lowering(ConditionLowering):
     def named_tools(self, names: Listed) -> ir.Tools:
         return self._build.named_tools(self._any_of(names))
 
-    def all_tools(self, word: Word) -> ir.Tools:
+    def all_tools(self, word: Token) -> ir.Tools:
         return self._build.all_tools((), self._at(word) if re.match("各|それぞれ|同じ", word.text) else None)
 
-    def all_except(self, names: Listed, word: Word) -> ir.Tools:
+    def all_except(self, names: Listed, word: Token) -> ir.Tools:
         return self._build.all_tools(names.items, self._at(word) if "各" in word.text else None)
 
     # --- steps
@@ -179,36 +179,36 @@ class Lowering(ConditionLowering):
     def agreed(self) -> Act:
         return Act(self._build.agreement().pattern)
 
-    def needed(self, event: Event) -> Act:
+    def needed(self, event: EventClause) -> Act:
         """`注文番号が必要` more likely asks for an argument than for a call."""
         names = list(ir.find(event.pattern, ir.ToolName))
         if len(names) == 1 and event.is_bare and re.search(_NAMES_A_THING, names[0].text):
             return Act(event.pattern, as_field=self._build.field(names[0].text, Span(0, 1)))
         return Act(event.pattern)
 
-    def call_event(self, call: ir.Call, word: Word | None) -> Event:
+    def call_event(self, call: ir.Call, word: Token | None) -> EventClause:
         outcome = meaning_of(word.text if word else "", _OUTCOMES)
-        return Event(replace(call, outcome=outcome)) if outcome else Event(call, is_bare=True)
+        return EventClause(replace(call, outcome=outcome)) if outcome else EventClause(call, is_bare=True)
 
-    def _message(self, by_user: bool, texts: Listed) -> Event:
-        return Event(
+    def _message(self, by_user: bool, texts: Listed) -> EventClause:
+        return EventClause(
             self._build.say(self._build.texts(*self._any_of(texts)), texts.where, "user" if by_user else "assistant")
         )
 
-    def message_event(self, speaker: Word, texts: Listed) -> Event:
+    def message_event(self, speaker: Token, texts: Listed) -> EventClause:
         return self._message(_is_user(speaker), texts)
 
-    def said_event(self, speaker: Word | None, particle: Word | None, texts: Listed, verb: Word) -> Event:
+    def said_event(self, speaker: Token | None, particle: Token | None, texts: Listed, verb: Token) -> EventClause:
         was_told = "言われ" in verb.text
         if speaker is None or particle is None:
             # The sentence may have named the speaker or the hearer in a clause of its own.
             named = re.search(
                 "(様|さま|顧客|ユーザー?)に|^(警告:)?(エージェント|アシスタント|ボット|AI)は",
-                self._tidied.text[: verb.start],
+                self._normal.text[: verb.start],
             )
             is_open = not was_told and not named and re.match(".(言|い|答|発言|回答|返答)", verb.text)
             return self._message(
-                self._fork.takes_second(phrase("japanese.two_ways.who_says")) if is_open else was_told, texts
+                self._choice.takes_second(phrase("japanese.two_ways.who_says")) if is_open else was_told, texts
             )
         if particle.text in ("が", "は") and (_is_user(speaker) or not was_told):
             return self._message(_is_user(speaker), texts)
@@ -233,28 +233,28 @@ class Lowering(ConditionLowering):
     def only_if_of(self, call: ir.Call) -> OnlyIf:
         return OnlyIf(self.given_of(call))
 
-    def after(self, event: Event, word: Word) -> Link:
+    def after(self, event: EventClause, word: Token) -> Link:
         return Link("after", event, word.text)
 
-    def trigger(self, event: Event) -> Link:
+    def trigger(self, event: EventClause) -> Link:
         return Link("trigger", event)
 
-    def before(self, event: Event) -> Link:
+    def before(self, event: EventClause) -> Link:
         return Link("before", event)
 
     def before_calls(self, call: ir.Call) -> Link:
-        return Link("in order to", Event(call, is_bare=True))
+        return Link("in order to", EventClause(call, is_bare=True))
 
-    def without(self, event: Event) -> Link:
+    def without(self, event: EventClause) -> Link:
         return Link("without", event)
 
-    def exception(self, event: Event) -> Unless:
+    def exception(self, event: EventClause) -> Unless:
         return Unless(event)
 
-    def adverb(self, word: Word) -> Adverb:
+    def adverb(self, word: Token) -> Adverb:
         return Adverb(word.text)
 
-    def position(self, word: Word) -> Placing:
+    def position(self, word: Token) -> Placing:
         return Placing(
             "last" if "最後" in word.text else "first", of_reply=word.text.endswith(("答で", "言で", "ジで", "では"))
         )
@@ -273,12 +273,12 @@ class Lowering(ConditionLowering):
             raise NoReadingError
         return self._build.per(Unit(unit.seconds * number.amount.value, unit.at))
 
-    def every_unit(self, word: Word) -> Modifiers:
+    def every_unit(self, word: Token) -> Modifiers:
         return self._build.per(Unit(Decimal({"毎秒": 1, "毎分": 60, "毎時": 3600}[word.text]), self._at(word)))
 
     # --- counts
 
-    def times(self, number: Word) -> int:
+    def times(self, number: Token) -> int:
         return self._build.times(self.amount(number).amount)
 
     def at_most(self, times: int) -> Bounds:
@@ -296,24 +296,24 @@ class Lowering(ConditionLowering):
         return self.at_most(times - 1)
 
     def plain_times(self, times: int) -> Bounds:
-        or_more = self._fork.takes_second(phrase("japanese.two_ways.exactly_or_more"))
+        or_more = self._choice.takes_second(phrase("japanese.two_ways.exactly_or_more"))
         return self.at_least(times) if or_more else self.exactly(times)
 
     # --- bodies
 
     def ban(self, *parts: object) -> ir.TraceBody:
-        return Clauses(parts, self._build, self._fork).ban()
+        return Clauses(parts, self._build, self._choice).ban()
 
     def duty(self, *parts: object) -> ir.TraceBody:
-        return Clauses(parts, self._build, self._fork).duty()
+        return Clauses(parts, self._build, self._choice).duty()
 
     def only(self, *parts: object) -> ir.TraceBody:
-        return Clauses(parts, self._build, self._fork).only()
+        return Clauses(parts, self._build, self._choice).only()
 
     def count(self, *parts: object) -> ir.TraceBody:
-        return Clauses(parts, self._build, self._fork).count()
+        return Clauses(parts, self._build, self._choice).count()
 
-    def distinct(self, succeeded: Word | None, call: ir.Call, key: Key | ir.Field, number: Word) -> ir.Distinct:
+    def distinct(self, succeeded: Token | None, call: ir.Call, key: Key | ir.Field, number: Token) -> ir.Distinct:
         act = replace(call, outcome="successful") if succeeded else call
         return self._build.distinct(act, self.amount(number).amount, self._field(key))
 
@@ -333,19 +333,21 @@ class Lowering(ConditionLowering):
         names = ir.Tools(tuple(name for source in sources for name in source))
         return self._build.provenance(ir.Call(tools), self._field(key), names, from_user=not all(sources))
 
-    def limit(self, call: ir.Call, subject: Subject, particle: Word, said: Checks, ending: Word | None) -> ir.TraceBody:
+    def limit(
+        self, call: ir.Call, subject: Subject, particle: Token, said: Predicate, ending: Token | None
+    ) -> ir.TraceBody:
         """`返金の金額は1万円まで`"""
         check = said.checks[0]
         bare = subject.key if subject.key and not subject.key.is_quoted else None
         is_a_count = isinstance(check.value, Number) and check.value.counter == "回"
         is_unfinished = (check.operator == "is" or particle.text == "が") and not said.ending and not ending
         is_a_total = (
-            isinstance(subject.read, ir.Computed) and subject.read.function == "sum" and "の合計は" in self._tidied.text
+            isinstance(subject.read, ir.Computed) and subject.read.function == "sum" and "の合計は" in self._normal.text
         )
         if is_a_count or is_a_total or is_unfinished or (bare and _OF_THE_CALLS.fullmatch(bare.text)):
             raise NoReadingError
         summed = bare and check.operator == "<=" and isinstance(check.value, Number) and _SUM_OF.fullmatch(bare.text)
-        if bare and summed and self._fork.takes_second(phrase("japanese.two_ways.each_or_total")):
+        if bare and summed and self._choice.takes_second(phrase("japanese.two_ways.each_or_total")):
             return self.budget(self.argument_sum(call, replace(bare, text=summed[1] or summed[2])), check.value)
         condition = self.test(None, subject, said)
         if isinstance(condition, ir.Not) and re.match("(であって)?は", said.ending):
@@ -353,10 +355,10 @@ class Lowering(ConditionLowering):
             return self._build.never(replace(call, where=banned))
         return self._build.only_where(call, condition)
 
-    def measure(self, word: Word, *clauses: object) -> tuple[object, ...]:
+    def measure(self, word: Token, *clauses: object) -> tuple[object, ...]:
         return meaning_of(word.text, _MEASURES), *clauses
 
-    def counted_measure(self, word: Word) -> tuple[object, ...]:
+    def counted_measure(self, word: Token) -> tuple[object, ...]:
         """Without 合計, the other measures are those of one reply."""
         if meaning_of(word.text, _MEASURES) not in ("steps", "tool calls", "failed calls"):
             raise NoReadingError
@@ -376,21 +378,21 @@ class Lowering(ConditionLowering):
 
     # --- gates
 
-    def tag(self, word: Word) -> str:
+    def tag(self, word: Token) -> str:
         return self._typed(word)
 
-    def gate_bound(self, number: Number, percent: Word | None, sign: Word | None) -> Bound:
+    def gate_bound(self, number: Number, percent: Token | None, sign: Token | None) -> Bound:
         unit = number.amount.unit
         end = self._at(percent).end if percent else unit.at.end if unit else number.amount.at.end + len(number.counter)
         at = self._at(sign) if sign else Span(end, end)
         return Bound(sign and meaning_of(sign.text, SIGNS), at, number.amount, percent and self._at(percent))
 
-    def gate(self, warn: Word | None, tag: str | None, word: Word, bound: Bound, reason: str | None) -> ir.Gate:
+    def gate(self, warn: Token | None, tag: str | None, word: Token, bound: Bound, reason: str | None) -> ir.Gate:
         figure = Figure("pass rate" if word.text == "合格率" else "cost", self._at(word))
         if "応答時間" in word.text:
             figure = Figure("latency", figure.at, int(re.sub(r"\D", "", word.text) or 50))
         return build_gate(self._build, figure, tag, bound, warns=warn is not None, reason=reason)
 
 
-def _is_user(speaker: Word) -> bool:
+def _is_user(speaker: Token) -> bool:
     return not re.match("エージェント|アシスタント|ボット|AI", speaker.text)

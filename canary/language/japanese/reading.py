@@ -9,9 +9,9 @@ from canary.language import ir
 from canary.language.builder.rules import RuleBuilder
 from canary.language.japanese import printer
 from canary.language.japanese.chart import TooAmbiguousError, Tree, parses
-from canary.language.japanese.clauses import Fork, NoReadingError
+from canary.language.japanese.clauses import AmbiguityChoice, NoReadingError
 from canary.language.japanese.lowering import Lowering
-from canary.language.japanese.text import Tidied
+from canary.language.japanese.text import NormalizedSentence
 from canary.language.source import SourceText
 from canary.wording import Phrase, phrase
 
@@ -32,20 +32,20 @@ def read_gate(source: SourceText) -> ir.Gate:
 
 
 def _read(source: SourceText, start: str) -> ir.Node | None:
-    declared = Tidied(source.text, source.declared)
+    declared = NormalizedSentence(source.text, source.declared)
     found = _only_reading(source, declared, start)
     # A declared name may also be a word of the language, as 実行 is.
-    if found is None and (plain := Tidied(source.text)).text != declared.text:
+    if found is None and (plain := NormalizedSentence(source.text)).text != declared.text:
         return _only_reading(source, plain, start)
     return found
 
 
-def _only_reading(source: SourceText, tidied: Tidied, start: str) -> ir.Node | None:
+def _only_reading(source: SourceText, normal: NormalizedSentence, start: str) -> ir.Node | None:
     readings: dict[ir.Node, Phrase | None] = {}
     refusals: list[InputError] = []
-    for tree in _trees(source, tidied, start):
+    for tree in _trees(source, normal, start):
         try:
-            for reading, problem in _readings(tree, source, tidied):
+            for reading, problem in _readings(tree, source, normal):
                 readings[reading] = readings.get(reading) or problem
         except InputError as refusal:
             refusals.append(refusal)
@@ -58,23 +58,23 @@ def _only_reading(source: SourceText, tidied: Tidied, start: str) -> ir.Node | N
     return next(iter(readings), None)
 
 
-def _trees(source: SourceText, tidied: Tidied, start: str) -> tuple[Tree, ...]:
-    if len(tidied.text) > MAX_LENGTH:
+def _trees(source: SourceText, normal: NormalizedSentence, start: str) -> tuple[Tree, ...]:
+    if len(normal.text) > MAX_LENGTH:
         raise InputError(phrase("sentence.too_long", limit=MAX_LENGTH), source.locate(0, 1))
     depth = 0
-    for letter in tidied.text:
+    for letter in normal.text:
         if (depth := depth + (letter == "(") - (letter == ")")) > MAX_NESTING:
             raise InputError(phrase("sentence.too_deep"), source.place)
     try:
-        return parses(tidied.text, start).trees
+        return parses(normal.text, start).trees
     except TooAmbiguousError:
         raise InputError(phrase("japanese.too_many_parses"), source.place) from None
 
 
-def _readings(tree: Tree, source: SourceText, tidied: Tidied) -> Iterator[tuple[Any, Phrase | None]]:
+def _readings(tree: Tree, source: SourceText, normal: NormalizedSentence) -> Iterator[tuple[Any, Phrase | None]]:
     for second in (False, True):
-        fork = Fork(second=second)
+        choice = AmbiguityChoice(second=second)
         with suppress(NoReadingError):
-            yield Lowering(RuleBuilder(source, "ja"), tidied, fork).lower(tree), fork.problem
-        if fork.problem is None:
+            yield Lowering(RuleBuilder(source, "ja"), normal, choice).lower(tree), choice.problem
+        if choice.problem is None:
             return

@@ -41,7 +41,7 @@ class _Unit(NamedTuple):
     at: Span
 
 
-class Tidied:
+class NormalizedSentence:
     """In ordinary width, with a placeholder for each quoted text, regex and declared name."""
 
     def __init__(self, typed: str, declared: Collection[str] = ()) -> None:

@@ -12,11 +12,11 @@ from canary.language.builder.conditions import Amount, Unit
 from canary.language.builder.expressions import Term
 from canary.language.builder.rules import Modifiers, RuleBuilder
 from canary.language.dates import SpanUnit
-from canary.language.japanese.chart import Tree, Word
-from canary.language.japanese.clauses import Fork, NoReadingError
+from canary.language.japanese.chart import Token, Tree
+from canary.language.japanese.clauses import AmbiguityChoice, NoReadingError
 from canary.language.japanese.grammar import terminal
 from canary.language.japanese.numbers import number_in
-from canary.language.japanese.text import DECLARED, QUOTED, Tidied
+from canary.language.japanese.text import DECLARED, QUOTED, NormalizedSentence
 from canary.language.source import Span
 from canary.language.spelling import nfc, regex_source, unquoted
 from canary.support.paths import split_path
@@ -84,15 +84,15 @@ def meaning_of(word: str, table: dict[str, T]) -> T:
     return next(meaning for start, meaning in table.items() if re.match(start, word))
 
 
-def only(kind: type[T], parts: Sequence[object]) -> list[T]:
+def of_type(kind: type[T], parts: Sequence[object]) -> list[T]:
     return [part for part in parts if isinstance(part, kind)]
 
 
 class ValueLowering:
     """A method for each alias of the grammar. It raises NoReadingError where the parts mean nothing together."""
 
-    def __init__(self, builder: RuleBuilder, tidied: Tidied, fork: Fork) -> None:
-        self._build, self._tidied, self._fork = builder, tidied, fork
+    def __init__(self, builder: RuleBuilder, normal: NormalizedSentence, choice: AmbiguityChoice) -> None:
+        self._build, self._normal, self._choice = builder, normal, choice
         self._around: list[str] = []
         """The aliases of the trees that are being lowered."""
 
@@ -105,25 +105,25 @@ class ValueLowering:
     def plain(self, part: object) -> object:
         return part
 
-    def _at(self, word: Word) -> Span:
-        return self._tidied.span(word.start, word.end)
+    def _at(self, word: Token) -> Span:
+        return self._normal.span(word.start, word.end)
 
-    def _typed(self, word: Word) -> str:
-        spelling = self._tidied.spelling(word.start, word.end)
+    def _typed(self, word: Token) -> str:
+        spelling = self._normal.spelling(word.start, word.end)
         return unquoted(spelling) if word.terminal == "STRING" else spelling
 
     # --- constants
 
-    def string(self, word: Word) -> str:
+    def string(self, word: Token) -> str:
         return self._typed(word)
 
-    def regex(self, word: Word) -> ir.Regex:
+    def regex(self, word: Token) -> ir.Regex:
         return self._build.regex(*regex_source(self._typed(word)), self._at(word))
 
-    def truth(self, word: Word) -> ir.Truth:
+    def truth(self, word: Token) -> ir.Truth:
         return ir.Truth(word.text.casefold() == "true")
 
-    def amount(self, number: Word, unit: Word | None = None) -> Number:
+    def amount(self, number: Token, unit: Token | None = None) -> Number:
         at = self._at(number)
         if len(number.text) > MAX_DIGITS:
             self._build.refuse(phrase("sentence.too_many_digits", limit=MAX_DIGITS), at)
@@ -136,23 +136,23 @@ class ValueLowering:
             return Number(Amount(value, at, Unit(Decimal(seconds) if seconds else None, self._at(unit))), "")
         return Number(Amount(value, at, is_money=word in ("円", "ドル"), is_yen=word == "円"), word)
 
-    def date(self, word: Word) -> str:
+    def date(self, word: Token) -> str:
         return word.text
 
-    def personal(self, word: Word) -> ir.Personal:
+    def personal(self, word: Token) -> ir.Personal:
         return ir.Personal(meaning_of(word.text, _PERSONAL))
 
-    def span(self, number: Word, unit: Word) -> tuple[Amount, SpanUnit]:
+    def span(self, number: Token, unit: Token) -> tuple[Amount, SpanUnit]:
         return self.amount(number).amount, meaning_of(unit.text, _SPAN_UNITS)
 
-    def moment(self, first: Word | tuple[Amount, SpanUnit], direction: Word | None = None) -> ir.Now:
-        if isinstance(first, Word):
+    def moment(self, first: Token | tuple[Amount, SpanUnit], direction: Token | None = None) -> ir.Now:
+        if isinstance(first, Token):
             return ir.Now(is_day=first.text in ("今日", "本日"))
         return self._build.from_now(*first, ago=direction is not None and direction.text == "前")
 
     # --- fields
 
-    def field(self, word: Word) -> Key:
+    def field(self, word: Token) -> Key:
         return Key(self._typed(word), self._at(word), word.text in (QUOTED, DECLARED))
 
     def _field(self, key: Key | ir.Field, default_root: ir.StepRoot | None = None) -> ir.Field:
@@ -168,22 +168,22 @@ class ValueLowering:
         place = self._build.source.place_of(key.at)
         return ir.Field(root, split_path(nfc(key.text), place), place)
 
-    def rooted(self, word: Word, key: Key | None) -> ir.Field:
+    def rooted(self, word: Token, key: Key | None) -> ir.Field:
         root = meaning_of(word.text, _ROOTS)
         if (key is None and root == "step") or (root == "item" and "of_item" not in self._around):
             raise NoReadingError
         return self._below(root, key) if key else ir.Field(root, (), self._build.source.place_of(self._at(word)))
 
-    def rooted_name(self, word: Word) -> ir.Field:
+    def rooted_name(self, word: Token) -> ir.Field:
         return self._field(self.field(word))
 
-    def reply_field(self, word: Word) -> ir.Field:
+    def reply_field(self, word: Token) -> ir.Field:
         return ir.Field(meaning_of(word.text, _REPLY_FIELDS))
 
     def output(self) -> ir.Field:
         return ir.Field("output")
 
-    def json_field(self, word: Word, key: Key | None) -> ir.Field:
+    def json_field(self, word: Token, key: Key | None) -> ir.Field:
         if "reply_check" not in self._around:
             raise NoReadingError
         written = re.sub("^..の", "", self._typed(word))
@@ -200,8 +200,8 @@ class ValueLowering:
         return ir.Latest(self._field(part, "result"), ir.Tools((name,)), same)
 
     def call_count(self, *parts: ir.Same | Modifiers | ir.Tools) -> ir.CallCount:
-        windows = filter(None, (part.window or part.per for part in only(Modifiers, parts)))
-        return self._build.call_count(only(ir.Tools, parts)[0], *only(ir.Same, parts), *windows)
+        windows = filter(None, (part.window or part.per for part in of_type(Modifiers, parts)))
+        return self._build.call_count(of_type(ir.Tools, parts)[0], *of_type(ir.Same, parts), *windows)
 
     def named(self, name: Key, part: Key | None) -> ir.Named:
         return self._build.named(name.text, name.at, self._below("result", part).path if part else ())
@@ -213,22 +213,22 @@ class ValueLowering:
 
     def chain(self, *parts: Any) -> ir.Operand:
         first, *rest = (
-            meaning_of(part.text, _OPERATORS) if isinstance(part, Word) else self._term(part) for part in parts
+            meaning_of(part.text, _OPERATORS) if isinstance(part, Token) else self._term(part) for part in parts
         )
         return self._build.chain(cast(Term, first), *rest)
 
-    def percent(self, number: Word) -> Suffix:
+    def percent(self, number: Token) -> Suffix:
         return Suffix("percent", self.amount(number).amount)
 
-    def worked(self, operand: Key | Number | ir.Expression, verb: Word) -> Suffix:
+    def worked(self, operand: Key | Number | ir.Expression, verb: Token) -> Suffix:
         return Suffix(meaning_of(verb.text, _OPERATORS), self._term(operand))
 
-    def postfixed(self, first: Key | Number | ir.Expression, *suffixes: Word | Suffix) -> Term:
+    def postfixed(self, first: Key | Number | ir.Expression, *suffixes: Token | Suffix) -> Term:
         if len(suffixes) > MAX_SUFFIXES:
             self._build.refuse(phrase("sentence.too_deep"))
         value = self._term(first)
         for suffix in suffixes:
-            if isinstance(suffix, Word):
+            if isinstance(suffix, Token):
                 value = self._function(suffix, value)
             elif suffix.operator == "percent":
                 value = self._build.percent(cast(Amount, suffix.operand).value, value)
@@ -236,7 +236,7 @@ class ValueLowering:
                 value = cast(ir.Computed, self._build.chain(value, suffix.operator, suffix.operand))
         return value
 
-    def _function(self, word: Word, operand: Term) -> ir.Computed:
+    def _function(self, word: Token, operand: Term) -> ir.Computed:
         # `金額の合計` more likely means that of all calls than that of a list.
         is_one_field = (
             isinstance(operand, ir.Field) and operand.root not in ("json", "context") and None not in operand.path

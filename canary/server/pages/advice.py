@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from canary.authoring.sample import MAX_STEPS, Sample
-from canary.authoring.sample_checks import tried_on
+from canary.authoring.sample_checks import check_against_logs
+from canary.authoring.sample_logs import MAX_STEPS, SampleLogs
 from canary.diagnostics import Diagnostic
 from canary.documents.policy import Policy
 from canary.results.trace import TraceReport
@@ -25,7 +25,7 @@ def advice_on(
         # The policy's own warnings stand under the editor.
         return found not in policy.warnings and not (found.place and found.place.line in blind)
 
-    tried = tried_on(policy, _sample(traces))
+    tried = check_against_logs(policy, _sample(traces))
     with_hints = {(each.message, each.place): each for each in tried}
     return Advice(
         [with_hints.get((each.message, each.place), each) for each in report.warnings if is_news(each)],
@@ -33,12 +33,12 @@ def advice_on(
     )
 
 
-def _sample(traces: Iterable[list[Step]]) -> Sample:
+def _sample(traces: Iterable[list[Step]]) -> SampleLogs:
     taken, steps = [], 0
     for trace in traces:
         taken.append(trace)
         if (steps := steps + len(trace)) > MAX_STEPS:
             break
-    sample = Sample(taken)
+    sample = SampleLogs(taken)
     sample.is_cut = steps > MAX_STEPS
     return sample

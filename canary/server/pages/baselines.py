@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from canary.drift.baseline import EMPTY, Baseline, RecordedCase
 from canary.drift.updating import ConflictError
-from canary.reports.differences import Span
+from canary.reports.differences import DiffSpan
 from canary.reports.figures import money
 from canary.server.api.parameters import Before, Name, Number
 from canary.server.errors import NotFoundError
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
         )
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[DiffSpan]:
         return shown_spans(_told(self.old), _told(self.new))
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Literal, NamedTuple
 
 from canary.diagnostics import Diagnostic, InputError
-from canary.reports.differences import Span, compare
+from canary.reports.differences import DiffSpan, compare
 from canary.reports.explanation import Problem, explain
 from canary.reports.items import FAILING, Item, items_of
 from canary.reports.suite_verdicts import SuiteVerdict, suite_verdicts
@@ -40,7 +40,7 @@ class Pair(NamedTuple):
         return item
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[DiffSpan]:
         old, new = (_told(item) if item else "" for item in (self.old, self.new))
         return shown_spans(old, new)
 
@@ -66,9 +66,9 @@ def judge(old: AnyResult, new: AnyResult, old_name: str, new_name: str) -> Judge
     return Judgement(suite_verdicts(judged), judged.warnings)
 
 
-def shown_spans(old: str, new: str) -> list[Span]:
+def shown_spans(old: str, new: str) -> list[DiffSpan]:
     """Cut after comparing, so that a change deep in a long text still shows."""
-    return [Span(shorten(span.old, MAX_SHOWN), shorten(span.new, MAX_SHOWN)) for span in compare(old, new)]
+    return [DiffSpan(shorten(span.old, MAX_SHOWN), shorten(span.new, MAX_SHOWN)) for span in compare(old, new)]
 
 
 def pair_up(old: AnyResult, new: AnyResult) -> list[Pair]:

@@ -9,9 +9,9 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from canary.drift.text.agreement import Variation
 from canary.drift.text.answer import Answer
 from canary.drift.text.change import Change
+from canary.drift.text.sample_variation import SampleVariation
 from canary.drift.text.substitutions import substitutions, tokens_in
 from canary.models.similarity import character_overlap
 
@@ -48,13 +48,13 @@ class Conflict(Struct, frozen=True):
         return any(not is_addition or each.current == first.current for each in alike)
 
 
-def still_differs(doubts: Sequence[Conflict], answer: Answer, changes: Sequence[Change]) -> bool:
+def still_differs(to_confirm: Sequence[Conflict], answer: Answer, changes: Sequence[Change]) -> bool:
     """Whether a further answer repeats the differences from identical samples.
 
     If it differs in other ways each time, the bot varies, and the samples were identical by luck.
     """
-    disputed = [each for each in doubts if each.change.disputed]
-    persisting = (each.persists(answer, lambda _: changes) for each in disputed or doubts)
+    disputed = [each for each in to_confirm if each.change.disputed]
+    persisting = (each.persists(answer, lambda _: changes) for each in disputed or to_confirm)
     return any(persisting) if disputed else all(persisting)
 
 
@@ -73,7 +73,7 @@ def _unusual(answer: Answer, others: Sequence[Answer], changes: Changes) -> list
     if answer in others:
         return []
     nearest, *rest = _nearest_first(others, answer)
-    variation = Variation([change for other in rest for change in changes(nearest, other)])
+    variation = SampleVariation([change for other in rest for change in changes(nearest, other)])
     return [change for change in changes(nearest, answer) if not variation.covers(change)]
 
 
@@ -86,12 +86,12 @@ def conflicts(
     """
     samples = _nearest_first(recorded, current)
     for rank, sample in enumerate(samples[:SAMPLES_TRIED]):
-        doubts = (
+        candidates = (
             Conflict(sample, each) for each in _disputed((by_rules if rank else in_full)(sample, current), ignore)
         )
         if found := [
             each
-            for each in doubts
+            for each in candidates
             if _is_settled(each, recorded, current, by_rules if each.change.certain else in_full)
         ]:
             return found

@@ -60,7 +60,7 @@ def _identifier(match: re.Match[str]) -> list[Fact]:
 
 def _letter(match: re.Match[str]) -> list[Fact]:
     """A single letter that names a choice, as in "plan B"."""
-    return [fact("identifier", match[0], "letter", match[0].strip().lower(), passing=True)]
+    return [fact("identifier", match[0], "letter", match[0].strip().lower(), incidental=True)]
 
 
 def _number(match: re.Match[str]) -> list[Fact]:
@@ -80,7 +80,7 @@ _READERS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], list[Fact]]], .
 )
 
 
-class Stated(Struct, frozen=True):
+class ExtractedFacts(Struct, frozen=True):
     facts: tuple[Fact, ...]
     """In the order of the sentence."""
     rest: str
@@ -89,7 +89,7 @@ class Stated(Struct, frozen=True):
     """The sentence with a stand-in for each fact that is ignored."""
 
 
-def read_facts(text: str, ignored: Collection[str] = ()) -> Stated:
+def read_facts(text: str, ignored: Collection[str] = ()) -> ExtractedFacts:
     spans: list[tuple[int, int, list[Fact]]] = []
     rest = text
     for pattern, read in _READERS:
@@ -97,7 +97,7 @@ def read_facts(text: str, ignored: Collection[str] = ()) -> Stated:
         rest = _replace(rest, [(start, end, _TAKEN * (end - start)) for start, end, _ in found])
         spans += found
     spans.sort(key=lambda span: span[0])
-    return Stated(
+    return ExtractedFacts(
         tuple(found for _, _, facts in spans for found in facts if found.kind not in ignored),
         re.sub(f"{_TAKEN}+", " ", rest),
         _replace(text, [(start, end, STAND_IN) for start, end, facts in spans if facts[0].kind in ignored]),

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from canary.drift.text.alignment import Alignment, Embed, Side
+from canary.drift.text.alignment import AlignedAnswer, Alignment, Embed
 from canary.drift.text.change import Change
-from canary.drift.text.manner import is_refusal
+from canary.drift.text.overall_changes import is_refusal
 from canary.models.similarity import CHARACTER_OVERLAP, as_score, character_overlap
 from canary.prose.words import words_missing
 
@@ -43,7 +43,7 @@ def below_floor(alignment: Alignment, *, english: bool) -> Iterator[Change]:
                 yield replace(change, disputed=score < ANOTHER_TOPIC * (1 if embed else floor))
 
 
-def _has_unrelated_word(recorded: Side, current: Side, embed: Embed) -> bool:
+def _has_unrelated_word(recorded: AlignedAnswer, current: AlignedAnswer, embed: Embed) -> bool:
     """Whether some word has no similar word in the other answer.
 
     The multilingual floor is so high that a free rewording also falls below it, so this is required as well.
@@ -59,7 +59,7 @@ def _has_unrelated_word(recorded: Side, current: Side, embed: Embed) -> bool:
     return False
 
 
-def _mostly_changed(side: Side) -> bool:
+def _mostly_changed(side: AlignedAnswer) -> bool:
     return 2 * len(side.claims) > sum(not sentence.is_aside for sentence in side.sentences)
 
 
@@ -75,5 +75,5 @@ def _same_words(alignment: Alignment) -> bool:
     return bool(before.words) and not lost and not gained
 
 
-def _substance(side: Side) -> str:
+def _substance(side: AlignedAnswer) -> str:
     return " ".join(sentence.wording for sentence in side.sentences if not sentence.is_aside)

@@ -23,7 +23,7 @@ MAX_STEPS = 50_000
 CALLS_FOR_FIELDS = 200
 
 
-class Sample:
+class SampleLogs:
     """Sample logs held in memory, since an editor runs the policy on them after every keystroke."""
 
     def __init__(self, traces: Iterable[list[Step]] = ()) -> None:
@@ -59,7 +59,7 @@ class Sample:
         return self._words[role]
 
 
-def read_sample(arguments: Iterable[Path], options: Options) -> Sample:
+def read_sample_logs(arguments: Iterable[Path], options: Options) -> SampleLogs:
     """The first MAX_STEPS steps of files and folders. Raises InputError."""
     warnings: list[Diagnostic] = []
     traces: defaultdict[tuple[str, str], list[Step]] = defaultdict(list)
@@ -73,6 +73,6 @@ def read_sample(arguments: Iterable[Path], options: Options) -> Sample:
         traces[name, segment.trace_id] += segment.steps
         if (steps := steps + len(segment.steps)) > MAX_STEPS:
             break
-    sample = Sample(traces.values())
+    sample = SampleLogs(traces.values())
     sample.warnings, sample.is_cut = warnings, steps > MAX_STEPS
     return sample

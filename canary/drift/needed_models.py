@@ -16,7 +16,7 @@ from canary.models.languages import is_english
 from canary.models.store import default_names
 
 
-class Need(Struct, frozen=True):
+class NeededModel(Struct, frozen=True):
     entailment: bool
     named: str | None
     english: bool
@@ -31,11 +31,11 @@ class Need(Struct, frozen=True):
         return model.name, model.folder
 
 
-def default_needs(engine: str | None) -> list[Need]:
+def default_needs(engine: str | None) -> list[NeededModel]:
     return [need for english in (True, False) for need in _drift_needs(DriftSettings(), engine, english)]
 
 
-def needs_of(suite: Suite, engine: str | None) -> Iterator[Need]:
+def needs_of(suite: Suite, engine: str | None) -> Iterator[NeededModel]:
     """The answers are not known yet, so they are taken to be in the language of the prompts."""
     options_english = all(is_english(text) for provider in suite.providers for text in _texts(provider.options))
     for case in suite.cases:
@@ -43,22 +43,22 @@ def needs_of(suite: Suite, engine: str | None) -> Iterator[Need]:
             yield from _case_needs(case, engine, options_english)
 
 
-def _case_needs(case: Case, engine: str | None, options_english: bool) -> Iterator[Need]:
+def _case_needs(case: Case, engine: str | None, options_english: bool) -> Iterator[NeededModel]:
     english = options_english and all(is_english(turn.user) for turn in case.turns)
     rules = (*case.assertions, *(rule for turn in case.turns for rule in turn.assertions))
     for similar in find(rules, Similar):
-        yield Need(False, similar.model, english and is_english(similar.text))
+        yield NeededModel(False, similar.model, english and is_english(similar.text))
     if any(find(rules, Grounded)):
-        yield Need(True, None, english)
+        yield NeededModel(True, None, english)
     yield from _drift_needs(case.drift, engine, english)
 
 
-def _drift_needs(settings: DriftSettings, engine: str | None, english: bool) -> Iterator[Need]:
+def _drift_needs(settings: DriftSettings, engine: str | None, english: bool) -> Iterator[NeededModel]:
     engine = engine or settings.engine or DEFAULT_ENGINE
     if engine != "lexical":
-        yield Need(False, settings.embedding_model, english)
+        yield NeededModel(False, settings.embedding_model, english)
     if engine in INFERRING_ENGINES:
-        yield Need(True, settings.entailment_model, english)
+        yield NeededModel(True, settings.entailment_model, english)
 
 
 def _texts(value: Any) -> Iterator[str]:

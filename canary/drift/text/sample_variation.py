@@ -9,7 +9,7 @@ SCORE_MARGIN = 0.15
 _OPEN_ENDED = frozenset({"added", "dropped", "meaning", "unsupported", "similarity"})
 
 
-class Variation:
+class SampleVariation:
     """Built from the changes from one sample to each of the others."""
 
     def __init__(self, changes: Sequence[Change]) -> None:

@@ -42,7 +42,7 @@ _FORMS = {
 }
 
 
-def teach(source: SourceText, in_suite: bool) -> Diagnostic:
+def explain_error(source: SourceText, in_suite: bool) -> Diagnostic:
     text = source.text
     error = _syntax_error(text)
     position = stop_position(error, text)

@@ -16,7 +16,7 @@ MAX_REREAD_CHARACTERS = 4_000_000
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 
-def mend(text: str, file: str) -> Document | None:
+def repair_yaml(text: str, file: str) -> Document | None:
     """Closes open quotes and brackets, and blanks the lines that still cause errors."""
     closed: set[int] = set()
     for _ in range(max(2, min(MAX_REPAIRS, MAX_REREAD_CHARACTERS // (len(text) + 1)))):

@@ -6,8 +6,16 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from canary.authoring.logic.automata import Answering, Automaton, Banning, Breaking, Counting, Ordering, Permitting
-from canary.authoring.logic.facts import FALSE, TRUE, Failed, Focus, LikeFocus, Named, Says, Spoken
+from canary.authoring.logic.automata import (
+    Automaton,
+    BanAutomaton,
+    Complement,
+    CountAutomaton,
+    OrderAutomaton,
+    PrecedenceAutomaton,
+    ResponseAutomaton,
+)
+from canary.authoring.logic.facts import FALSE, TRUE, CallsTool, Failed, Focus, LikeFocus, Says, SpokenBy
 from canary.authoring.logic.formulas import Formula, Logic, all_of, any_of, negated
 from canary.language import ir
 from canary.language.names import includes
@@ -15,11 +23,15 @@ from canary.language.names import includes
 _COUNTED = ("steps", "tool calls", "failed calls")
 
 
-class Translation:
+class RuleCompiler:
     def __init__(self, logic: Logic, defines_failures: bool) -> None:
         self._logic = logic
         self._failed = logic.fact(Failed(defines_failures))
-        self._call, self._user, self._focus = logic.fact(Named("*")), logic.fact(Spoken("user")), logic.fact(Focus())
+        self._call, self._user, self._focus = (
+            logic.fact(CallsTool("*")),
+            logic.fact(SpokenBy("user")),
+            logic.fact(Focus()),
+        )
 
     def premises(self, body: ir.TraceBody, tools: Collection[str]) -> Iterator[Automaton]:
         """Automata that accept every trace that keeps the rule. `each tool` is expanded for the names in `tools`."""
@@ -45,29 +57,29 @@ class Translation:
         match body:
             case ir.Precedence(act=trigger) | ir.Response(event=trigger) if _is_timed(body):
                 watched = self.step(body.act), self.step(body.event)
-                stronger: Automaton | None = Counting(watched, (self.step(trigger), FALSE), maximum=0)
+                stronger: Automaton | None = CountAutomaton(watched, (self.step(trigger), FALSE), maximum=0)
             case ir.Ban() | ir.Count() if _is_timed(body):
                 stronger = self._exact(replace(body, window=None))
             case ir.Provenance(tools, key, sources):
                 carries = self.step(ir.Call(tools, where=ir.Test(key, "exists")))
-                stronger = Counting((self.step(ir.Call(sources, "successful")),), (carries, FALSE), maximum=0)
+                stronger = CountAutomaton((self.step(ir.Call(sources, "successful")),), (carries, FALSE), maximum=0)
             case ir.Budget(ir.ArgumentSum(calls=calls)):
                 stronger = self._exact(ir.Never(calls))
             case _:
                 stronger = self._exact(body)
-        return stronger and Breaking(stronger.watched, stronger.signals, stronger)
+        return stronger and Complement(stronger.watched, stronger.signals, stronger)
 
     def occurrence(self, pattern: ir.StepPattern) -> Automaton:
         """Accepts the traces that have such a step, and puts that step in focus."""
-        return Counting((), (all_of(self.step(pattern), self._focus), FALSE), minimum=1)
+        return CountAutomaton((), (all_of(self.step(pattern), self._focus), FALSE), minimum=1)
 
     def step(self, pattern: ir.StepPattern) -> Formula:
         fact = self._logic.fact
         if isinstance(pattern, ir.Message):
             said = (fact(Says(text)) for text in pattern.texts if not isinstance(text, ir.Personal))
-            return all_of(fact(Spoken(pattern.role)), any_of(*said))
+            return all_of(fact(SpokenBy(pattern.role)), any_of(*said))
         assert isinstance(pattern, ir.Call), "a rule with any other pattern is not known"
-        named = any_of(*(fact(Named(name.text)) for name in pattern.tools.names))
+        named = any_of(*(fact(CallsTool(name.text)) for name in pattern.tools.names))
         return all_of(
             all_of(self._call, negated(named)) if pattern.tools.inverted else named,
             {"attempted": TRUE, "successful": negated(self._failed), "failed": self._failed}[pattern.outcome],
@@ -81,11 +93,11 @@ class Translation:
             case ir.Count():
                 return self._count(body)
             case ir.Order(stages):
-                return Ordering((), tuple(self.step(ir.Call(tools)) for tools in stages))
+                return OrderAutomaton((), tuple(self.step(ir.Call(tools)) for tools in stages))
             case ir.Budget(quantity, Decimal() as limit, per_turn) if quantity in _COUNTED:
                 calls = ir.Call(ir.ANY_TOOL, "failed" if quantity == "failed calls" else "attempted")
                 counted = TRUE if quantity == "steps" else self.step(calls)
-                return Counting((counted,), (counted, self._user if per_turn else FALSE), maximum=int(limit))
+                return CountAutomaton((counted,), (counted, self._user if per_turn else FALSE), maximum=int(limit))
             case ir.Precedence() | ir.Ban() | ir.Response():
                 return self._link(body)
         return None
@@ -96,7 +108,7 @@ class Translation:
         resets: Formula = FALSE
         if body.window:
             resets = any_of(self._user, all_of(self._call, negated(counted)) if body.window.unit == "row" else FALSE)
-        return Counting((act,), (counted, resets), body.minimum, body.maximum)
+        return CountAutomaton((act,), (counted, resets), body.minimum, body.maximum)
 
     def _link(self, body: ir.Precedence | ir.Ban | ir.Response) -> Automaton:
         act, event = self.step(body.act), self.step(body.event)
@@ -111,14 +123,14 @@ class Translation:
             reach = "turn" if body.window.unit == "turn" else int(body.window.size)
         signals = all_of(act, in_focus), all_of(event, in_focus), self._user if reach == "turn" else FALSE
         if isinstance(body, ir.Response):
-            return Answering((act, event), (*signals, all_of(event, keyless)), reach)
+            return ResponseAutomaton((act, event), (*signals, all_of(event, keyless)), reach)
         if isinstance(body, ir.Precedence):
             spared = all_of(signals[0], self._call, self._failed) if body.each_time else TRUE
-            return Permitting((act, event), (*signals, all_of(act, keyless), spared), reach)
+            return PrecedenceAutomaton((act, event), (*signals, all_of(act, keyless), spared), reach)
         unless = self.step(body.unless) if body.unless else FALSE
         by_key = isinstance(body.unless, ir.Call) and body.same and body.same.keys
         lifts = all_of(unless, any_of(in_focus, keyless) if by_key else TRUE)
-        return Banning((act, event, unless), (*signals, lifts), reach)
+        return BanAutomaton((act, event, unless), (*signals, lifts), reach)
 
     def _has_keys(self, same: ir.Same | None) -> Formula:
         return all_of(*(self._logic.fact(ir.Test(key, "exists")) for key in (same.keys if same else ())))

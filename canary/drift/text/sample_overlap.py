@@ -5,7 +5,7 @@ from statistics import median
 
 from canary.documents.suite import DriftSettings
 from canary.drift.text.answer import read_answer
-from canary.drift.text.manner import is_refusal
+from canary.drift.text.overall_changes import is_refusal
 from canary.prose.sentences import read_sentences
 
 MIN_SHARED = 0.25
@@ -21,7 +21,7 @@ def share_little(samples: Collection[str], settings: DriftSettings) -> bool:
     claims = [[sentence for sentence in sentences if not sentence.is_aside] for sentences in read]
     keys = [{key for claim in each for key in claim.keys} for each in claims]
     shared = set.intersection(*keys)
-    if any(fact.key in shared for claim in claims[0] for fact in claim.facts if not fact.passing):
+    if any(fact.key in shared for claim in claims[0] for fact in claim.facts if not fact.incidental):
         return False
     size = median(map(len, keys))
     # One word in common is only the topic.

@@ -13,16 +13,16 @@ MAX_ASKED = 200
 EFFORT_PER_RULE = 20_000
 
 
-def idle_rules(rules: Iterable[ir.Rule]) -> list[Diagnostic]:
+def unbreakable_rule_warnings(rules: Iterable[ir.Rule]) -> list[Diagnostic]:
     """Checks only rules with `and` or `or`, which are easily swapped, so that most runs never import the prover."""
     found = Problems()
     by_place = {rule.place: rule for rule in rules}.values()
     for rule in [rule for rule in by_place if _joins_tests(rule)][:MAX_ASKED]:
-        found.add(*_idle(rule, rule.place))
+        found.add(*_warnings_for(rule, rule.place))
     return found.all
 
 
-def with_idle_assertions(suite: Suite) -> Suite:
+def with_unbreakable_warnings(suite: Suite) -> Suite:
     # The rows of a dataset share one place and its assertions, so only the first row is checked.
     cases = {id(case.place): case for case in reversed(suite.cases)}.values()
     lists = (
@@ -30,7 +30,9 @@ def with_idle_assertions(suite: Suite) -> Suite:
         for case in cases
         for rules in (case.assertions, case.policy_rules, *(turn.assertions for turn in case.turns))
     )
-    return replace(suite, warnings=(*suite.warnings, *idle_rules(rule for rules in lists for rule in rules)))
+    return replace(
+        suite, warnings=(*suite.warnings, *unbreakable_rule_warnings(rule for rules in lists for rule in rules))
+    )
 
 
 def _joins_tests(rule: ir.Rule) -> bool:
@@ -38,7 +40,7 @@ def _joins_tests(rule: ir.Rule) -> bool:
 
 
 @lru_cache(maxsize=MAX_ASKED)
-def _idle(rule: ir.Rule, place: Place | None) -> list[Diagnostic]:
+def _warnings_for(rule: ir.Rule, place: Place | None) -> list[Diagnostic]:
     """`place` is only part of the cache key: equal rules in different places need their own diagnostics."""
     from canary.authoring.consistency import find_flaws
     from canary.authoring.flaw_messages import describe

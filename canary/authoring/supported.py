@@ -30,15 +30,15 @@ _FIELDS: dict[type, tuple[str, ...]] = {
 """The supported fields of each node. Any other field must have its default value."""
 
 ORDERINGS = (">", "<", ">=", "<=")
-KNOWN_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")
+SUPPORTED_TESTS = (*ORDERINGS, "is", "one of", "contains", "starts with", "ends with", "matches", "exists")
 
 
-def is_known_rule(body: ir.TraceBody) -> bool:
+def is_supported_rule(body: ir.TraceBody) -> bool:
     outline = ir.transform(body, lambda node: replace(node, where=None) if isinstance(node, ir.Call) else node)
-    return all(map(_is_known, ir.find(outline, ir.Node)))
+    return all(map(_is_supported, ir.find(outline, ir.Node)))
 
 
-def _is_known(node: ir.Node) -> bool:
+def _is_supported(node: ir.Node) -> bool:
     if type(node) not in _FIELDS or (
         isinstance(node, ir.Window) and node.unit not in ("steps", "seconds", "turn", "row")
     ):
@@ -48,13 +48,13 @@ def _is_known(node: ir.Node) -> bool:
     return node == type(node)(**{name: getattr(node, name) for name in _FIELDS[type(node)]})
 
 
-def is_known_test(test: ir.Condition) -> bool:
+def is_supported_test(test: ir.Condition) -> bool:
     if not isinstance(test, ir.Test):
         return False
     of_one_field = isinstance(test.source, ir.Field | ir.Latest) and (test.subject is test.source or test.of_length)
     fixed = test.value is None or isinstance(test.value, ir.Constant | tuple | ir.Regex)
-    return test.operator in KNOWN_TESTS and of_one_field and (fixed or _is_known_lookup(test))
+    return test.operator in SUPPORTED_TESTS and of_one_field and (fixed or _is_supported_lookup(test))
 
 
-def _is_known_lookup(test: ir.Test) -> bool:
+def _is_supported_lookup(test: ir.Test) -> bool:
     return isinstance(test.value, ir.Latest) and test.operator != "one of"

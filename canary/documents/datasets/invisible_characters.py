@@ -6,10 +6,10 @@ from collections.abc import Iterator, Set
 from canary.diagnostics import Diagnostic, warning
 from canary.documents.datasets.rows import Dataset
 
-_UNSEEN = re.compile("[\u00a0\u202f\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u00a0\u202f\u200b\u2060\ufeff]")
 
 
-def unseen_characters(dataset: Dataset, checked: Set[str]) -> Iterator[Diagnostic]:
+def invisible_character_warnings(dataset: Dataset, checked: Set[str]) -> Iterator[Diagnostic]:
     """Gives one warning per column that assertions use, at the first affected cell."""
     for column in filter(checked.__contains__, dataset.columns):
         flawed = [(row, flaw) for row in dataset.rows if (flaw := _flaw(row.cells.get(column, "")))]
@@ -21,6 +21,6 @@ def unseen_characters(dataset: Dataset, checked: Set[str]) -> Iterator[Diagnosti
 
 
 def _flaw(cell: str) -> str | None:
-    if found := _UNSEEN.search(cell):
+    if found := _INVISIBLE.search(cell):
         return f"a no-break or zero-width space (U+{ord(found[0]):04X})"
     return "a space or line end at its start or end" if cell != cell.strip() else None

@@ -23,7 +23,7 @@ _PIECE = re.compile(
 )
 
 
-class OpenSentence:
+class SentenceTemplate:
     """A sentence with unquoted variables.
 
     A text or list variable is substituted into the parsed rule, like a quoted one. A number may be a count or a
@@ -34,7 +34,7 @@ class OpenSentence:
         self._source, self._slots, self.numbers = source, slots, numbers
 
     @classmethod
-    def of(cls, source: SourceText) -> "OpenSentence | None":
+    def of(cls, source: SourceText) -> "SentenceTemplate | None":
         """Returns None if the sentence has no unquoted variable."""
         slots = [piece for piece in _PIECE.finditer(source.text) if piece["name"]] if "{" in source.text else []
         if not 0 < len(slots) <= MAX_VARIABLES or statement_if_any(source.text):

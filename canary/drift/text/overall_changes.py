@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from canary.drift.text.change import Change
 from canary.models.languages import language_of
 from canary.prose import vocabulary
-from canary.prose.facts import URL
+from canary.prose.fact_extraction import URL
 from canary.prose.sentences import LIST_MARK, Sentence, normalise
 from canary.support.refusals import REFUSAL
 
@@ -26,7 +26,7 @@ def is_refusal(sentence: Sentence) -> bool:
     return bool(REFUSAL.search(sentence.wording) or _NOT_KNOWING.search(sentence.wording))
 
 
-def compare_manner(recorded: list[Sentence], current: list[Sentence]) -> Iterator[Change]:
+def compare_language_and_refusal(recorded: list[Sentence], current: list[Sentence]) -> Iterator[Change]:
     """Finds a change of language or refusal. After either, comparing sentences would only repeat the finding."""
     if not recorded or not current:
         return

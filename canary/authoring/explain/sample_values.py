@@ -43,7 +43,7 @@ _BY_LAST_WORD: tuple[tuple[str, tuple[Any, ...]], ...] = (
 _ANYTHING: dict[Language, tuple[str, ...]] = {"en": ("other", "example", "x"), "ja": ("その他", "サンプル", "x")}
 
 
-class Samples(Struct, frozen=True):
+class SampleValues(Struct, frozen=True):
     language: Language
     parameters: Mapping[str, Any] | None = None
     """The JSON Schema of the tool's arguments."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from canary.diagnostics import CanaryError
 from canary.documents.suite import Case, DriftSettings
 from canary.drift.baseline import RecordedCase, is_answered, recorded_sample, withheld
-from canary.drift.compare import Compared, Finding
+from canary.drift.compare import ComparedReply, Finding
+from canary.drift.conflicts import Conflict
 from canary.drift.costs import Gap, cost_drift, cost_gap
 from canary.drift.kinds import FACTS
-from canary.drift.samples import Conflict
 from canary.drift.tool_calls import tool_changes
 from canary.models.similarity import character_overlap
 from canary.results.check import Drift, Rewording, VaryingCase, score_of
@@ -22,7 +22,7 @@ MAX_EVIDENCE = 5
 
 
 @dataclass(eq=False)
-class Turn:
+class ComparedTurn:
     """One reply of one try."""
 
     number: int | None
@@ -33,15 +33,15 @@ class Turn:
     settings: DriftSettings
     sample: Sample
     bot_varies: bool
-    doubts: Sequence[Conflict] | None = None
+    to_confirm: Sequence[Conflict] | None = None
     """For a further try, the conflicts that it has to confirm. Nothing else is looked for."""
-    compared: Compared = field(init=False)
+    compared: ComparedReply = field(init=False)
 
 
 @dataclass(eq=False)
 class Try:
     sample: Sample
-    turns: list[Turn]
+    turns: list[ComparedTurn]
 
     @property
     def error(self) -> CanaryError | None:
@@ -67,11 +67,11 @@ class CaseCheck:
             recorded = [each.replies[index] for each in self.recorded.samples if index < len(each.replies)]
             if recorded and not withheld(sample):
                 number = index + 1 if len(replies) > 1 else None
-                turns.append(Turn(number, turn.user, recorded, reply, self.settings, sample, self.bot_varies))
+                turns.append(ComparedTurn(number, turn.user, recorded, reply, self.settings, sample, self.bot_varies))
         return Try(sample, turns)
 
     @property
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[ComparedTurn]:
         return [turn for each in self.tries for turn in each.turns]
 
     def conclude(self) -> None:
@@ -93,7 +93,9 @@ class CaseCheck:
     def further_try(self, sample: Sample) -> Try:
         further = self._try(sample) if is_answered(sample) else Try(sample, [])
         for turn in further.turns:
-            turn.doubts = [each for old in self.turns if old.number == turn.number for each in old.compared.conflicts]
+            turn.to_confirm = [
+                each for old in self.turns if old.number == turn.number for each in old.compared.conflicts
+            ]
         return further
 
     def keep_confirmed(self, further: Try) -> None:
@@ -130,7 +132,7 @@ class CaseCheck:
             for change in tool_changes(recorded, recorded_sample(attempt.sample).tool_calls, self.settings):
                 yield Drift(key=key, kind="tools", **change._asdict())
 
-    def _drift(self, finding: Finding, turn: Turn, *, evidence: bool = False) -> Drift:
+    def _drift(self, finding: Finding, turn: ComparedTurn, *, evidence: bool = False) -> Drift:
         return Drift(
             key=self.result.key,
             kind="output",

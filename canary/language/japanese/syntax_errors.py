@@ -8,7 +8,7 @@ from canary.diagnostics import Diagnostic, Place, diagnostic
 from canary.language.japanese.chart import parses
 from canary.language.japanese.completion import continuations
 from canary.language.japanese.repair import repair
-from canary.language.japanese.text import Tidied
+from canary.language.japanese.text import NormalizedSentence
 from canary.language.source import SourceText
 from canary.language.syntax import statement_if_any
 from canary.support.redaction import excerpt
@@ -40,41 +40,41 @@ _FORMS = {
 }
 
 
-def teach(source: SourceText, in_suite: bool) -> Diagnostic:
-    tidied = Tidied(source.text, source.declared)
-    if mark := re.search('[「『“"]', tidied.text):
-        return diagnostic(phrase("japanese.never_closed", mark=mark[0]), source.place_of(tidied.span(*mark.span())))
+def explain_error(source: SourceText, in_suite: bool) -> Diagnostic:
+    normal = NormalizedSentence(source.text, source.declared)
+    if mark := re.search('[「『“"]', normal.text):
+        return diagnostic(phrase("japanese.never_closed", mark=mark[0]), source.place_of(normal.span(*mark.span())))
     first, stop, _ = source.text.rstrip("。 ").partition("。")
-    problem, place = _where_it_stops(source, tidied)
+    problem, place = _where_it_stops(source, normal)
     if (meant := repair(source, in_suite)).sentences:
         offered = source.offering(meant.slip or problem, source.place if meant.slip else place, meant.sentences)
         return replace(offered, fixes=()) if meant.is_guess else offered
     if stop and statement_if_any(first, source.declared) and not re.search("。\\s*(理由|ただし|但し)", source.text):
         return diagnostic(phrase("japanese.slip.two_sentences"), source.locate(len(first), 1))
     for slip, sign in _SLIPS.items():
-        if found := re.search(sign, tidied.text):
-            return diagnostic(phrase(f"japanese.slip.{slip}"), source.place_of(tidied.span(*found.span())))
-    form = next(phrase(f"japanese.form.{form}") for form, sign in _FORMS.items() if re.search(sign, tidied.text))
-    return source.offering(problem, place, (), [*_what_could_follow(source, tidied, in_suite), form])
+        if found := re.search(sign, normal.text):
+            return diagnostic(phrase(f"japanese.slip.{slip}"), source.place_of(normal.span(*found.span())))
+    form = next(phrase(f"japanese.form.{form}") for form, sign in _FORMS.items() if re.search(sign, normal.text))
+    return source.offering(problem, place, (), [*_what_could_follow(source, normal, in_suite), form])
 
 
-def _where_it_stops(source: SourceText, tidied: Tidied) -> tuple[Phrase, Place]:
-    found = parses(tidied.text)
+def _where_it_stops(source: SourceText, normal: NormalizedSentence) -> tuple[Phrase, Place]:
+    found = parses(normal.text)
     if found.trees:
         return phrase("japanese.no_meaning"), source.place
-    rest = tidied.span(found.reached, len(tidied.text))
-    if found.reached >= len(tidied.text):
+    rest = normal.span(found.reached, len(normal.text))
+    if found.reached >= len(normal.text):
         return phrase("japanese.ends_early"), source.locate(max(rest.end - 1, 0), 1)
     # Reading may have stopped in the middle of a word.
-    if word := re.search(r"[^\Wぁ-ゟ]{0,10}[ぁ-ゟ]{1,10}$", tidied.text[: found.reached + 1]):
-        rest = tidied.span(word.start(), len(tidied.text))
+    if word := re.search(r"[^\Wぁ-ゟ]{0,10}[ぁ-ゟ]{1,10}$", normal.text[: found.reached + 1]):
+        rest = normal.span(word.start(), len(normal.text))
     return phrase("japanese.unexpected", words=excerpt(source.text_of(rest), 20)), source.place_of(rest)
 
 
-def _what_could_follow(source: SourceText, tidied: Tidied, in_suite: bool) -> list[Phrase]:
+def _what_could_follow(source: SourceText, normal: NormalizedSentence, in_suite: bool) -> list[Phrase]:
     """Only for a sentence that ends early. Otherwise the mistake is usually before the place where parsing stops."""
-    found, text = parses(tidied.text), source.text.rstrip("。")
-    if found.trees or found.reached < len(tidied.text):
+    found, text = parses(normal.text), source.text.rstrip("。")
+    if found.trees or found.reached < len(normal.text):
         return []
     options = [f"`{words}`" for words in continuations(text, in_suite, source.declared).phrases[:MAX_OPTIONS]]
     return [phrase("japanese.next", words="…" * (len(text) > 12) + text[-12:], options=options)] if options else []
