@@ -26,7 +26,7 @@ _EFFORT_PER_RULE = 20
 
 def lint_suite(suite: Suite, policies: Sequence[Policy]) -> list[Diagnostic]:
     """Problems within a single policy are left to `lint_policy`."""
-    written = {rule.place: rule for case in suite.cases for rule in _own_rules(case)}.values()
+    written = {rule.place: rule for case in suite.cases for rule in case.own_rules}.values()
     notes = (found for rule in written for found in surprises_in_rule(rule))
     return [*_wrong_names(suite, policies), *_flaws(suite), *idle_pass_rates(jobs_of(suite)), *notes]
 
@@ -38,7 +38,7 @@ def _wrong_names(suite: Suite, policies: Sequence[Policy]) -> Iterator[Diagnosti
     in_suite = declared.union(tool.name for case in suite.cases for tool in case.tools)
     offered: dict[tuple[Place | None, ir.Rule], dict[str, Schema | None]] = {}
     for case in suite.cases:
-        for rule in (*_own_rules(case), *case.policy_rules) if case.tools else ():
+        for rule in (*case.own_rules, *case.policy_rules) if case.tools else ():
             if not isinstance(rule.body, ir.ReplyCheck) and rule.place not in checked:
                 tools = offered.setdefault((rule.place, rule), {})
                 for tool in case.tools:
@@ -64,10 +64,6 @@ def _demands(rule: ir.Rule, name: ir.ToolName) -> bool:
     return demanding and rule.severity == "error" and ir.Tools((name,)) in ir.find(body, ir.Tools)
 
 
-def _own_rules(case: Case) -> list[ir.Rule]:
-    return [*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)]
-
-
 def _flaws(suite: Suite) -> Iterator[Diagnostic]:
     """Reports an assertion as redundant only if it is so in every case that has it, which matters for `defaults`."""
     effort = Effort(EFFORT_IN_ALL)
@@ -76,7 +72,7 @@ def _flaws(suite: Suite) -> Iterator[Diagnostic]:
     first: dict[Place | None, Flaw] = {}
     clashes: set[tuple[Place | None, ...]] = set()
     for case in suite.cases:
-        uses.update(rule.place for rule in _own_rules(case))
+        uses.update(rule.place for rule in case.own_rules)
         for rules in _held_together(case):
             key = (bool(case.failures), *map(id, rules))
             if key not in known:

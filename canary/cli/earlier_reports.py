@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 
 import click
+
+from canary.cli.usage_hints import flag_values
 
 _FLAGS = ("--junit", "--md", "--html", "--csv")
 _OPENING = (
@@ -39,8 +40,7 @@ def is_job_summary(path: Path) -> bool:
 @contextmanager
 def noting_stale_reports(arguments: Sequence[str]) -> Iterator[None]:
     """If the command fails, notes each report that it did not replace, which could be mistaken for this run's."""
-    pairs = [*pairwise(arguments), *(argument.partition("=")[::2] for argument in arguments)]
-    named = [Path(value) for flag, value in pairs if flag in _FLAGS]
+    named = [Path(value) for flag, value in flag_values(arguments) if flag in _FLAGS]
     before = {path: _version(path) for path in named if holds_report(path) and not is_job_summary(path)}
     try:
         yield

@@ -24,12 +24,16 @@ def refuse_wide_spaces(arguments: Sequence[str]) -> None:
             )
 
 
+def flag_values(arguments: Sequence[str]) -> list[tuple[str, ...]]:
+    """Every pair that could be a flag and its value, written as `--flag value` or `--flag=value`."""
+    return [*pairwise(arguments), *(argument.partition("=")[::2] for argument in arguments)]
+
+
 @contextmanager
 def hinting_at_redirection(arguments: Sequence[str]) -> Iterator[None]:
     """Adds a hint if `--json out.json` fails: unlike the other report flags, --json takes no file name."""
-    pairs = [*pairwise(arguments), *(argument.partition("=")[::2] for argument in arguments)]
     # If the file is the only other argument, it is the command's input.
-    named = [] if arguments[:1] == ["--json"] and len(arguments) == 2 else pairs
+    named = [] if arguments[:1] == ["--json"] and len(arguments) == 2 else flag_values(arguments)
     try:
         yield
     except (click.exceptions.Exit, SystemExit) as ending:

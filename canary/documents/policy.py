@@ -59,6 +59,11 @@ class Policy(Struct, frozen=True):
         return written.pop() if len(written) == 1 else None
 
     @property
+    def may_read_cost(self) -> bool:
+        """Whether steps need prices. A name or a text with "cost" in it counts too, which only wastes time."""
+        return "cost" in repr(self.ruleset)
+
+    @property
     def judge_needed_at(self) -> Place | None:
         """The place of the first rule with a judged clause."""
         return next((rule.place for rule in self.ruleset.rules if any(find(rule.body, Judged))), None)

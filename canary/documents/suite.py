@@ -104,6 +104,11 @@ class Case(Struct, frozen=True):
     stop_at_tool_call: bool = False
     todo: tuple[Todo, ...] = ()
 
+    @property
+    def own_rules(self) -> tuple[Rule, ...]:
+        """The assertions of the case and of its turns, without its policy's rules."""
+        return (*self.assertions, *(rule for turn in self.turns for rule in turn.assertions))
+
 
 class Suite(Struct, frozen=True):
     name: str

@@ -105,7 +105,7 @@ class Expander:
         """Warns of a matrix variable that nothing uses, which would run the same case under several names."""
         if not written.matrix or not written.is_valid or self._hands_over_variables:
             return
-        if any(find((written.case.assertions, *(turn.assertions for turn in written.case.turns)), PythonCheck)):
+        if any(find(written.case.own_rules, PythonCheck)):
             return
         used = {root_of(name) or name for template in templates for name in (*template.reads, *template.uses)}
         # The names of files take variables too.

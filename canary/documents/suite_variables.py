@@ -33,8 +33,7 @@ class CaseTemplate:
 
     def __init__(self, written: WrittenCase, contents: Contents) -> None:
         self.written, self._contents = written, contents
-        case = written.case
-        self._rules = [*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)]
+        self._rules = written.case.own_rules
         prompts = list(filter(None, (*contents.prompts, contents.system_prompt)))
         self._prompts = [] if written.is_jinja else prompts
         refs = [*file_refs(written), *written.var_files.values()]

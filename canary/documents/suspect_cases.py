@@ -34,7 +34,7 @@ def _suspect_case(case: Case, warned: set[Place | None], asked: set[object]) -> 
     for prompt, key in prompts:
         if prompt and (problem := _suspect_prompt(prompt, key, case)):
             yield doubt(problem, case.place)
-    for rule in (*case.assertions, *(rule for turn in case.turns for rule in turn.assertions)):
+    for rule in case.own_rules:
         if rule.place not in warned and _is_new((rule.place, rule.text, names), asked):
             yield from suspect_rule(rule, case.variables, [tool.name for tool in case.tools])
     for rule in case.policy_rules if names and _is_new((tuple(map(id, case.policy_rules)), names), asked) else ():

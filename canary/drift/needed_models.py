@@ -45,10 +45,9 @@ def needs_of(suite: Suite, engine: str | None) -> Iterator[NeededModel]:
 
 def _case_needs(case: Case, engine: str | None, options_english: bool) -> Iterator[NeededModel]:
     english = options_english and all(is_english(turn.user) for turn in case.turns)
-    rules = (*case.assertions, *(rule for turn in case.turns for rule in turn.assertions))
-    for similar in find(rules, Similar):
+    for similar in find(case.own_rules, Similar):
         yield NeededModel(False, similar.model, english and is_english(similar.text))
-    if any(find(rules, Grounded)):
+    if any(find(case.own_rules, Grounded)):
         yield NeededModel(True, None, english)
     yield from _drift_needs(case.drift, engine, english)
 

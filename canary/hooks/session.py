@@ -144,7 +144,7 @@ class AgentSession:
         rules, step = policy.ruleset.rules, replace(call.step) if call else Step("none")
         if not any(map(needs_transcript, rules)):
             return known, step
-        logged = read_transcript(self._agent, self._transcript, priced="cost" in repr(policy.ruleset))
+        logged = read_transcript(self._agent, self._transcript, priced=policy.may_read_cost)
         if logged is None:
             if rule := next((rule for rule in rules if counts_usage(rule) and rule.severity == "error"), None):
                 raise UnavailableError(phrase("hook.no_transcript"), rule.place)

@@ -38,7 +38,7 @@ class FrameworkFollower:
     def __init__(self, guard: "Guard") -> None:
         self.guard, self.policy = guard, guard._policy
         self.enclosing_call: ContextVar[GuardedCall | None] = ContextVar("call", default=None)
-        self._is_priced = "cost" in repr(self.policy.ruleset)
+        self._is_priced = self.policy.may_read_cost
         self._recent: dict[str, None] = {}
 
     def before_model(self, conversation_id: str, messages: Iterable[Any]) -> None:

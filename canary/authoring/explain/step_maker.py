@@ -1,6 +1,6 @@
 """Makes steps that match a rule's patterns, and steps that narrowly miss them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -195,21 +195,15 @@ class StepMaker:
                 return draft
         raise NoExampleError
 
-    def unrelated_steps(self) -> Iterator[Draft]:
-        """Steps that match none of the rule's patterns."""
-        names = islice(chain(self._tools, _EVERYDAY_TOOLS), 200)
-        free = (name for name in names if not any(includes(tools, name) for tools in self._mentioned))
-        yield from (Draft("call", name) for name in islice(free, 1))
-        for role in ("assistant", "user"):
-            try:
-                yield self.other_message(role)
-            except NoExampleError:
-                continue
-
     def unrelated_step(self) -> Draft:
-        for step in self.unrelated_steps():
-            return step
-        raise NoExampleError
+        """A step that matches none of the rule's patterns."""
+        for name in islice(chain(self._tools, _EVERYDAY_TOOLS), 200):
+            if not any(includes(tools, name) for tools in self._mentioned):
+                return Draft("call", name)
+        try:
+            return self.other_message("assistant")
+        except NoExampleError:
+            return self.other_message("user")
 
     def _is_spoken_of(self, message: Draft, but: ir.Message | None = None) -> bool:
         others = (pattern for pattern in self._messages if pattern != but and pattern.role == message.kind)

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from canary.documents.promptfoo.templates import UntranslatableError, is_template
+from canary.documents.promptfoo.templates import UntranslatableError
 from canary.importing.promptfoo.config import ConfigValue, Project, is_file, split_function
 from canary.importing.suite_text import RelativePath, UniqueNames
 
@@ -23,7 +23,7 @@ class Bridge:
         """The variables that promptfoo passes as something other than text."""
 
     def check(self, code: str, part: ConfigValue, *, negated: bool, threshold: Any) -> RelativePath:
-        if is_template(code) and re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code):
+        if prints_a_variable(code):
             raise UntranslatableError("its code is a template; read the variable from context['vars']")
         options = [f"threshold={threshold!r}"] * (type(threshold) in (int, float)) + ["negated=True"] * negated
         decorator = f"@_assertion({', '.join(options)})\n"
@@ -60,6 +60,11 @@ class Bridge:
         if source not in self._functions:
             self._functions[source] = self._names.new(re.sub(r"\W+", "_", wanted, flags=re.ASCII))
         return RelativePath(self._file, f":{self._functions[source]}")
+
+
+def prints_a_variable(code: str) -> bool:
+    """Whether Python code is a template. Other doubled braces may be its own, as in an f-string."""
+    return bool(re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code))
 
 
 def _indented(body: str) -> str:

@@ -10,7 +10,7 @@ from canary.diagnostics import InputError, Place
 from canary.documents.jinja_prompts import render
 from canary.documents.promptfoo.assertions import SCORED_OTHERWISE, Written, translate
 from canary.documents.promptfoo.templates import UntranslatableError, is_template
-from canary.importing.promptfoo.bridge import Bridge
+from canary.importing.promptfoo.bridge import Bridge, prints_a_variable
 from canary.importing.promptfoo.config import CODE_SUFFIXES, ConfigValue, Project, is_file, split_function
 from canary.importing.suite_text import RelativePath, UniqueNames, non_empty
 from canary.support.files import read_text
@@ -117,7 +117,7 @@ class CheckImporter:
     def _python(self, part: ConfigValue, values: Values | None) -> Written:
         code, negated = str(part["value"].value), part["type"].value.startswith("not-")
         code = f"file://{code}" if re.fullmatch(r"[\w./-]+\.py(:\w+)?", code) else code
-        if values is not None and re.search(r"\{\{\s*\w[\w.]*\s*(\|.*?)?\}\}", code):
+        if values is not None and prints_a_variable(code):
             code = _rendered(code, values)
         function = self._bridge.check(code, part, negated=negated, threshold=part["threshold"].value)
         return non_empty(type="python", value=function, params=part["config"].fields and part["config"].value)
