@@ -84,4 +84,5 @@ def _print_translation(file: Path, policy: "Policy", language: Language) -> None
 
     text, warnings = translate(read_text(file), policy, language)
     show_diagnostics(warnings)
-    click.echo(visible(text), nl=False)
+    # A policy is UTF-8, whatever the console's encoding.
+    click.echo(visible(text).encode(), nl=False)

@@ -34,7 +34,7 @@ def test_what_is_saved_from_standard_output_is_utf8_on_any_console(project, enco
     project.write("p.policy", "never call 返金_é\n")
     project.write("t.jsonl", {"type": "tool_call", "tool": "返金_é"})
     env = {"PYTHONIOENCODING": encoding}
-    for command in ("explain p.policy --md -", "convert t.jsonl"):
+    for command in ("explain p.policy --md -", "explain p.policy --translate ja", "convert t.jsonl"):
         assert "返金_é" in project.run(*command.split(), env=env).out
     done = project.run("trace", "t.jsonl", "-p", "p.policy", env=env)
     assert done.code == 1 and "p.policy:1" in done.out
