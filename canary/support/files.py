@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing without ever leaving half a file."""
 
 import codecs
+import json
 import os
 import re
 import stat
@@ -16,22 +17,15 @@ MAX_TEXT_BYTES = 64 * 2**20
 
 _outputs: ContextVar[frozenset[str]] = ContextVar("outputs", default=frozenset())
 
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Kana, or two common kanji together. Western text in an older encoding gives neither by chance.
 _SHIFT_JIS_TEXT = rb"\x82[\x9f-\xf1]|\x83[\x40-\x96]|(?:[\x88-\x98][\x40-\xfc]){2}"
 
 
 def sniff_encoding(head: bytes) -> str:
     """The Unicode codec of a file that starts with `head`. It drops the byte order mark."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return json.detect_encoding(head)
+    # Without a mark, `json` needs the first character to be ASCII, which in Japanese text it often is not.
     even, odd = head[:400:2].count(0), head[1:400:2].count(0)
     if max(even, odd) > len(head[:400]) / 8 and min(even, odd) < max(even, odd) / 4:
         return "utf-16-le" if odd > even else "utf-16-be"
@@ -55,7 +49,7 @@ def _legacy_encoding(data: bytes) -> str | Phrase:
 def decode_text(data: bytes, file: str, *, or_shift_jis: bool = False) -> str:
     """Unicode text with `\\n` line ends. `or_shift_jis` is for tables, which Japanese Excel saves that way.
 
-    It never guesses between encodings that both fit: charset-normalizer takes the UTF-8 reply `1.` for UTF-16.
+    Encoding detectors lose or misread short and mostly English texts. tests/support/test_files.py has the cases.
     """
     try:
         text = data.decode(sniff_encoding(data))
