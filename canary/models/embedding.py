@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from canary.models.catalogue import EMBEDDING
 from canary.models.loading import Loader
 from canary.models.network import Network
-from canary.models.store import POOLING, default_names
+from canary.models.store import POOLING
 from canary.traces.lenient_json import whole_characters
 
 if TYPE_CHECKING:
@@ -81,9 +81,4 @@ def _unit_rows(rows: "Vectors") -> "Vectors":
     return rows
 
 
-_loader = Loader(Embedder)
-
-
-def load_embedder(named: str | None, *, english: bool) -> Embedder:
-    """The named model, else a default one that can read the text. Raises UnavailableError."""
-    return _loader.first_of([named] if named else default_names(EMBEDDING, english=english))
+load_embedder = Loader(Embedder, EMBEDDING).load

@@ -8,7 +8,6 @@ from msgspec import Struct
 from canary.models.catalogue import ENTAILMENT
 from canary.models.loading import Loader
 from canary.models.network import Network
-from canary.models.store import default_names
 from canary.traces.lenient_json import whole_characters
 
 BATCH_SIZE = 8
@@ -53,9 +52,4 @@ class EntailmentModel:
         ]
 
 
-_loader = Loader(EntailmentModel)
-
-
-def load_entailment_model(named: str | None, *, english: bool) -> EntailmentModel:
-    """The named model, else a default one that can read the text. Raises UnavailableError."""
-    return _loader.first_of([named] if named else default_names(ENTAILMENT, english=english))
+load_entailment_model = Loader(EntailmentModel, ENTAILMENT).load

@@ -3,13 +3,14 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from canary.diagnostics import UnavailableError
-from canary.models.store import FOLDER_VARIABLE, find_model, first_line
+from canary.models.catalogue import Defaults
+from canary.models.store import FOLDER_VARIABLE, default_names, find_model, first_line
 
 # A run must not wait for a dead hub once per case, and a server must not give up for ever.
 RETRY_AFTER_SECONDS = 300
@@ -19,16 +20,17 @@ _Key = tuple[str | None, ...]
 
 
 class Loader(Generic[Model]):
-    def __init__(self, build: Callable[[str, Path], Model]) -> None:
+    def __init__(self, build: Callable[[str, Path], Model], defaults: Defaults) -> None:
         self._build = build
+        self._defaults = defaults
         self._lock = threading.Lock()
         self._loaded: dict[_Key, Model] = {}
         self._failed: dict[_Key, tuple[float, UnavailableError]] = {}
 
-    def first_of(self, names: Sequence[str]) -> Model:
-        """The first of these models that can be had; else the UnavailableError of the first."""
+    def load(self, named: str | None, *, english: bool) -> Model:
+        """The named model, else the first default that loads. If none does, raises the first one's UnavailableError."""
         errors = []
-        for name in names:
+        for name in [named] if named else default_names(self._defaults, english=english):
             try:
                 return self._load_once(name)
             except UnavailableError as error:
