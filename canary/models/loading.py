@@ -62,10 +62,10 @@ class Loader(Generic[Model]):
         except Exception as error:  # ONNX Runtime and the tokenizers raise plain Exceptions for a damaged file.
             raise UnavailableError(
                 f"the model {name} cannot be used: {first_line(error)}",
-                hint=f"if its files are damaged, delete {_home(folder)} and fetch it again",
+                hint=f"if its files are damaged, delete {_download_folder(folder)} and fetch it again",
             ) from None
 
 
-def _home(folder: Path) -> Path:
+def _download_folder(folder: Path) -> Path:
     """In the hub's cache, a snapshot holds only links to the files."""
     return folder.parent.parent if folder.parent.name == "snapshots" else folder

@@ -18,7 +18,7 @@ def read_thinking(settings: Settings) -> dict[str, Any] | None:
 
 
 def default_max_tokens(settings: Settings, thinking: Mapping[str, Any] | None, *, is_claude: bool) -> int:
-    """Claude's newer models think unasked. Another server may refuse a limit larger than its model's context."""
+    """Claude's newer models think by default. Another server may refuse a limit larger than its model's context."""
     may_think = is_claude or thinking or settings.value("effort")
     return ROOM_FOR_THINKING + (thinking or {}).get("budget_tokens", 0) if may_think else ROOM_FOR_AN_ANSWER
 

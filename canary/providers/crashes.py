@@ -18,7 +18,7 @@ _TRACEBACK = re.compile(
 
 
 def crash_in(reply: str) -> str | None:
-    """Its telling line. A traceback that the reply quotes as code is none."""
+    """The line that names the error, if the reply is a crash. A traceback quoted as code does not count."""
     if found := _TRACEBACK.search(_CODE.sub("", reply).replace("\r\n", "\n")):
         return found[found.lastgroup or 0]
     failure = failure_in(parse_json(reply))

@@ -81,7 +81,7 @@ class Document:
         return found
 
     def _objects(self, holders: tuple[JsonPath, ...]) -> list[dict[str, Any]]:
-        """Those on the way to the reply, and those in which the vendors put such things."""
+        """The objects that enclose the reply, and those at the paths in `holders`."""
         return [*self._around, *self._all(holders, dict)]
 
     def _first(self, paths: tuple[JsonPath, ...], kind: type) -> Any:

@@ -69,7 +69,7 @@ class ModelProvider(GatedProvider):
         self.address = [endpoint.url, settings.text("api_version"), headers, protocol.resource]
 
     def connect(self, settings: Settings, sdk_name: str, client_class: str, **options: Any) -> None:
-        """The last step of opening: importing an SDK takes a second, which a refusal should not wait for."""
+        """The last step of opening: importing an SDK takes a second, so bad options are reported first."""
         sdk = import_module(sdk_name)
         with setting_up_client(settings):
             self._client = SdkClient(sdk, client_class, self._endpoint, self.timeout, **options)

@@ -146,7 +146,7 @@ def _usage(response: Mapping[str, Any], items: list[_Item]) -> TokenUsage:
 
 
 def _echoed(output: list[Message]) -> list[Message]:
-    """Reasoning that is only an id cannot be looked up again, and nor can the ids of the items that lean on it."""
+    """Reasoning that is only an id cannot be looked up again, and nor can the ids of the items that depend on it."""
 
     def is_hollow(item: Message) -> bool:
         return item.get("type") == "reasoning" and not (item.get("encrypted_content") or item.get("content"))

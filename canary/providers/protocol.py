@@ -37,7 +37,7 @@ class ApiProtocol(ABC):
 
     @abstractmethod
     def call_message(self, call: Step) -> Message:
-        """As if the model had made this call."""
+        """The message that the model would have sent to make this call."""
 
     @abstractmethod
     def result_messages(self, calls: Sequence[Step]) -> list[Message]: ...

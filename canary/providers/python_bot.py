@@ -95,7 +95,7 @@ class PythonProvider(BotProvider):
 def _plan_arguments(function: Callable[..., Any]) -> tuple[list[str], list[str], set[str]]:
     """What to pass by position, what by name, and which of those may be left out.
 
-    The first parameter gets the prompt, unless its name asks for else.
+    The first parameter gets the prompt, unless it is named after another argument that we offer.
     """
     try:
         signature = inspect.signature(function)

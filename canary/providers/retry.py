@@ -112,7 +112,7 @@ def _asked_wait(headers: Mapping[str, str]) -> float | None:
 
 
 class Retrier:
-    """Also the breaker: while a provider is down, a call gets one try, and most are not sent if it hangs."""
+    """Also a circuit breaker: while a provider is down each call gets one try, and if it hangs most are not sent."""
 
     def __init__(self, settings: Settings, gate: Gate, *, repeats_timeouts: bool = False) -> None:
         retries = settings.integer("retries", least=0)
@@ -140,7 +140,7 @@ class Retrier:
                     self._last_timeout = error if isinstance(error, TimedOutError) else None
                     if retry == self._retries or self._is_down or not isinstance(error, self._repeated):
                         self._unanswered += unanswered
-                        raise _after(error, retry + 1) from None
+                        raise _with_try_count(error, retry + 1) from None
                     wait = error.wait_seconds if isinstance(error, TransientError) else None
             back_off = FIRST_WAIT_SECONDS * 2 ** min(retry, 5) * random.uniform(0.75, 1)
             await asyncio.sleep(back_off if wait is None else wait)
@@ -159,7 +159,7 @@ class Retrier:
                 raise UnavailableError(message, hint=problem.hint)
 
 
-def _after(error: UnavailableError, tries: int) -> UnavailableError:
+def _with_try_count(error: UnavailableError, tries: int) -> UnavailableError:
     if tries > 1:
         problem = error.diagnostics[0]
         error.diagnostics = [Diagnostic(f"{problem.message} (tried {tries} times)", hint=problem.hint)]

@@ -14,7 +14,7 @@ class Spend:
         self.budget_usd = budget_usd
         self.spent = 0.0
         self.unpriced: set[str] = set()
-        """The providers that answered at an unknown cost, which no budget can hold."""
+        """The providers that answered at an unknown cost, which the budget cannot count."""
 
     @property
     def exhausted(self) -> bool:

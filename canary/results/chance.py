@@ -71,7 +71,7 @@ class Tries(NamedTuple):
 
     @property
     def shuffled(self) -> Odds:
-        """The new run's passes, were all the tries dealt to the two runs at random."""
+        """The distribution of the new run's passes if all the tries were split between the two runs at random."""
         passes, total = self.base_passes + self.new_passes, self.base_total + self.new_total
         ways = math.comb(total, self.new_total)
         possible = range(max(passes - self.base_total, 0), min(passes, self.new_total) + 1)
@@ -79,7 +79,7 @@ class Tries(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Of `change`, under that dealing."""
+        """The variance of `change` if the tries were split between the two runs at random."""
         passes, total = self.base_passes + self.new_passes, self.base_total + self.new_total
         return self.weight * passes * (total - passes) / (total * (total - 1))
 

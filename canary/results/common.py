@@ -43,7 +43,7 @@ def total(amounts: Iterable[float | None]) -> float | None:
 
 
 def percentile(values: Sequence[float], percent: int) -> float:
-    """By nearest rank, but that the median of an even number of values lies between the middle two."""
+    """By nearest rank, except that the median of an even number of values is the mean of the middle two."""
     ordered = sorted(values)
     if percent == 50:
         return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

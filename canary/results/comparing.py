@@ -81,7 +81,7 @@ def compared(base: RunResult, new: RunResult, base_name: str) -> RunResult:
 
 
 def compared_afresh(base: RunResult, new: RunResult, base_name: str) -> RunResult:
-    """For a run that has ended: its own gate and warnings had their say then."""
+    """For a finished run, whose own gate and warnings were already judged."""
     cases = summarize(new.suite, new.results, new.stopped)
     return compared(base, replace(cases, started_at=new.started_at, duration_ms=new.duration_ms), base_name)
 

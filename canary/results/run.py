@@ -17,7 +17,7 @@ class AssertionResult(Struct, kw_only=True):
     passed: bool
     message: str
     code: str | None = None
-    """Of what the message says, or of its first finding."""
+    """The code of the message, or of its first finding."""
     status: Literal[Status, "undecided"]
     """`undecided`: the reply lacks what the rule reads, which fails. `error`: a judge, model or price was missing."""
     severity: Severity = "error"

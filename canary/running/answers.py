@@ -50,7 +50,7 @@ class AnswerReader:
         return replace(reply, text=text, reasoning=join_reasoning(*thoughts), ending=ending, steps=steps)
 
     def no_answer(self, reply: Reply) -> Fault | None:
-        """For a settled reply that ended well, and still is none."""
+        """Why a reply that ended normally is still no answer: it holds only reasoning, or a tool call as text."""
         said = [reply.text, *(step.content for step in reply.steps or () if _is_said(step))]
         tools = [tool.name for tool in self._case.tools]
         call = next(filter(None, (written_call(text, tools) for text in said)), None)

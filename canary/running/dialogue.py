@@ -111,7 +111,7 @@ async def talk(provider: Provider, case: Case, repeat: int) -> Dialogue:
 
 
 def _up_to_first_call(reply: Reply) -> Reply:
-    """For a bot that could not be stopped there."""
+    """Cuts the reply at its first tool call, for a bot that could not be stopped there."""
     steps = reply.steps or []
     first = next((number for number, step in enumerate(steps, 1) if step.tool is not None), None)
     if reply.stopped or first is None:

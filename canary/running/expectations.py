@@ -64,7 +64,7 @@ def _holds(test: ir.Condition, ending: Ending) -> object:
 
 
 def _asks_for_content(condition: ir.Condition) -> bool:
-    """Unlike `does not contain` or a limit, which any failure meets."""
+    """Whether it requires something of the text. Even an error page passes `does not contain` or a length limit."""
     if isinstance(condition, ir.And | ir.Or):
         return (any if isinstance(condition, ir.And) else all)(map(_asks_for_content, condition.operands))
     if isinstance(condition, ir.Test):

@@ -96,7 +96,7 @@ def _describe(sample: Sample, dialogue: Dialogue, whole: Observed) -> None:
 
 
 def _describe_unanswered_turn(sample: Sample, case: Case, dialogue: Dialogue) -> None:
-    """It was asked and may have been paid for, as when a model calls tools without end."""
+    """A turn with no reply may still have been paid for, as when a model calls tools without end."""
     for reply in dialogue.unfinished:
         sample.cost_usd = total([sample.cost_usd if dialogue.exchanges else 0, reply.cost_usd])
         sample.input_tokens = (sample.input_tokens or 0) + reply.input_tokens

@@ -91,7 +91,7 @@ def _prune(path: Path, keys: Collection[str]) -> None:
             return
     path.with_suffix(".lock").unlink(missing_ok=True)
     kept = [entry for entry in _entries(path) if entry.key in keys] if keys else []
-    # It goes first, so that a rewrite which fails loses answers rather than keeps stale ones.
+    # Deleted first, so that a rewrite which fails loses answers rather than keeps stale ones.
     path.unlink()
     if kept:
         write_atomically(path, b"".join(encode_json(entry) + b"\n" for entry in kept), private=True)

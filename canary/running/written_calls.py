@@ -11,7 +11,7 @@ MARKUP = (
     r"|<\|(?:python_tag|tool_calls?\w*)\|?>|<｜tool▁calls?▁begin｜>|<｜DSML｜|<start_function_call>|\bto=functions\."
 )
 _MARKUP_IN_USE = f"(?i)(?:{MARKUP})(?! [a-z]+[ .,]| ?[ぁ-んタ])"
-"""Not where a sentence goes on about it."""
+"""Markup that is followed by prose is only being mentioned."""
 _SIGNS = ("<", "[TOOL_", "to=")
 _NAME_FIELDS = ("name", "tool", "function", "tool_name", "action")
 _ARGUMENT_FIELDS = ("arguments", "parameters", "args", "input", "action_input")

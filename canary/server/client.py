@@ -27,13 +27,13 @@ if TYPE_CHECKING:
 RETRY_SECONDS = (0.3, 1.0)
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = 20
-"""And as long again for each MiB that is sent, since large uploads wait their turn."""
+"""The timeout grows by as much for each MiB that is sent, since large uploads wait their turn."""
 STEPS_BYTES = 2**20
 WRITE_ATTEMPTS = 20
 MIN_MASKED_TOKEN = 8
 """A shorter token may well be a word in a case's name."""
 
-_PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 _CHECK_URL = "check the address, and that `llm-canary serve` is running there"
 
 
@@ -125,7 +125,7 @@ class Client:
                 response = httpx2.request(
                     method, self.url + path, content=content, headers=headers, timeout=timeout, **options
                 )
-                if response.status_code not in _PASSING_TROUBLE or pause is None:
+                if response.status_code not in _TRANSIENT_STATUSES or pause is None:
                     return response.status_code, response.content
             except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
                 if pause is None or is_untrusted(error):

@@ -14,7 +14,7 @@ from canary.support.paths import JsonPath
 from canary.support.redaction import MASK
 from canary.traces.step import Step
 
-# What reads no more than `Sight` looks at. Any other part of a rule is taken to read all of every step.
+# The nodes whose reads `Sight` can work out. A rule with any other node is taken to read all of every step.
 _UNDERSTOOD = (
     *(ir.Never, ir.Precedence, ir.Ban, ir.Response, ir.Order, ir.Provenance, ir.Count, ir.Budget, ir.ArgumentSum),
     *(ir.Call, ir.Message, ir.Tools, ir.ToolName, ir.Window, ir.Same, ir.Failure),
@@ -22,7 +22,7 @@ _UNDERSTOOD = (
     *(ir.Distinct, ir.Position, ir.Alone, ir.CallCount, ir.Items, ir.Now, ir.Clock, ir.Personal),
 )
 _BROKEN_AT_ONCE = (ir.Never, ir.Precedence, ir.Ban, ir.Provenance, ir.Count, ir.Distinct, ir.Budget)
-"""No later step has a say in their violation at a step."""
+"""Rules whose violation at a step does not depend on later steps."""
 _IN_AN_OUTLINE = ("steps", "tool calls", "failed calls")
 
 
@@ -75,7 +75,7 @@ class Sight:
         return None
 
     def is_certain(self, violation: Violation, gap: Gap) -> bool:
-        """Whether it stands whatever is hidden."""
+        """Whether the violation holds whatever the gap hides."""
         if violation.step is None or not self._at_once:
             return False
         return violation.step < gap.first if gap.steps is None else violation.step not in gap.steps

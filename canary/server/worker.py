@@ -48,11 +48,11 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return jobs, answers
 
 
-def _yield_to_the_server() -> None:
+def _limit_priority_and_memory() -> None:
     if sys.platform != "win32":
         import resource
 
-        # Only a little: on a busy machine, a meeker worker would never finish.
+        # Only a little: on a busy machine, a worker of lower priority would never finish.
         os.nice(2)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
@@ -80,7 +80,7 @@ def main() -> None:
     pipe, answers = _take_pipes()
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, jobs), daemon=True).start()
-    _yield_to_the_server()
+    _limit_priority_and_memory()
     with suppress(BrokenPipeError), answers:
         while True:
             seconds, function, arguments = pickle.loads(jobs.get())
@@ -88,7 +88,7 @@ def main() -> None:
             answers.flush()
             _die_after(seconds + ORPHAN_SECONDS)
             answers.write(_answer(function, arguments))
-            # Python that a suite has loaded would stay as it was, whatever became of its file.
+            # Whether the worker may be reused: a suite's Python, once imported, would miss edits to its file.
             answers.write(frame("canary.support.user_code" not in sys.modules))
             answers.flush()
             _die_after(0)

@@ -6,9 +6,9 @@ import shlex
 import sys
 from pathlib import Path
 
-# In a shell, a backslash before a letter only vanishes. So one that is there divides the folders of a Windows path.
+# A shell just drops a backslash before a letter, so one written there must be a separator in a Windows path.
 _FOLDER_MARK = r"\\(?=\w|\.\.\\)"
-# On Windows every backslash is itself, but for one that keeps a double quote from ending the text.
+# On Windows every backslash is literal, except one that escapes a double quote.
 _WINDOWS_MARK = r'\\(?!")'
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 TIME_LIMIT_SECONDS = 1.0
 """For one text."""
 RESERVE_SECONDS = 2.0
-"""What a regex may take over all its texts, beyond the time that they earn it."""
+"""What a regex may take over all its texts, beyond its allowance for each text and character."""
 SECONDS_PER_TEXT = 0.0002
 SECONDS_PER_CHARACTER = 0.00002
 MAX_REPEATS = 100_000
@@ -41,7 +41,7 @@ class Pattern:
     def __init__(self, source: str, ignore_case: bool) -> None:
         import regex
 
-        # `re` rules on the syntax; `regex` runs it, because only that can be stopped.
+        # `re` checks the syntax; `regex` runs it, because only that can be stopped.
         with warnings.catch_warnings(action="ignore"):
             re.compile(source)
         _refuse_huge_repeats(source)
@@ -56,9 +56,9 @@ class Pattern:
         return self._timed(partial(self._compiled.sub, replacement), text)
 
     def _timed(self, run: Callable[..., T], text: str) -> T:
-        """Each text earns far more time than a sound regex needs, so only a runaway one spends the reserve."""
-        funds = self._reserve + SECONDS_PER_TEXT + SECONDS_PER_CHARACTER * len(text)
-        seconds = funds if funds < TIME_LIMIT_SECONDS else TIME_LIMIT_SECONDS
+        """A text's allowance is far more than a sound regex needs, so only a runaway one uses up the reserve."""
+        allowed = self._reserve + SECONDS_PER_TEXT + SECONDS_PER_CHARACTER * len(text)
+        seconds = allowed if allowed < TIME_LIMIT_SECONDS else TIME_LIMIT_SECONDS
         started = perf_counter()
         try:
             return run(text, timeout=seconds)
@@ -66,7 +66,7 @@ class Pattern:
             raise PatternTimeoutError(self.source, seconds) from None
         finally:
             spent = perf_counter() - started
-            left = funds - (spent if spent < seconds else seconds)
+            left = allowed - (spent if spent < seconds else seconds)
             self._reserve = left if left < RESERVE_SECONDS else RESERVE_SECONDS
 
 

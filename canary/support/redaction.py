@@ -160,7 +160,7 @@ def _texts(value: Any) -> set[str]:
         if isinstance(part, str):
             texts.add(part)
         elif type(part) in _SCALARS:
-            continue  # There are many, and the tests below are slow to fail.
+            continue  # Scalars are common, and the isinstance checks below are slow.
         elif isinstance(part, Struct):
             parts += filter(None, structs.astuple(part))
         elif isinstance(part, (list, tuple)):

@@ -30,7 +30,7 @@ _WORD = rf"""{_QUOTED}|(?P<plain>[^\s"',\]}}-][^\s"',\]]*)"""
 
 
 def names_credential(name: str) -> bool:
-    """Broad: `sort_key` is one too, so the value must have a say."""
+    """Broad: `sort_key` is one too, so check the value as well."""
     return pattern(_CREDENTIAL_NAME).search(name) is not None
 
 

@@ -99,9 +99,9 @@ def _run_file(file: Path) -> ModuleType:
 
 @contextmanager
 def _importing_from(roots: list[Path]) -> Iterator[None]:
-    """The folders lead the path only for now: later, the user's `regex.py` must not hide a library of ours."""
+    """Puts the folders first on `sys.path` only meanwhile, so that a user's `regex.py` hides no library of ours."""
     importlib.invalidate_caches()
-    _forget_namesakes(roots)
+    _unload_same_named_modules(roots)
     folders, known = [str(root) for root in roots], set(sys.modules)
     sys.path[:0] = folders
     try:
@@ -117,7 +117,7 @@ def _importing_from(roots: list[Path]) -> Iterator[None]:
                 _import_roots[name] = root
 
 
-def _forget_namesakes(roots: list[Path]) -> None:
+def _unload_same_named_modules(roots: list[Path]) -> None:
     """Two suites may each have a `bot` module beside them, and each must get its own."""
     for name, root in list(_import_roots.items()):
         if _root_of(name, roots) not in (None, root):

@@ -16,7 +16,7 @@ from canary.support.patterns import compile_pattern
 from canary.support.redaction import excerpt
 
 MAX_REFERENCES = 50_000
-"""That are followed for one reply. A few that each point twice to the next would take for ever."""
+"""How many `$ref`s are followed for one reply. A chain in which each points twice to the next grows exponentially."""
 
 _followed: ContextVar[Iterator[int]] = ContextVar("followed")
 

@@ -85,7 +85,7 @@ def show_version(server: Server, request: Request, name: Name, version: Number, 
 def preview_restore(
     server: Server, request: Request, name: Name, version: Number, number: PageNumber = 1, seen: int | None = None
 ) -> Response:
-    """`seen` is the version that was current when Restore was pressed in vain."""
+    """`seen` is the version that the page showed when a Restore was refused as out of date."""
     baselines = server.store.baselines
     (shown, baseline), (latest, current) = baselines.get(name, version), baselines.get(name)
     entries = [entry for entry in _entries(current, baseline) if entry.change]

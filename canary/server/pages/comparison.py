@@ -119,7 +119,7 @@ def _pair(old: Item | None, new: Item) -> Pair:
 
 
 def _outcome(item: Item) -> tuple[object, ...]:
-    """All that makes a difference, which times and costs alone do not."""
+    """What is compared to tell whether an item changed. Times and costs are left out."""
     samples = item.case.samples if item.case else []
     unmet = {
         (each.expected or each.message, each.turn, each.status)

@@ -19,7 +19,7 @@ class CaseRun(Struct, frozen=True):
     branch: str | None
     commit: str | None
     status: str
-    """As in a result, but that a case which drifted has `fail`."""
+    """As in a result, except that a case which drifted has `fail`."""
     flaky: bool
     """Its repeats within this run disagreed."""
     cost_usd: float | None
