@@ -1,11 +1,11 @@
 """A set of rules made ready for traces: a monitor per rule, and the table that routes steps to them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, assert_never, cast
 
 from canary.diagnostics import Place
 from canary.engine.coverage import Coverage
-from canary.engine.matching import Hook, Selector, StepConditions, Wiring
+from canary.engine.matching import Selector, StepConditions, Wiring
 from canary.engine.monitors.alone import AloneMonitor
 from canary.engine.monitors.ban import BanMonitor
 from canary.engine.monitors.base import Monitor
@@ -32,19 +32,7 @@ from canary.wording import phrase
 if TYPE_CHECKING:
     from canary.engine.hearing import Ask, Hearing
 
-Key = TypeVar("Key")
 T = TypeVar("T")
-
-
-class _Routes(dict[Key, tuple[Handler, ...]]):
-    """Filled as names are met, so a rule about other tools costs a step nothing."""
-
-    def __init__(self, find: Callable[[Key], tuple[Handler, ...]]) -> None:
-        self._find = find
-
-    def __missing__(self, key: Key) -> tuple[Handler, ...]:
-        route = self[key] = self._find(key)
-        return route
 
 
 class Checker:
@@ -65,39 +53,47 @@ class Checker:
         monitors = [_monitor(rule, number, wiring) for number, rule in enumerate(ruleset.rules)]
         self.monitors: Sequence[RuleMonitor] = monitors
         self.by_batch: Sequence[BatchHandler] = [each.batch_handler for each in monitors if each.batch_handler]
-        self._first: list[Hook] = [("user", _start_turn)]
+        self._first: list[tuple[Selector, Handler]] = [("user", _start_turn)]
         self._first += [_failure_hook(failure, wiring) for failure in ruleset.failures]
         if self.hearing:
             self._first.append(("every step", self.hearing.note))
         self._by_monitor = [monitor.hooks for monitor in monitors]
         self._probes = probes_for(ruleset, coverage, self._retire) if coverage else []
         self.state_types: Sequence[type[State]] = wiring.state_types
-        self.by_tool: dict[ToolNames, tuple[Handler, ...]] = _Routes(self._for_tool)
-        self.by_role: dict[str | None, tuple[Handler, ...]] = _Routes(self._for_role)
+        self.by_tool: dict[ToolNames, Handler | None] = {}
+        self.by_role: dict[str | None, Handler | None] = {}
+        """Both are filled as names are met, so a rule about other tools costs a step nothing."""
+        self._without_probes: dict[tuple[tuple[str, ...], str | None], Handler | None] = {}
 
     def start(self) -> TraceRun:
         return TraceRun(self)
 
-    def _for_tool(self, tool: ToolNames) -> tuple[Handler, ...]:
-        names = (tool,) if isinstance(tool, str) else tool
+    def add_route(self, tool: ToolNames | None, role: str | None) -> Handler | None:
+        """What takes the calls of `tool`, or else the steps of `role`."""
+        names = () if tool is None else (tool,) if isinstance(tool, str) else tool
         self.coverage.tools.update(names)
-        return self._route(lambda selector: isinstance(selector, ir.Tools) and includes(selector, *names))
 
-    def _for_role(self, role: str | None) -> tuple[Handler, ...]:
-        return self._route(lambda selector: selector == role)
+        def selects(selector: Selector) -> bool:
+            return isinstance(selector, ir.Tools) and includes(selector, *names) if names else selector == role
 
-    def _route(self, selects: Callable[[Selector], bool]) -> tuple[Handler, ...]:
         def chosen(hooks: Iterable[tuple[Selector, T]]) -> list[T]:
             return [hook for selector, hook in hooks if selector == "every step" or selects(selector)]
 
-        probes = chosen((probe.selector, probe.look) for probe in self._probes)
-        return (*chosen(self._first), *filter(None, [route(map(chosen, self._by_monitor))]), *probes)
+        if (names, role) not in self._without_probes:
+            self._without_probes[names, role] = route(chosen(self._first), map(chosen, self._by_monitor))
+        handler = self._without_probes[names, role]
+        if probes := chosen((probe.selector, probe.look) for probe in self._probes):
+            handler = route([handler, *probes] if handler else probes, ())
+        if tool is None:
+            self.by_role[role] = handler
+        else:
+            self.by_tool[tool] = handler
+        return handler
 
     def _retire(self, probe: AnyProbe) -> None:
         self._probes.remove(probe)
-        tables: list[dict[Any, tuple[Handler, ...]]] = [self.by_tool, self.by_role]
-        for table in tables:
-            table.update({name: tuple(it for it in handlers if it != probe.look) for name, handlers in table.items()})
+        self.by_tool.clear()
+        self.by_role.clear()
 
 
 def _monitor(rule: ir.Rule, number: int, wiring: Wiring) -> Monitor[Any, Any]:
@@ -136,7 +132,7 @@ def _start_turn(step: Step, run: TraceRun) -> None:
     run.turn += 1
 
 
-def _failure_hook(failure: ir.Failure, wiring: Wiring) -> Hook:
+def _failure_hook(failure: ir.Failure, wiring: Wiring) -> tuple[Selector, Handler]:
     holds = StepConditions(wiring).compile(failure.condition)
 
     def mark(step: Step, run: TraceRun) -> None:

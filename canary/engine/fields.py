@@ -62,7 +62,13 @@ def _invalid_arguments(step: Step) -> Undecided:
 def step_reader(field: ir.Field) -> StepReader:
     path = field.path
     if field.root == "result":
-        return lambda step: value_at(step.result if type(step.result) is dict else result_of(step), path)
+        member = path[0] if len(path) == 1 and path[0] is not None else MISSING
+
+        def read_result(step: Step) -> Any:
+            result = step.result
+            return result[member] if type(result) is dict and member in result else value_at(result_of(step), path)
+
+        return read_result
     if field.root == "item":
         return item_reader(field)
     if field.root == "step":

@@ -8,6 +8,7 @@ from canary.engine.conditions import Conditions
 from canary.engine.coverage import Coverage
 from canary.engine.fields import step_reader
 from canary.engine.recall import EarlierCalls, LatestResult
+from canary.engine.routing import Matcher, Watch
 from canary.engine.trace_run import Handler, State, TraceRun
 from canary.language import ir
 from canary.language.spelling import nfc
@@ -22,8 +23,7 @@ if TYPE_CHECKING:
 
 Selector: TypeAlias = ir.Tools | Literal["user", "assistant", "every step"]
 """Which steps reach a handler."""
-Hook: TypeAlias = tuple[Selector, Handler]
-Matcher: TypeAlias = Callable[[Step, TraceRun], Verdict]
+Hook: TypeAlias = tuple[Selector, Handler | Watch]
 StepInTrace: TypeAlias = tuple[Step, TraceRun]
 
 
@@ -72,7 +72,7 @@ class StepConditions(Conditions[StepInTrace]):
             new_slot = self._wiring.new_slot
             recall = LatestResult(source, new_slot) if isinstance(source, ir.Latest) else EarlierCalls(source, new_slot)
             self._recalls[source] = recall
-            self.hooks.append((source.tools, recall.remember))
+            self.hooks.append((source.tools, recall.hook))
         return self._recalls[source].recall
 
     def timestamp(self, subject: StepInTrace) -> float | str | None:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from canary.engine.evidence import key_names, key_values
 from canary.engine.fields import key_reader, step_reader
+from canary.engine.routing import Filter, Watch
 from canary.engine.trace_run import State, TraceRun
 from canary.engine.windows import Totals
 from canary.language import ir
@@ -17,11 +18,10 @@ NewSlot: TypeAlias = Callable[[type[State]], int]
 
 
 class _Recall:
-    """`remember` takes each call of the tools. `recall` gives a value or Undecided for a later step."""
+    """Its `hook` takes each call of the tools. `recall` gives a value or Undecided for a later step."""
 
     def __init__(self, source: ir.Latest | ir.CallCount, slot: int) -> None:
         self._slot, self._tools, self._same = slot, source.tools, source.same
-        self._key_of_earlier = key_reader(source.same and source.same.of_earlier)
         self._key_of_later = key_reader(source.same)
 
     def _key(self, step: Step) -> Hashable:
@@ -39,13 +39,13 @@ class LatestResult(_Recall):
     def __init__(self, latest: ir.Latest, new_slot: NewSlot) -> None:
         super().__init__(latest, new_slot(LatestValues))
         self._part, self._read = latest.part, step_reader(latest.part)
+        self.hook = Watch(
+            Filter(skips_failed=True, same=latest.same and latest.same.of_earlier), self._slot, self._remember
+        )
 
-    def remember(self, step: Step, run: TraceRun) -> None:
-        key_of = self._key_of_earlier
-        if not step.failed and type(key := key_of and key_of(step)) is not Undecided:
-            values: LatestValues = run.states[self._slot] or run.state(self._slot)
-            unknown = run.unknown_outcome
-            values.by_key[key] = unknown[1] if unknown and unknown[0] is step else self._read(step)
+    def _remember(self, values: LatestValues, step: Step, key: Hashable, run: TraceRun) -> None:
+        unknown = run.unknown_outcome
+        values.by_key[key] = unknown[1] if unknown and unknown[0] is step else self._read(step)
 
     def recall(self, subject: tuple[Step, TraceRun]) -> Any:
         step, run = subject
@@ -68,9 +68,10 @@ class CountedCalls(Totals):
 class EarlierCalls(_Recall):
     def __init__(self, count: ir.CallCount, new_slot: NewSlot) -> None:
         super().__init__(count, new_slot(CountedCalls))
-        self._window = count.window
+        self._window, self._key_of_earlier = count.window, key_reader(count.same and count.same.of_earlier)
+        self.hook = self._remember
 
-    def remember(self, step: Step, run: TraceRun) -> None:
+    def _remember(self, step: Step, run: TraceRun) -> None:
         if step.failed or (key := self._key_of_earlier and self._key_of_earlier(step)) is MISSING:
             return
         calls: CountedCalls = run.state(self._slot)

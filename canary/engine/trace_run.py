@@ -68,12 +68,10 @@ class Router(Protocol):
     state_types: Sequence[type[State]]
     allowance: Allowance
     hearing: "Hearing | None"
+    by_tool: dict[ToolNames, Handler | None]
+    by_role: dict[str | None, Handler | None]
 
-    @property
-    def by_tool(self) -> dict[ToolNames, tuple[Handler, ...]]: ...
-
-    @property
-    def by_role(self) -> dict[str | None, tuple[Handler, ...]]: ...
+    def add_route(self, tool: ToolNames | None, role: str | None) -> Handler | None: ...
 
 
 class TraceRun:
@@ -128,11 +126,12 @@ class TraceRun:
         by_tool, by_role = self._router.by_tool, self._router.by_role
         for step in steps:
             step.index = index = index + 1
-            if (tool := step.tool) is None:
-                route = by_role[step.role]
-            else:
-                route = by_tool[(tool, step.also_named) if step.also_named else tool]
-            for handle in route:
+            tool = (step.tool, step.also_named) if step.also_named and step.tool else step.tool
+            try:
+                handle = by_role[step.role] if tool is None else by_tool[tool]
+            except KeyError:
+                handle = self._router.add_route(tool, step.role)
+            if handle is not None:
                 handle(step, self)
         for handle_all in self._router.by_batch:
             handle_all(steps, self)

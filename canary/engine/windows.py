@@ -1,7 +1,7 @@
 """Where a step stands in a window, and totals over a window that slides."""
 
 from bisect import insort
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from operator import itemgetter
 from typing import TypeAlias
@@ -22,11 +22,19 @@ Units: TypeAlias = int | Fraction
 _NO_TIMESTAMP = Undecided(phrase("violation.undecided.no_timestamp"))
 OUT_OF_ORDER = Undecided(phrase("violation.undecided.out_of_order"))
 
+COUNTED_MOMENTS: dict[str | None, Callable[[Step, TraceRun], int]] = {
+    "turn": lambda step, run: run.turn,
+    "steps": lambda step, run: step.index,
+    "row": lambda step, run: 0,
+    None: lambda step, run: 0,
+}
+"""By the window's unit, for all but time."""
+
 
 def moment(unit: str | None, step: Step, run: TraceRun) -> int | Undecided:
     """On the window's scale: two steps are within it if they are at most `reach_of` it apart."""
     if unit != "seconds":
-        return run.turn if unit == "turn" else step.index if unit == "steps" else 0
+        return COUNTED_MOMENTS[unit](step, run)
     time = seconds(step.timestamp)
     return _NO_TIMESTAMP if time is None else round(time * MICROSECONDS)
 

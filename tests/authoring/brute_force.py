@@ -193,4 +193,4 @@ class Oracle:
 
 
 def _plain(state):
-    return str([value in state for value in (1, 2, 3, "x")]) if isinstance(state, SeenValues) else repr(state)
+    return str([state.has(value) for value in (1, 2, 3, "x")]) if isinstance(state, SeenValues) else repr(state)

@@ -30,7 +30,7 @@ class BanMonitor(Monitor[ir.Ban, Bans]):
         self.watch(body.act, self._act, body.same)
         if body.unless:
             by_key = isinstance(body.unless, ir.Call) and body.same and body.same.keys
-            self.watch(body.unless, self._lift, body.same if by_key else None)
+            self.watch(body.unless, self._lift, body.same if by_key else None, only_if="{state}.by_key")
         self.watch(body.event, self._event, body.same and body.same.of_earlier)
 
     def cannot_check(self, step: Step | None, run: TraceRun, undecided: Undecided) -> None:

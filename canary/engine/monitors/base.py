@@ -6,10 +6,10 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
-from canary.engine.matching import Selector, StepConditions, Wiring, matcher, selector_of
+from canary.engine.matching import Hook, Selector, StepConditions, Wiring, matcher, selector_of
 from canary.engine.routing import Filter, Watch
 from canary.engine.trace_run import BatchHandler, Handler, State, TraceRun
-from canary.engine.windows import moment, reach_of
+from canary.engine.windows import COUNTED_MOMENTS, moment, reach_of
 from canary.language import ir
 from canary.language.verdicts import Undecided
 from canary.traces.step import Step
@@ -29,12 +29,14 @@ class Monitor(Generic[Body, S]):
         self.slot = wiring.new_slot(self.state_type)
         self.wiring = wiring
         self.conditions = StepConditions(wiring)
-        self.hooks: list[tuple[Selector, Handler | Watch]] = []
+        self.hooks: list[Hook] = []
         self.batch_handler: BatchHandler | None = None
         """In place of hooks, for a rule about every step: it takes a whole batch, which saves two calls a step."""
         self.window: ir.Window | None = getattr(body, "window", None)
         self.unit = self.window.unit if self.window else None
         self.reach = reach_of(self.window)
+        self.moment: Callable[[Step, TraceRun], int | None] = COUNTED_MOMENTS.get(self.unit, self._time)
+        """Where a step stands on the window's scale. None, with a violation, if that is time and the step has none."""
         self.wire()
         self.hooks += self.conditions.hooks
 
@@ -55,13 +57,15 @@ class Monitor(Generic[Body, S]):
     def watch(
         self,
         pattern: ir.StepPattern | Selector,
-        handler: Callable[[S, Step, Hashable, TraceRun], None],
+        handler: Callable[[S, Step, Hashable, TraceRun], None] | str,
         same: ir.Same | None = None,
         otherwise: Handler | None = None,
+        only_if: str = "",
     ) -> None:
         """Calls `handler` for each step that matches. One that cannot be checked breaks the rule instead.
 
-        It is given the step's key: None if there is no `same`, and MISSING if the step lacks it.
+        It is given the step's key: None if there is no `same`, and MISSING if the step lacks it. `only_if` and a
+        handler that is text are shortcuts for speed, which `routing.Watch` describes.
         """
         wanted = Filter(same=same)
         if isinstance(pattern, ir.Call) and pattern.outcome == "successful" and not self.wiring.defines_failures:
@@ -69,7 +73,8 @@ class Monitor(Generic[Body, S]):
             wanted = Filter(True, matcher(replace(pattern, outcome="attempted"), self.conditions), same)
         elif isinstance(pattern, ir.StepPattern):
             wanted = Filter(False, matcher(pattern, self.conditions), same)
-        self.hooks.append((selector_of(pattern), Watch(wanted, self.slot, handler, otherwise, self.cannot_check)))
+        watch = Watch(wanted, self.slot, handler, otherwise, self.cannot_check, only_if)
+        self.hooks.append((selector_of(pattern), watch))
 
     def cannot_check(self, step: Step | None, run: TraceRun, undecided: Undecided) -> None:
         if not undecided.unavailable:
@@ -85,8 +90,7 @@ class Monitor(Generic[Body, S]):
     def report(self, step: Step | None, run: TraceRun, explain: Callable[..., Phrase], *evidence: object) -> None:
         run.broke(self, step, partial(explain, *evidence))
 
-    def moment(self, step: Step, run: TraceRun) -> int | None:
-        """Where a step stands on the window's scale. None, with a violation, if that is time and the step has none."""
+    def _time(self, step: Step, run: TraceRun) -> int | None:
         if isinstance(now := moment(self.unit, step, run), Undecided):
             self.cannot_check(step, run, now)
             return None

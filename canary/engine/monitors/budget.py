@@ -128,13 +128,10 @@ class BudgetMonitor(_Adding[Total]):
         assert isinstance(self.body.limit, Decimal)
         self._limit = exact_units(self.body.limit)
         if self.body.per_turn:
-            self.watch("user", self._reset)
+            self.watch("user", "{state}.units = 0")
         elif self.body.quantity in ("steps", "cost"):
             self.batch_handler = self._steps_of_batch if self.body.quantity == "steps" else self._cost_of_batch
         super().wire()
-
-    def _reset(self, total: Total, step: Step, key: Hashable, run: TraceRun) -> None:
-        total.units = 0
 
     def _steps_of_batch(self, steps: list[Step], run: TraceRun) -> None:
         total = self.state(run)

@@ -18,8 +18,10 @@ from canary.wording import Phrase, phrase
 class _Counting(Monitor[ir.Count, S]):
     def wire(self) -> None:
         self.maximum = sys.maxsize if self.body.maximum is None else self.body.maximum
+        # One act settles `must ACT`.
+        is_open = "not {state}.by_key" if self.body == ir.Count(self.body.act, minimum=1) else ""
         if not self.batch_handler:
-            self.watch(self.body.act, self.count, self.body.same)
+            self.watch(self.body.act, self.count, self.body.same, only_if=is_open)
 
     def count(self, state: S, step: Step, key: Hashable, run: TraceRun) -> None:
         raise NotImplementedError
@@ -48,7 +50,7 @@ class CountMonitor(_Counting[Counts]):
             self.batch_handler = self._count_each_tool
         super().wire()
         if self.unit == "turn":
-            self.watch("user", lambda counts, step, key, run: counts.by_key.clear())
+            self.watch("user", "{state}.by_key.clear()")
 
     def count(self, counts: Counts, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING:

@@ -26,11 +26,10 @@ class OrderMonitor(Monitor[ir.Order, Progress]):
             lambda *names: [place for place, tools in enumerate(stages) if includes(tools, *names)]
         )
         listed = ir.Tools(tuple(name for tools in stages for name in tools.names))
-        self.watch(ir.ANY_TOOL if any(tools.inverted for tools in stages) else listed, self._call)
+        calls = ir.ANY_TOOL if any(tools.inverted for tools in stages) else listed
+        self.watch(calls, self._call, only_if=f"{{state}}.reached < {len(stages)}")
 
     def _call(self, progress: Progress, step: Step, key: Hashable, run: TraceRun) -> None:
-        if progress.reached == len(self.body.stages):
-            return
         places = self._places(step.tool, step.also_named)
         if places and places[0] > progress.reached:
             self.report(step, run, self._explain_early, step, progress.reached)

@@ -39,10 +39,11 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         body = self.body
         self.watch(body.act, self._act, body.same)
         needs_success = isinstance(body.event, ir.Call) and body.event.outcome == "successful"
-        event = self._timed_event if self.unit == "seconds" else self._event if self.unit else _lasting_event
+        moment = "run.turn" if self.unit == "turn" else "step.index" if self.unit else "0"
+        event = self._timed_event if self.unit == "seconds" else "{state}.by_key[{key}] = " + moment
         needs_agreement = isinstance(body.event, ir.Message) and body.event.agrees
         otherwise = self._withdraw if needs_agreement else self._note_failure if needs_success else None
-        self.watch(body.event, event, body.same and body.same.of_earlier, otherwise)
+        self.watch(body.event, event, body.same and body.same.of_earlier, otherwise, only_if="{key} is not MISSING")
 
     def _withdraw(self, step: Step, run: TraceRun) -> None:
         """An agreement lasts until the user speaks again."""
@@ -50,13 +51,9 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
         permissions.by_key.clear()
         permissions.withheld = step
 
-    def _event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
-        if key is not MISSING:
-            permissions.by_key[key] = run.turn if self.unit == "turn" else step.index
-
     def _timed_event(self, permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
         """Timestamps may be out of order, unlike steps and turns."""
-        if key is not MISSING and (now := self.moment(step, run)) is not None:
+        if (now := self.moment(step, run)) is not None:
             earlier = permissions.by_key.get(key)
             permissions.by_key[key] = max(earlier, now) if type(earlier) is int else now
 
@@ -96,11 +93,6 @@ class PrecedenceMonitor(Monitor[ir.Precedence, Permissions]):
             return phrase("violation.not_preceded", deed=deed(step), event=event, failed_at=failed_at)
         nearest = _nearest(key, permissions, same)
         return phrase("violation.no_matching_event", event=event, having=having, nearest=nearest, failed_at=failed_at)
-
-
-def _lasting_event(permissions: Permissions, step: Step, key: Hashable, run: TraceRun) -> None:
-    if key is not MISSING:
-        permissions.by_key[key] = 0
 
 
 def _nearest(key: Hashable, permissions: Permissions, same: ir.Same) -> Logged | None:

@@ -1,7 +1,7 @@
 """`call x only with k from SOURCE`"""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import islice
 from typing import Any, Self
 
@@ -42,11 +42,11 @@ class SeenValues(State):
         """The index is large and only grows, so a copy holds just what is added to it."""
         return type(self)(self)
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step, key: Hashable, run: TraceRun) -> None:
         """Takes a user's message or a call's result."""
         if step.tool and type(step.result) is dict:
             self._take_apart(step.result)
-        else:
+        elif step.tool or step.content:
             self._unread.append(Step(step.type, step.tool, content=step.content, result=step.result))
             if len(self._unread) > MAX_UNREAD:
                 self._read_all()
@@ -62,21 +62,25 @@ class SeenValues(State):
     def _take_apart(self, document: Any) -> None:
         """Takes a JSON document apart into its keys and values."""
         waiting, texts = [document], self._texts
-        for value in waiting:
-            kind = type(value)
-            if kind is str:
-                if value not in texts:
-                    self._add_text(value)
-            elif kind is dict:
-                if not texts.keys() >= value.keys():
-                    waiting += (name if type(name) is str else as_text(name) for name in value)
-                waiting += value.values()
-            elif kind is int or kind is float:
-                self._numbers.add(value)
-            elif kind is list:
-                waiting += value
-            elif value is not None and value is not MISSING:
-                self._add_text(as_text(value))
+        for holder in waiting:
+            if type(holder) is dict:
+                for name in holder:
+                    if name not in texts:
+                        self._add_text(name if type(name) is str else as_text(name))
+                values: Iterable[Any] = holder.values()
+            else:
+                values = holder if type(holder) is list else (holder,)
+            for value in values:
+                kind = type(value)
+                if kind is str:
+                    if value not in texts:
+                        self._add_text(value)
+                elif kind is int or kind is float:
+                    self._numbers.add(value)
+                elif kind is dict or kind is list:
+                    waiting.append(value)
+                elif value is not None and value is not MISSING:
+                    self._add_text(as_text(value))
 
     def _add_text(self, text: str) -> None:
         if not text.isascii():
@@ -93,8 +97,10 @@ class SeenValues(State):
         if isinstance(whole := canonical(text), int | float):
             self._numbers.add(whole)
 
-    def __contains__(self, value: Any) -> bool:
-        if type(value) is str and value not in self._texts:
+    def has(self, value: Any) -> bool:
+        if type(value) is str:
+            if value in self._texts:
+                return True
             # Indexing only the first text that holds the value is usually enough.
             for at, step in enumerate(self._unread):
                 if value in (text := str(step.result if step.tool else step.content)):
@@ -103,7 +109,7 @@ class SeenValues(State):
                         return True
                     self._read(self._unread.pop(at))
                     break
-        if self._is_indexed(value) or (self._earlier and value in self._earlier):
+        if self._is_indexed(value) or (self._earlier and self._earlier.has(value)):
             return True
         self._read_all()
         return self._is_indexed(value)
@@ -137,13 +143,9 @@ class ProvenanceMonitor(Monitor[ir.Provenance, SeenValues]):
         self._read = step_reader(body.key)
         self.watch(body.tools, self._call)
         if body.sources != ir.Tools():
-            self.watch(ir.Call(body.sources, "successful"), self._source)
+            self.watch(ir.Call(body.sources, "successful"), SeenValues.add)
         if body.from_user:
-            self.watch("user", self._source)
-
-    def _source(self, seen: SeenValues, step: Step, key: Hashable, run: TraceRun) -> None:
-        if step.tool or step.content:
-            seen.add(step)
+            self.watch("user", SeenValues.add)
 
     def _call(self, seen: SeenValues, step: Step, key: Hashable, run: TraceRun) -> None:
         value = self._read(step)
@@ -152,7 +154,7 @@ class ProvenanceMonitor(Monitor[ir.Provenance, SeenValues]):
             return
         for item in (value,) if type(value) is str else leaves(value):
             run.exercised[self.number] = True
-            if item not in seen:
+            if not seen.has(item):
                 self.report(step, run, self._explain, item, value, seen)
                 break
 

@@ -39,7 +39,9 @@ class ResponseMonitor(Monitor[ir.Response, Unanswered]):
 
     def wire(self) -> None:
         self._of_event = self.body.same and self.body.same.of_earlier
-        self.watch(self.body.act, self._act, self.body.same)
+        # Under a limit in time, even an answer that nothing waits for must have a timestamp.
+        is_awaited = "" if self.unit == "seconds" else "{key} in {state}.by_key"
+        self.watch(self.body.act, self._act, self.body.same, only_if=is_awaited)
         self.watch(self.body.event, self._event, self._of_event)
 
     def _event(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun) -> None:
@@ -65,8 +67,9 @@ class ResponseMonitor(Monitor[ir.Response, Unanswered]):
     def _act(self, events: Unanswered, step: Step, key: Hashable, run: TraceRun) -> None:
         if key is MISSING or (now := self.moment(step, run) if self.window else 0) is None:
             return
-        if (waiting := events.by_key.pop(key, None)) and self.window:
-            self._fail([event for event in waiting if now - event.moment > self.reach], run, (step.index, now))
+        for event in events.by_key.pop(key, ()):
+            if now - event.moment > self.reach:
+                self._fail([event], run, (step.index, now))
 
     def finish(self, run: TraceRun) -> None:
         for waiting in self.state(run).by_key.values():
