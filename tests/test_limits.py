@@ -89,6 +89,8 @@ STATED = {
     "A time from now": "language.builder.expressions:MAX_YEARS",
     "Steps whose timestamps are out of order, in a total or count over a time": "engine.windows:KEPT_BEHIND",
     "Length of a sentence": "language.syntax:MAX_SENTENCE_LENGTH",
+    "A Japanese sentence, where a quoted text counts as one character": "language.japanese.reading:MAX_LENGTH "
+    "language.japanese.reading:MAX_NESTING language.japanese.chart:MAX_PARSES",
     "Nesting in a sentence": "language.english.lowering:MAX_NESTING",
     "Length of a number": "language.english.lowering:MAX_DIGITS",
     "Time on one text": "support.patterns:TIME_LIMIT_SECONDS",

@@ -131,7 +131,15 @@ def test_json_stays_one_document_beside_annotations(project):
     report = json.loads(done.out)
     assert (done.code, report["kind"], report["passed"]) == (1, "validate", False)
     assert report["files"] == [
-        {"file": "p.yaml", "kind": "policy", "passed": False, "errors": 1, "warnings": 0, "entries": 1}
+        {
+            "file": "p.yaml",
+            "kind": "policy",
+            "passed": False,
+            "errors": 1,
+            "warnings": 0,
+            "entries": 1,
+            "language": "en",
+        }
     ]
     assert report["errors"][0]["fixes"][0]["text"] == "refund"
     assert "::error file=p.yaml,line=2" in done.err

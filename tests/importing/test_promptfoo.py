@@ -209,11 +209,12 @@ def test_nunjucks_loops_over_a_mapping_and_knows_a_length(imported):
 
 
 def test_the_variable_context_is_what_faithfulness_is_held_to(project, imported):
-    context = {"context": "Returns take 30 days."}
-    cases = {"pass": {"text": "Returns take 30 days."} | context, "fail": {"text": "Returns take 9 days."} | context}
-    cases["none"] = {"text": "Returns take 30 days."}
-    tests = [{"description": name, "vars": values} for name, values in cases.items()]
+    cases = {"pass": {"context": "Returns take 30 days."}, "fail": {"context": "Returns take 9 days."}, "none": {}}
+    tests = [{"description": name, "vars": {"text": "How long?"} | values} for name, values in cases.items()]
     imported(ECHO | {"tests": tests, "defaultTest": {"assert": [{"type": "context-faithfulness", "threshold": 0.9}]}})
+    # An echo would not do, since a reply may repeat the figures of its question.
+    bot = {"name": "fixture", "options": {"default": "Returns take 30 days."}}
+    project.write("s.yaml", json.dumps(yaml.safe_load(project.read("s.yaml")) | {"providers": [bot]}))
     assert statuses(project) == {"pass": "pass", "fail": "fail", "none": "fail"}
 
 

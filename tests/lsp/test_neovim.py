@@ -50,6 +50,6 @@ def test_the_set_up_in_the_manual_works(project):
     assert done.returncode == 0, done.stderr
     for name, text in files.items():
         seen = json.loads(project.read("seen.json"))[name]
-        assert (seen["word"], seen["offers"]) == ("aftr", ["after"])
+        assert (seen["word"], seen["offers"]) == ("aftr", ["after", "where"])
         assert "`lookup`" in seen["hover"]
         assert (project.folder / name).read_bytes() == text.replace("aftr", "after").encode()

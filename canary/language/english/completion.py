@@ -64,6 +64,7 @@ _OTHER_FILLERS: tuple[dict[str, str], ...] = (
     {"ONLY": "at most once"},
     {"ONLY": "only where x exists"},
     {"WORD": "text"},
+    {"JSON": "at most 1"},
 )
 # Terminals with a number or a name in them: how each starts, and what may end it.
 _OPEN_PHRASES = {r"\d%?": ("of", "item of", "items of"), r"\d items?": ("of",), r"\bwith \S+": ("as",)}

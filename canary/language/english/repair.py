@@ -121,7 +121,9 @@ def _search(text: str, in_suite: bool) -> Repair:
             statements = tuple(read_statement(SourceText.standalone(each)) for each in so_far.readings)
             if _is_misread(text, so_far.readings, statements):
                 continue
-            if any(ir.find(statements, ir.ToolName)) and not _SPEAKS_OF_TOOLS.search(text):
+            # A sentence that is only misspelt has its names where the author meant names.
+            is_typo = len(so_far.readings) == 1 and edit_distance(text, so_far.readings[0]) == 1
+            if any(ir.find(statements, ir.ToolName)) and not is_typo and not _SPEAKS_OF_TOOLS.search(text):
                 so_far = Repair(so_far.readings, ("tool", *so_far.caveats))
             if not any(ir.find(statements, ir.Named)):
                 return so_far
