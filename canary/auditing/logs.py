@@ -54,7 +54,7 @@ class LogReading(Struct, frozen=True):
         auditor = Auditor(
             self.policy, self.judge, timelines=self.timelines, whole_steps=self.whole_steps, lists_all=self.lists_all
         )
-        options = structs.replace(self.options, priced=self.whole_steps or "cost" in repr(self.policy.ruleset))
+        options = structs.replace(self.options, priced=self.whole_steps or self.policy.may_read_cost)
         diagnostics, finished = auditor.tally.diagnostics, 0
 
         def advance(done: int) -> None:

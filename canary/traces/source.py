@@ -12,10 +12,7 @@ from canary.diagnostics import InputError, Place, UnreadableFileError
 from canary.support.files import encoding_error, sniff_encoding
 from canary.traces.limits import (
     MAX_PACKING_RATIO,
-    MAX_VALUE_BYTES,
     UNPACKED_ALLOWANCE_BYTES,
-    refuse_too_many_parts,
-    too_large,
 )
 
 CHUNK_BYTES = 2**18
@@ -45,31 +42,6 @@ def read_chunks(file: BinaryIO, name: str, progress: Callable[[int], None] | Non
         chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
     yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
     yield from chunks
-
-
-def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, list[bytes]]]:
-    """Lists of lines, each with the number of its first."""
-    number, size = 1, 0
-    unfinished: list[bytes] = []
-    for chunk in chunks:
-        if not size and chunk.isspace():
-            number += chunk.count(b"\n")
-            continue
-        lines = chunk.split(b"\n")
-        unfinished.append(lines[0])
-        size += len(lines[0])
-        if size > MAX_VALUE_BYTES:
-            raise too_large(Place(name, number))
-        if len(lines) > 1:
-            lines[0] = b"".join(unfinished)
-            refuse_too_many_parts(lines[0], Place(name, number))
-            unfinished = [lines.pop()]
-            size = len(unfinished[0])
-            yield number, lines
-            number += len(lines)
-    if size:
-        refuse_too_many_parts(last := b"".join(unfinished), Place(name, number))
-        yield number, [last]
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
