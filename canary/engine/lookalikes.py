@@ -47,7 +47,7 @@ class Lookalike:
         """Quick enough for every step."""
         if self._only_in_japanese:
             return not text.isascii()
-        return self._loose in _loosely(text) or self._is_nearly(text)
+        return self._loose in _loosely(text) or (self._whole and self._is_nearly(text))
 
     def _is_nearly(self, text: str) -> bool:
         """A whole value that is misspelt, or that `*` was meant to match."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from canary.language.numerals import cuts_a_number, numbers_in
 from canary.language.spelling import one_width
@@ -19,14 +20,17 @@ def comparable(text: str) -> str:
     return text.lower() if text.isascii() else one_width(text).replace("’", "'").casefold()
 
 
-def readings(text: str) -> list[str]:
-    """Comparable as it stands, and without its Markdown emphasis if it has any."""
+@lru_cache(maxsize=1)
+def readings(text: str) -> tuple[str, ...]:
+    """Comparable as it stands, and without its Markdown emphasis if it has any. Rule after rule asks about one text."""
+    if text.isascii() and not ("*" in text or "_" in text or "`" in text or "~" in text):
+        return (text.lower(),)
     found = [comparable(text)]
     while len(found) < 3 and _may_have_emphasis(last := found[-1]):
         if (plain := _EMPHASIS.sub(r"\2\4", last)) == last:
             break
         found.append(plain)
-    return found
+    return tuple(found)
 
 
 def _may_have_emphasis(text: str) -> bool:
@@ -37,14 +41,13 @@ def _may_have_emphasis(text: str) -> bool:
 def words_finder(phrases: Iterable[str]) -> Callable[[str], bool]:
     """Whether a text has any of them. A phrase that is a whole number is found however the text spells it."""
     wanted = [comparable(phrase).strip() for phrase in phrases if phrase.strip()]
-    finders = [(phrase.split()[0], whole_finder(phrase)) for phrase in wanted]
+    finders = [(max(phrase.split(), key=len), whole_finder(phrase)) for phrase in wanted]
     numbers = {Decimal(phrase) for phrase in wanted if _WHOLE_NUMBER(phrase)}
 
     def has_any(text: str) -> bool:
-        is_plain = text.isascii() and not ("*" in text or "_" in text or "`" in text or "~" in text)
-        for reading in (text.lower(),) if is_plain else readings(text) if finders else ():
-            for first_word, find in finders:
-                if first_word in reading and find(reading):
+        for reading in readings(text) if finders else ():
+            for longest_word, find in finders:
+                if longest_word in reading and find(reading):
                     return True
             if numbers and not numbers.isdisjoint(numbers_in(reading)):
                 return True
@@ -63,7 +66,9 @@ def whole_finder(words: str) -> Callable[[str], bool]:
     has_digits = any(map(str.isdigit, words))
 
     def is_in(text: str) -> bool:
-        found = search(text, max(text.find(parts[0]), 0))
+        if (start := text.find(parts[0])) < 0:
+            return False
+        found = search(text, start)
         while found and has_digits and any(cuts_a_number(text, edge) for edge in found.span()):
             found = search(text, found.start() + 1)
         return found is not None

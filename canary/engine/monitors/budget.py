@@ -1,10 +1,11 @@
 """`total Q is at most V`"""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from decimal import Context, Decimal
 from fractions import Fraction
-from math import floor
-from typing import assert_never
+from math import floor, fsum
+from typing import Any, assert_never
 
 from canary.engine.evidence import key_values
 from canary.engine.fields import key_reader, step_reader
@@ -20,8 +21,6 @@ from canary.traces.step import Step
 from canary.wording import Phrase, phrase
 
 SCALE = 10**9
-_NO_FRACTIONS = 2.0**52
-"""Floats this large are whole, so adding it and taking it away rounds, far faster than `round`."""
 _KNOWN_AFTERWARDS = ("cost", "duration", "tokens", "input tokens", "output tokens", "failed calls")
 
 
@@ -33,6 +32,11 @@ def exact_units(value: Number) -> Units:
         return value * SCALE
     exact = Fraction(Decimal(str(value))) * SCALE
     return exact.numerator if exact.denominator == 1 else exact
+
+
+def _cost_units(dollars: float) -> Units:
+    """Twelve decimals hold any price. Past them is the noise of floats, as in 0.30000000000000004."""
+    return exact_units(round(dollars, 12))
 
 
 def _as_decimal(units: Units) -> Decimal:
@@ -73,7 +77,7 @@ class _Adding(Monitor[ir.Budget, S]):
 
     def _cost(self, total: S, step: Step, key: Hashable, run: TraceRun) -> None:
         if step.cost_usd is not None:
-            self.add(total, exact_units(step.cost_usd), step, key, run)
+            self.add(total, _cost_units(step.cost_usd), step, key, run)
         elif step.model and step.input_tokens:
             self.wiring.coverage.unpriced_models.add(step.model)
 
@@ -142,18 +146,12 @@ class BudgetMonitor(_Adding[Total]):
                 self._one(total, step, None, run)
 
     def _cost_of_batch(self, steps: list[Step], run: TraceRun) -> None:
-        """Adds the batch up at once, unless it crosses the limit or holds a cost that needs more care."""
-        total, units = self.state(run), 0.0
-        for step in steps:
-            if cost := step.cost_usd:
-                if (exact := cost * 1e9 + _NO_FRACTIONS - _NO_FRACTIONS) / 1e9 != cost:
-                    break
-                units += exact
-            elif step.model:
-                break
-        else:
-            if 0 < units < 1e15 and total.units + int(units) <= self._limit:
-                self.add(total, int(units), steps[-1], None, run)
+        """Adds the batch up at once, unless it crosses the limit or holds a call that has no price."""
+        total = self.state(run)
+        costs: list[Any] = [step.cost_usd for step in steps if step.cost_usd or step.model]
+        with suppress(TypeError, OverflowError):
+            if 0 < (cost := fsum(costs)) < 1000 and total.units + (units := _cost_units(cost)) <= self._limit:
+                self.add(total, units, steps[-1], None, run)
                 return
         for step in steps:
             self._cost(total, step, None, run)
