@@ -59,7 +59,7 @@ def _one_of(test: ir.Test) -> Comparison:
     def is_among(value: Any, options: Any) -> Verdict:
         if type(options) not in (list, dict):
             return unfit("not_a_list", test.value, options)
-        return any(same(value, option) for option in options)
+        return (type(value) is str and value in options) or any(same(value, option) for option in options)
 
     return is_among
 
