@@ -52,11 +52,12 @@ class Bench:
 
 def trace(bench: Bench) -> Iterator[Target]:
     log = inputs.write_log(bench.folder / "long.jsonl", MILLION)
-    six, thirty, peer, floor = bench.time(
+    six, thirty, _, peer, floor = bench.time(
         f"trace, {MILLION:,} steps ({log.stat().st_size / 1e6:.0f} MB)",
         {
             "the six keys": bench.trace(log, MILLION, "six.yaml"),
             "30 sentences, half of them keyed": bench.trace(log, MILLION, "thirty.policy"),
+            "the same, on one core": bench.trace(log, MILLION, "thirty.policy", "--max-workers", 1),
             "0.4.0, the six keys": Process([bench.peer, "trace", log, "--policy", "six.yaml"], "trace OK"),
             "only parsing the lines": Process([*FLOORS, "parse", log], f"{MILLION} lines"),
         },

@@ -13,7 +13,7 @@ from canary.diagnostics import Diagnostic, InputError, Place, counted, warning
 from canary.documents.policy import Policy
 from canary.engine.checker import Checker
 from canary.engine.coverage import Coverage
-from canary.engine.trace_run import Allowance, TraceRun
+from canary.engine.trace_run import Allowance, TraceRun, position_of
 from canary.results.common import StepView
 from canary.results.trace import TraceResult
 from canary.support.redaction import Redactor, excerpt, redacting
@@ -98,6 +98,19 @@ class Tally:
         self.diagnostics += other.diagnostics
         self.pieces += other.pieces
         self.whole_steps |= other.whole_steps
+
+    def add_rules(self, other: "Tally", first_rule: int) -> None:
+        """Takes in what later rules of the policy, from that number on, found in the same traces."""
+        for trace, same in zip(self.traces, other.traces, strict=True):
+            trace.violations = sorted([*trace.violations, *same.violations], key=position_of)
+            trace.omitted += same.omitted
+        for own, more in (
+            (self.exercised, other.exercised),
+            (self.broken, other.broken),
+            (self.unchecked, other.unchecked),
+        ):
+            own.update({first_rule + number: traces for number, traces in more.items()})
+        self.coverage.merge(other.coverage)
 
     def kept_steps(self) -> dict[int, bytes]:
         """By the index of the trace."""

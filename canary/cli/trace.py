@@ -58,7 +58,7 @@ def _once(context: click.Context, parameter: click.Parameter, given: Sequence[Pa
 )
 @shard_option
 @click.option(
-    "--max-workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Files read at once. Default: one per core."
+    "--max-workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Processes at once. Default: one per core."
 )
 @server_option
 @report_options

@@ -217,7 +217,7 @@ class TraceRun:
         # Steps that could not be checked must not hide the first that is known to break the rule.
         if is_full and not (all(found.is_unchecked for found in listed) and explain().code not in _NOT_KNOWN):
             self.omitted += 1
-            if step is None or step.index >= _position(listed[-1]):
+            if step is None or step.index >= position_of(listed[-1]):
                 return
             listed.pop()
         violation = _violation(monitor.rule, step, explain())
@@ -228,7 +228,7 @@ class TraceRun:
         if detailed:
             self._allowance.detailed -= 1
             self._give_context(violation, around or self.around(step))
-        insort(listed, violation, key=_position)
+        insort(listed, violation, key=position_of)
 
     @property
     def lists_all(self) -> bool:
@@ -280,10 +280,10 @@ class TraceRun:
         return sorted(self._listed)
 
     def violations(self) -> list[Violation]:
-        return sorted((found for number in self.broken_rules() for found in self._listed[number]), key=_position)
+        return sorted((found for number in self.broken_rules() for found in self._listed[number]), key=position_of)
 
 
-def _position(violation: Violation) -> float:
+def position_of(violation: Violation) -> float:
     return violation.step or float("inf")
 
 

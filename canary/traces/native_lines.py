@@ -59,8 +59,8 @@ PlainStep = msgspec.defstruct("PlainStep", _FIELDS, bases=(Step,), forbid_unknow
 """Has no field but ours, and decodes in four fifths of the time."""
 WideStep = msgspec.defstruct("WideStep", _FIELDS + _OTHER_FIELDS, bases=(Step,), module=__name__)
 """May have fields of the user's own, unless they could hold a call or a failure."""
-_DECODE_PLAIN: Callable[[bytes], Step] = msgspec.json.Decoder(PlainStep).decode
-_DECODE_WIDE: Callable[[bytes], Step] = msgspec.json.Decoder(WideStep).decode
+_DECODE_PLAIN: Callable[[bytes], Any] = msgspec.json.Decoder(PlainStep).decode
+_DECODE_WIDE: Callable[[bytes], Any] = msgspec.json.Decoder(WideStep).decode
 
 
 class LineReader:
@@ -104,11 +104,12 @@ class LineReader:
 
     def _steps(self, first: int, lines: list[bytes]) -> list[Step]:
         try:
-            steps = list(map(_DECODE_PLAIN, lines))
+            steps: list[Step] = list(map(_DECODE_PLAIN, lines))
         except (ValueError, RecursionError):
             steps = _decoded_one_by_one(lines)
         tools, has_blanks = self._tools, False
-        for step, step.line, step.original in zip(steps, count(first), lines):
+        for step, number, line in zip(steps, count(first), lines):
+            step.line, step.original = number, line
             if step.type == "tool_call" and step.tool in tools and step.role is None:
                 result = step.result
                 if step.error is not None or not (
@@ -116,10 +117,10 @@ class LineReader:
                 ):
                     step.failed = call_failed(step.error, result)
                 if type(step.args) is str:
-                    step.args = parse_arguments(step.args, Place(self._name, step.line))
+                    step.args = parse_arguments(step.args, Place(self._name, number))
             elif step.type != "message" or not (step.role and step.content and step.tool is None is step.args):
-                if step.original.strip(_BLANK):
-                    steps[step.line - first] = self._less_usual(step, step.original, step.line)
+                if line.strip(_BLANK):
+                    steps[number - first] = self._less_usual(step, line, number)
                 else:
                     has_blanks = True
         if max(map(len, lines)) > 2 * MAX_DEPTH:

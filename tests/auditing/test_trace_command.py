@@ -1,4 +1,6 @@
 import json
+import random
+import time
 
 import pytest
 
@@ -100,6 +102,86 @@ def test_several_processes_give_the_result_of_one(project, monkeypatch):
     )
     assert (several.traces, several.rules, several.warnings) == (one.traces, one.rules, one.warnings)
     assert len(one.warnings) == 3
+
+
+@pytest.mark.parametrize("scope", ["", " per turn"])
+@pytest.mark.parametrize(("last", "code"), [(0.1 + 0.2, 0), (0.300000000001, 1)])
+def test_the_noise_of_floats_does_not_break_a_budget(project, scope, last, code):
+    project.write("p.policy", f"total cost is at most $0.5{scope}")
+    project.write("t.json", [{"type": "tool_call", "tool": "query", "cost_usd": cost} for cost in (0.2, last)])
+    assert project.run("trace", "t.json", "-p", "p.policy").code == code
+
+
+SHARED_RULES = """\
+define failure of post as result contains "no"
+call post only after query
+never call serch
+must call query where id exists
+warn: after query, must call post within 2 steps
+call search at most once
+call each tool at most 2 times in a row
+never call search after post
+call post only where size is at most 3
+after a failed post, must call search
+"""
+
+
+@pytest.fixture
+def share_rules(monkeypatch):
+    monkeypatch.setattr(logs, "RULES_SHARED_FROM_BYTES", 0)
+    monkeypatch.setattr(logs, "RULES_PER_WORKER", 2)
+    policy = parse_policy(SHARED_RULES, "p.policy")
+
+    def check(path, workers, progress=lambda *_: None):
+        reading = logs.LogReading(policy, timelines=True)
+        return build_report(logs.tally_logs(reading, [logs.Log(path, 0)], workers, progress), policy)
+
+    return check
+
+
+@pytest.mark.parametrize("workers", [2, 4])
+def test_processes_that_share_the_rules_give_the_result_of_one(project, share_rules, workers):
+    chance = random.Random(workers)
+    steps = [
+        {"trace_id": f"t{number % 5}", "type": "tool_call", "tool": chance.choice(["post", "query", "search"])}
+        | {"args": {"size": chance.choice([1, 9, "big"])}, "result": chance.choice(["ok", "no"])}
+        for number in range(300)
+    ]
+    path = project.write("long.jsonl", "\n".join(map(json.dumps, steps)))
+    one, several = share_rules(path, 1), share_rules(path, workers)
+    assert (several.traces, several.rules, several.warnings) == (one.traces, one.rules, one.warnings)
+    assert sum(rule.broken > 0 for rule in one.rules) >= 7
+    assert all(trace.omitted for trace in one.traces)
+
+
+def test_a_log_that_grows_while_its_rules_are_shared_is_checked_to_one_end(project, share_rules):
+    path = project.write("live.jsonl", log(["t", "query", "post"]))
+
+    def append_once(done, total):
+        if len(path.read_text().splitlines()) == 2:
+            # Long enough for the other process to have read the short log, most times.
+            time.sleep(1)
+            path.write_text(log(["t", "query", "post", "search"]))
+
+    grown, whole = share_rules(path, 2, append_once), share_rules(path, 1)
+    assert (grown.traces, grown.rules) == (whole.traces, whole.rules)
+    assert "never call search after post" in [found.rule for found in grown.traces[0].violations]
+
+
+def test_no_trace_passes_when_shared_rules_are_interrupted(project, share_rules):
+    calls = [
+        {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "query", "arguments": '{"id": 1}'}}]}
+    ]
+    bad = [{"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "post", "arguments": "{}"}}]}]
+    lines = [{"id": "bad", "messages": bad}, *({"messages": calls} for _ in range(10_000))]
+    path = project.write("chats.jsonl", "\n".join(map(json.dumps, lines)))
+
+    def interrupt_late(done, total):
+        if done == total:
+            raise KeyboardInterrupt
+
+    report = share_rules(path, 2, interrupt_late)
+    assert (report.exit_code, [(trace.id, trace.passed) for trace in report.traces]) == (130, [("bad", False)])
 
 
 def test_a_file_in_a_folder_that_looks_like_a_log_is_not_passed_over_in_silence(project, trace):

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from canary.diagnostics import InputError
-from canary.traces import scanning, source
+from canary.traces import native_lines, scanning, source
 from canary.traces.limits import MAX_DEPTH
 from canary.traces.log_files import find_logs
 from canary.traces.reading import read_bytes_log, read_value
@@ -126,7 +126,7 @@ def test_a_gzip_bomb_is_refused():
 
 @pytest.mark.parametrize("before", [0, 9000])
 def test_a_giant_line_is_refused(monkeypatch, before):
-    for module in (source, scanning):
+    for module in (native_lines, scanning):
         monkeypatch.setattr(module, "MAX_VALUE_BYTES", 2**20)
     message = refusal(lines(*[call("a")] * before, call("a", result="x" * 2**21)))
     assert message.startswith(f"log:{before + 1}: error: this line or JSON value is larger")
