@@ -37,6 +37,8 @@ class SeenValues(State):
     _with_piece: dict[str, list[str]] = {}
     _unread: list[Step] = []
     """Texts wait until a look-up needs them, which in a short trace is rare."""
+    _unindexed: list[str] = []
+    """Their words and numbers wait for a look-up of a value that is no whole text."""
 
     def copy(self) -> Self:
         """The index is large and only grows, so a copy holds just what is added to it."""
@@ -88,7 +90,7 @@ class SeenValues(State):
         if text not in self._texts:
             self._texts[text] = None
             if not text.isidentifier() or not text.isascii():
-                self._index(text)
+                self._unindexed.append(text)
 
     def _index(self, text: str) -> None:
         for piece in set(_PIECES(text)):
@@ -117,6 +119,9 @@ class SeenValues(State):
     def _is_indexed(self, value: Any) -> bool:
         if value in self._texts:
             return True
+        for text in self._unindexed:
+            self._index(text)
+        self._unindexed.clear()
         text = one_width(as_text(value))
         if text in self._texts or canonical(value) in self._numbers:
             return True
