@@ -146,7 +146,9 @@ class Problems:
         self._found: dict[Diagnostic, None] = {}
 
     def add(self, *diagnostics: Diagnostic) -> None:
-        self._found.update(dict.fromkeys(found for found in diagnostics if not found.is_intended))
+        for found in diagnostics:
+            if not found.is_intended:
+                self._found[found] = None
 
     def error(self, problem: str | Phrase, place: Place | None = None, hint: str | Phrase | None = None) -> None:
         self.add(diagnostic(problem, place, hint))

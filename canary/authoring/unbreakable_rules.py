@@ -36,7 +36,8 @@ def with_unbreakable_warnings(suite: Suite) -> Suite:
 
 
 def _joins_tests(rule: ir.Rule) -> bool:
-    return any(isinstance(node, ir.And | ir.Or) for node in ir.find(rule.body, ir.Node))
+    is_typed_assertion = rule.name is not None and ir.is_reply_rule(rule)
+    return not is_typed_assertion and any(type(node) in (ir.And, ir.Or) for node in ir.find(rule.body, ir.Node))
 
 
 @lru_cache(maxsize=MAX_ASKED)

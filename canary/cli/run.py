@@ -1,5 +1,6 @@
 """`llm-canary run`"""
 
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -90,6 +91,8 @@ def _load(files: Sequence[Path]) -> list[Suite]:
     from canary.authoring.unbreakable_rules import with_unbreakable_warnings
     from canary.documents.suite_loader import load_suite
 
+    # A run keeps nearly all that it makes, so collecting garbage frees little.
+    gc.set_threshold(500_000)
     problems = Problems()
     suites = []
     for file in {os.path.realpath(file): file for file in files}.values():

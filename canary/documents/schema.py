@@ -1,7 +1,8 @@
 """Validation against the published JSON Schemas.
 
-jsonschema decides every keyword. This module walks the document for it, so that an `if` union is settled once
-for each value of its discriminator and each shape of value is judged once, however many cases repeat it.
+jsonschema finds every error, and decides whatever `plainly_fits` cannot. This module walks the document for both, so
+that an `if` union is settled once for each value of its discriminator and each shape of value is judged once, however
+many cases repeat it.
 """
 
 import json
@@ -11,6 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from canary.diagnostics import Diagnostic
+from canary.documents.plain_keywords import ANNOTATIONS, plainly_fits
 from canary.documents.scalars import as_boolean, as_number
 from canary.documents.schema_messages import describe_errors
 from canary.documents.yaml_document import DataPath, Document
@@ -90,27 +92,28 @@ def find_faults_in_part(document: Document, name: str, part: str, path: DataPath
 
 @cache
 def _root_rules(name: str, part: str | None = None) -> "_SchemaRules":
+    schema = load_schema(name)
+    return _SchemaRules(name, [schema["$defs"][part] if part else schema])
+
+
+@cache
+def _validator(name: str) -> "Validator":
     from jsonschema import Draft202012Validator
 
-    schema = load_schema(name)
-    return _SchemaRules(Draft202012Validator(schema), schema, [schema["$defs"][part] if part else schema])
+    return Draft202012Validator(load_schema(name))
 
 
 class _SchemaRules:
     """All that a schema says about the values in one position."""
 
-    def __init__(self, validator: "Validator", root: Schema, schemas: Iterable[Any], settled: Iterable[Schema] = ()):
-        self._validator, self._root = validator, root
+    def __init__(self, name: str, schemas: Iterable[Any], settled: Iterable[Schema] = ()):
+        self._name, self._root = name, load_schema(name)
         added = [part for schema in schemas for part in self._flatten(schema)]
         self.parts = [*settled, *added]
         self.conditions = [part for part in added if "if" in part]
         self._discriminators = _discriminators([part["if"] for part in self.conditions])
         self._local = [_without_children(part) for part in self.parts]
-        self._by_outline = all(
-            keyword in _OUTLINE_KEYWORDS or keyword not in validator.VALIDATORS
-            for part in self._local
-            for keyword in part
-        )
+        self._by_outline = all(part.keys() <= _OUTLINE_KEYWORDS | ANNOTATIONS for part in self._local)
         self.types = [[kind] if isinstance(kind, str) else kind for part in self.parts if (kind := part.get("type"))]
         self.wants_text = any(kinds[0] == "string" for kinds in self.types)
         self._branches: dict[object, _SchemaRules] = {}
@@ -140,21 +143,22 @@ class _SchemaRules:
             present = self._discriminators.items() if isinstance(value, dict) else ()
             key = (type(value), *[name in value and (not read or repr(value[name])) for name, read in present])
         if (rules := self._branches.get(key)) is None:
-            taken = (
-                part.get("then" if self._validator.evolve(schema=part["if"]).is_valid(value) else "else", {})
-                for part in self.conditions
-            )
-            rules = _SchemaRules(self._validator, self._root, filter(lambda branch: branch != {}, taken), self.parts)
+            taken = (part.get("then" if self._fits(value, part["if"]) else "else", {}) for part in self.conditions)
+            rules = _SchemaRules(self._name, filter(lambda branch: branch != {}, taken), self.parts)
             if key is not None and len(self._branches) < 100:
                 self._branches[key] = rules
         return rules
+
+    def _fits(self, value: Any, schema: Schema) -> bool:
+        fits = plainly_fits(value, schema)
+        return _validator(self._name).evolve(schema=schema).is_valid(value) if fits is None else fits
 
     def child(self, key: str | None) -> "_SchemaRules | None":
         """The rules for the value of a key, or with None for a list's items. None if anything goes."""
         if key in self._children:
             return self._children[key]
         schemas = [schema for part in self.parts for schema in _child_schemas(part, key)]
-        rules = _SchemaRules(self._validator, self._root, schemas) if schemas else None
+        rules = _SchemaRules(self._name, schemas) if schemas else None
         if len(self._children) < _MAX_REMEMBERED:
             self._children[key] = rules
         return rules
@@ -169,7 +173,8 @@ class _SchemaRules:
             shape = (kind, value)
         if shape in self._accepted:
             return []
-        found = [error for part in self._local for error in self._validator.evolve(schema=part).iter_errors(value)]
+        doubted = (part for part in self._local if not plainly_fits(value, part))
+        found = [error for part in doubted for error in _validator(self._name).evolve(schema=part).iter_errors(value)]
         if not found and shape is not None and len(self._accepted) < _MAX_REMEMBERED:
             self._accepted.add(shape)
         return found
@@ -215,7 +220,7 @@ class _Walk:
 
     def visit(self, value: Any, unsettled: _SchemaRules, path: DataPath) -> Any:
         """Checks the value and all within it, and returns it as the schema reads it."""
-        rules = unsettled.settled_for(value)
+        rules = unsettled.settled_for(value) if unsettled.conditions else unsettled
         kind = type(value)
         if kind is dict:
             for key, item in value.items():

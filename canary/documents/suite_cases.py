@@ -107,16 +107,17 @@ class CaseReader:
         # A case's own value for a name takes it out of the defaults' matrix.
         matrix = {name: values for name, values in inherited.matrix.items() if name not in variables}
         todo = source.items((*path, "todo")) if "todo" in given else ()
+        tags = source.items((*path, "tags")) if "tags" in given else ()
         return _Settings(
-            read_drift(source, (*path, "drift"), inherited.drift),
+            read_drift(source, (*path, "drift"), inherited.drift) if "drift" in given else inherited.drift,
             {**inherited.variables, **variables},
             {**{name: ref for name, ref in inherited.var_files.items() if name not in variables}, **files},
             {**matrix, **{name: _matrix_values(here.at("matrix", name)) for name in given.get("matrix", ())}},
             {**inherited.parts, **own_parts},
             (*inherited.statements, *rules.assertions(source, (*path, "assertions"))),
-            (*inherited.policies, *rules.policies(source, (*path, "policy"))),
-            (*inherited.tools, *tool_entries(source, (*path, "tools"))),
-            tuple(dict.fromkeys([*inherited.tags, *(tag for _, tag in source.items((*path, "tags")))])),
+            (*inherited.policies, *(rules.policies(source, (*path, "policy")) if "policy" in given else ())),
+            (*inherited.tools, *(tool_entries(source, (*path, "tools")) if "tools" in given else ())),
+            tuple(dict.fromkeys([*inherited.tags, *(tag for _, tag in tags)])),
             (*inherited.todo, *(Todo(text, source.document.place(at)) for at, text in todo)),
             given.get("repeat", inherited.repeat),
             float(given.get("min_pass_rate", inherited.min_pass_rate)),

@@ -1,7 +1,7 @@
 """From each written case to one case for every dataset row and matrix combination."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import prod
 from pathlib import Path
@@ -37,6 +37,8 @@ class _Templates:
     def before_rows(self) -> list[CaseTemplate]:
         """The templates without any files that a row chooses. Their variable names are needed to read the dataset."""
         written = self.written
+        if not self._refs:
+            return [self._template({})]
         needs = {ref: {root_of(name) or name for name in names_in(ref.value)} for ref in self._refs}
         has_rows = written.ref.at("dataset").value is not None
         settled = written.matrix.keys() | (() if has_rows else written.case.variables.keys())
@@ -73,8 +75,10 @@ class Expander:
 
     def expand(self, written_cases: Sequence[WrittenCase]) -> tuple[Case, ...]:
         for written in written_cases:
-            with self._source.problems.collecting():
+            try:
                 self._expand(_Templates(written, self._files))
+            except InputError as error:
+                self._source.problems.add(*error.diagnostics)
             if self._passed_limit():
                 break
         return tuple(self._cases.values())
@@ -82,15 +86,12 @@ class Expander:
     def _expand(self, templates: _Templates) -> None:
         written, first = templates.written, templates.before_rows()
         reads = dict.fromkeys(name for template in first for name in template.reads)
-        expected = written.ref.at("expected_columns")
-        dataset = self._read_dataset(written, {*reads, *self._provider_variables, *(expected.value or ())})
-        if dataset and (lacking := [column for column in expected.value or () if column not in dataset.columns]):
-            hint = self._redactor.text(f"its columns are: {', '.join(dataset.columns[:20])}")
-            raise InputError(f"the dataset has no column `{lacking[0]}`", expected.place, hint)
+        dataset = self._read_dataset(written, reads) if written.ref.at("dataset").value else None
         self._checked.clear()
         for template in first:
             self._check_variables(template, dataset)
-        self._source.problems.add(*self._unused_in_matrix(written, first))
+        if written.matrix:
+            self._source.problems.add(*self._unused_in_matrix(written, first))
         count = prod(map(len, written.matrix.values())) * (len(dataset.rows) if dataset else 1)
         self._reserve(written, count, count * min(template.least_size for template in first))
         if dataset:
@@ -103,7 +104,7 @@ class Expander:
 
     def _unused_in_matrix(self, written: WrittenCase, templates: Sequence[CaseTemplate]) -> Iterator[Diagnostic]:
         """Warns of a matrix variable that nothing uses, which would run the same case under several names."""
-        if not written.matrix or not written.is_valid or self._hands_over_variables:
+        if not written.is_valid or self._hands_over_variables:
             return
         if any(find(written.case.own_rules, PythonCheck)):
             return
@@ -114,10 +115,10 @@ class Expander:
             if (ref := written.ref.at("matrix", name)).value and len(values) > 1 and name not in used:
                 yield doubt(phrase("doubt.unused_matrix", name=name), ref.place)
 
-    def _read_dataset(self, written: WrittenCase, wanted: set[str]) -> Dataset | None:
+    def _read_dataset(self, written: WrittenCase, reads: Iterable[str]) -> Dataset:
         ref, source, problems = written.ref.at("dataset"), written.ref.source, Problems()
-        if not ref.value:
-            return None
+        expected = written.ref.at("expected_columns")
+        wanted = {*reads, *self._provider_variables, *(expected.value or ())}
         file = find_file(ref.value, source.document, ref.path, source.access, problems)
         source.problems.add(*problems.all)
         if file is None:
@@ -125,6 +126,9 @@ class Expander:
         layout = Layout(tuple(written.ref.at("columns").value or ()), written.ref.at("sheet").value)
         dataset = read_dataset(file, wanted, source.access.max_cases, layout)
         source.problems.add(*dataset.warnings)
+        if lacking := [column for column in expected.value or () if column not in dataset.columns]:
+            hint = self._redactor.text(f"its columns are: {', '.join(dataset.columns[:20])}")
+            raise InputError(f"the dataset has no column `{lacking[0]}`", expected.place, hint)
         return dataset
 
     def _check_variables(self, template: CaseTemplate, dataset: Dataset | None) -> None:
@@ -132,7 +136,9 @@ class Expander:
         written, columns = template.written, dataset.columns if dataset else ()
         known = [*written.case.variables, *written.var_files, *written.matrix, *columns]
         self._source.problems.add(*template.wide_braces(known))
-        unknown = list(template.unknown_names(known, self._provider_variables)) if template.uses else []
+        if not template.uses:
+            return
+        unknown = list(template.unknown_names(known, self._provider_variables))
         misspelt = [problem for problem in unknown if problem.severity == "error"]
         if dataset and unknown and not misspelt and template.reads.keys().isdisjoint(columns):
             message = f"this case uses none of the dataset's columns, which are: {', '.join(columns[:20])}"

@@ -31,6 +31,8 @@ class RuleReader:
         self._policies: dict[Path, RuleSet] = {}
         self._open: dict[Place | None, SentenceTemplate] = {}
         self._read: set[str] = set()
+        self._lowered: dict[str, Rule] = {}
+        """Most suites make the same few assertions of many cases."""
         self.redact: list[ToMask] = []
         """What the policies and sentences read so far want masked."""
         self.judge_needed_at: Place | None = None
@@ -39,8 +41,10 @@ class RuleReader:
     def assertions(self, source: SuiteSource, path: DataPath) -> list[Statement]:
         statements = []
         for at, item in source.valid_items(path):
-            with self._problems.collecting():
+            try:
                 statements.append(self._sentence(source, at) if is_sentence(item) else self._typed(source, at, item))
+            except InputError as error:
+                self._problems.add(*error.diagnostics)
         return statements
 
     def _sentence(self, source: SuiteSource, path: DataPath) -> Statement:
@@ -72,7 +76,9 @@ class RuleReader:
             assertion = assertion | {"model": model}
         if isinstance(assertion.get("value"), str):
             source.warn_if_cut(value_path)
-        return lower_typed(assertion, place, folder=folder, value_place=document.place(value_path))
+        if (key := f"{folder}{assertion}") not in self._lowered:
+            self._lowered[key] = lower_typed(assertion, place, folder=folder, value_place=document.place(value_path))
+        return replace(self._lowered[key], place=place)
 
     def with_expected(self, case: Case, cells: Sequence[str], row: Place) -> Case:
         """Adds the assertions that the row's `expected_columns` hold, in promptfoo's shorthand."""

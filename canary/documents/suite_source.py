@@ -1,5 +1,6 @@
 """Access to one validated file of a suite. Invalid parts read as absent, so that loading can report more errors."""
 
+import re
 from typing import Any, NamedTuple
 
 from canary.diagnostics import Place, Problems
@@ -9,6 +10,8 @@ from canary.documents.stray_syntax import lost_escapes
 from canary.documents.yaml_document import DataPath, Document
 from canary.support.access import Access
 from canary.support.patterns import compile_pattern
+
+_TIGHT_COMMENT = re.compile(r" #[^ #\n]")
 
 
 class SuiteSource:
@@ -26,6 +29,7 @@ class SuiteSource:
         self.access = access
         self.problems = problems
         self.problems.add(*document.repeated_keys, *lost_escapes(document))
+        self._may_be_cut = bool(_TIGHT_COMMENT.search(document.lines.text))
         self._refused: set[DataPath] = set()
         self._flawed: set[DataPath] = set()
         found = () if is_validated else find_faults(document, "suite")
@@ -81,8 +85,7 @@ class SuiteSource:
 
     def warn_if_cut(self, path: DataPath) -> None:
         """Warns if YAML took part of the text for a comment: `value: Order #123` is only `Order`."""
-        rest = self.document.rest_of_line(path)
-        if rest.startswith(" #") and rest[2:3].strip(" #"):
+        if self._may_be_cut and _TIGHT_COMMENT.match(self.document.rest_of_line(path)):
             hint = "put the whole text in quotes; if it is a comment, put a space after the #"
             self.problems.warn("YAML drops the rest of this line as a comment", self.document.place(path), hint)
 

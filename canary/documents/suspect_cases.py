@@ -29,14 +29,19 @@ def suspect_cases(cases: Sequence[Case], providers: Sequence[ProviderSpec]) -> I
 
 
 def _suspect_case(case: Case, warned: set[Place | None], asked: set[object]) -> Iterator[Diagnostic]:
-    names = frozenset(case.variables)
+    names, tools = frozenset(case.variables), tuple(tool.name for tool in case.tools)
     prompts = [*((turn.user, "prompt_file") for turn in case.turns), (case.system_prompt, "system_prompt_file")]
     for prompt, key in prompts:
         if prompt and (problem := _suspect_prompt(prompt, key, case)):
             yield doubt(problem, case.place)
     for rule in case.own_rules:
-        if rule.place not in warned and _is_new((rule.place, rule.text, names), asked):
-            yield from suspect_rule(rule, case.variables, [tool.name for tool in case.tools])
+        # A rule that was found sound is sound wherever it is written the same way.
+        question = (rule.body, rule.text, rule.place and rule.place.source_line, names, tools)
+        if rule.place not in warned and question not in asked:
+            if found := list(suspect_rule(rule, case.variables, tools)):
+                yield from found
+            else:
+                asked.add(question)
     for rule in case.policy_rules if names and _is_new((tuple(map(id, case.policy_rules)), names), asked) else ():
         yield from _unfilled_in_policy(rule, case)
 

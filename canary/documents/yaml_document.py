@@ -45,9 +45,9 @@ class Document:
         name = node = self._root
         for part in path:
             content = node.content
-            if isinstance(content, dict) and part in content:
+            if type(content) is dict and part in content:
                 name, node = content[part]
-            elif isinstance(content, list) and isinstance(part, int) and part < len(content):
+            elif type(content) is list and type(part) is int and part < len(content):
                 name = node = content[part]
             else:
                 break

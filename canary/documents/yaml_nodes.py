@@ -20,6 +20,7 @@ MAX_ALIASED_VALUES = 1_000_000
 MAX_ALIASED_CHARACTERS = 100_000_000
 
 _CORE_TAGS = frozenset(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq"))
+_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}]+')
 # libyaml follows YAML 1.1, where these end a line. Stand-ins of the same length carry them through it.
@@ -56,7 +57,9 @@ class Composer:
         return self._json_node(next(tokens), tokens, 0)
 
     def _json_node(self, token: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> YamlNode:
-        self._count_value(token.start())
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self._too_many_values(token.start())
         if token[0][0] == '"':
             node = YamlNode(json.loads(token[0]), *token.span(), '"')
             if "\\u" in token[0] and re.search("[\ud800-\udfff]", node.content):
@@ -86,20 +89,23 @@ class Composer:
         return documents[0] if documents else YamlNode("", 0, 0)
 
     def _yaml_node(self, event: Any, depth: int) -> YamlNode:
-        self._count_value(event.start_mark.index)
+        start = event.start_mark.index
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self._too_many_values(start)
         kind = type(event)
         if kind is yaml.ScalarEvent:
-            node = YamlNode(event.value, event.start_mark.index, event.end_mark.index, event.style or "")
+            node = YamlNode(event.value, start, event.end_mark.index, event.style or "")
             if self._has_separators:
                 node.content = node.content.translate(str.maketrans(_STAND_INS, _SEPARATORS))
         elif kind is yaml.AliasEvent:
             return self._alias(event, depth)
         else:
-            node = self._open({} if kind is yaml.MappingStartEvent else [], event.start_mark.index, depth)
+            node = self._open({} if kind is yaml.MappingStartEvent else [], start, depth)
             children = []
-            while not isinstance(inner := self._next_event(), yaml.CollectionEndEvent):
+            while type(inner := self._next_event()) not in _ENDS:
                 children.append(self._yaml_node(inner, depth + 1))
-            self._close(node, children, inner.end_mark.index)  # type: ignore[union-attr]
+            self._close(node, children, inner.end_mark.index)
         if event.anchor or event.tag:
             self._apply_properties(event, node)
         return node
@@ -127,10 +133,8 @@ class Composer:
         self._check_depth(depth + node.depth, here)
         return node
 
-    def _count_value(self, start: int) -> None:
-        self._values += 1
-        if self._values > MAX_VALUES:
-            raise InputError(phrase("yaml.too_many_values", limit=MAX_VALUES), self._lines.place(start, start))
+    def _too_many_values(self, start: int) -> InputError:
+        return InputError(phrase("yaml.too_many_values", limit=MAX_VALUES), self._lines.place(start, start))
 
     def _open(self, content: Any, start: int, depth: int) -> YamlNode:
         node = YamlNode(content, start, start + 1)

@@ -1,7 +1,9 @@
 """Checking the rules of one case against what its bot did."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TypeAlias
 
 from canary.diagnostics import doubt, language_at, warning
 from canary.engine.coverage import Coverage
@@ -18,6 +20,7 @@ from canary.wording import Phrase, distinct, hint_of, phrase, say
 MAX_ACTUAL_LENGTH = 2000
 
 _CONDITIONS = ReplyConditions()
+_Holds: TypeAlias = Callable[[CheckedReply], Verdict]
 
 
 async def check_rules(
@@ -37,15 +40,17 @@ async def check_rules(
     results = []
     for rule in rules:
         if isinstance(rule.body, ir.ReplyCheck):
-            asked = [test for test in ir.tests_in(rule.body.condition) if isinstance(test, ir.AskedTest)]
+            holds, asked = _prepared(rule.body.condition)
             for test in asked:
                 if test not in reply.opinions:
                     from canary.engine.opinions import ask
 
                     reply.opinions[test] = await ask(test, observed, judge, coverage)
-            result = _check_reply(rule, rule.body.condition, reply, asked)
-            if (cited := reply.opinions.get(ir.CitesRetrieved())) and ir.CitesRetrieved() in asked:
-                coverage.note_citations(rule.place, found=cited.detail.code != "retrieval.no_citation")
+                if isinstance(test, ir.CitesRetrieved):
+                    coverage.note_citations(
+                        rule.place, found=reply.opinions[test].detail.code != "retrieval.no_citation"
+                    )
+            result = _check_reply(rule, rule.body.condition, holds, reply, asked)
             _note_lookalike(rule.body.condition, reply, result, coverage)
             if result.passed and (luck := _passed_by_luck(rule.body.condition, reply)):
                 coverage.add_warning(doubt(luck, rule.place), once_for=rule.place)
@@ -56,8 +61,20 @@ async def check_rules(
     return results
 
 
+@lru_cache(maxsize=1024)
+def _prepared(condition: ir.Condition) -> tuple[_Holds, list[ir.AskedTest]]:
+    """Cached, since most suites make the same few assertions of many cases."""
+    return _CONDITIONS.compile(condition), [test for test in ir.tests_in(condition) if isinstance(test, ir.AskedTest)]
+
+
+@lru_cache(maxsize=1024)
+def _lookalikes(condition: ir.Condition) -> list[tuple[ir.Test, str | ir.Regex, Lookalike]]:
+    """The tests that look for a text, each with that text and the finder of what nearly is it."""
+    sought = ((test, sought_by(test)) for test in ir.tests_in(condition) if isinstance(test, ir.Test))
+    return [(test, wanted, Lookalike(wanted, whole=test.operator == "is")) for test, wanted in sought if wanted]
+
+
 def _result(rule: ir.Rule, verdict: Verdict, findings: Sequence[Phrase] = ()) -> AssertionResult:
-    language = language_at(rule.place)
     result = AssertionResult(
         type=rule.name or "sentence",
         passed=verdict is True,
@@ -69,21 +86,25 @@ def _result(rule: ir.Rule, verdict: Verdict, findings: Sequence[Phrase] = ()) ->
         place=rule.place,
     )
     if isinstance(verdict, Undecided):
-        result.status, result.hint = "error" if verdict.unavailable else "undecided", hint_of(verdict.why, language)
-        findings = [verdict.why]
+        result.status, findings = "error" if verdict.unavailable else "undecided", [verdict.why]
+        result.hint = hint_of(verdict.why, language_at(rule.place))
     if findings:
-        result.code, result.message = findings[0].code, say(phrase("reply.several", findings=findings), language)
+        result.code = findings[0].code
+        result.message = say(phrase("reply.several", findings=findings), language_at(rule.place))
     return result
 
 
 def _check_reply(
-    rule: ir.Rule, condition: ir.Condition, reply: CheckedReply, asked: Sequence[ir.AskedTest]
+    rule: ir.Rule, condition: ir.Condition, holds: _Holds, reply: CheckedReply, asked: Sequence[ir.AskedTest]
 ) -> AssertionResult:
+    if not asked and (verdict := holds(reply)) is True:
+        return _result(rule, verdict)
     opinions = [reply.opinions[test] for test in asked]
     # A judge or model that is down makes the case an error, whatever surrounds its test.
     undecided = (opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided))
     down = next((each for each in undecided if each.unavailable), None)
-    verdict = _CONDITIONS.compile(condition)(reply) if down is None else down
+    if asked:
+        verdict = holds(reply) if down is None else down
     telling = _CONDITIONS.culprits(condition, reply, True) if verdict is False else asked
     result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling) if telling else ())
     if verdict is not True:
@@ -97,11 +118,8 @@ def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: Assert
     """Where the reply nearly has the text sought, a failure gets a hint and a pass gets a warning."""
     if result.status not in ("pass", "fail") or (result.passed and isinstance(condition, ir.Test)):
         return
-    for test in ir.tests_in(condition):
-        if not isinstance(test, ir.Test) or not (wanted := sought_by(test)):
-            continue
-        value = _CONDITIONS.evaluator(test.subject)(reply)
-        found = Lookalike(wanted, whole=test.operator == "is").of(value)
+    for test, wanted, lookalike in _lookalikes(condition):
+        found = lookalike.of(_CONDITIONS.evaluator(test.subject)(reply))
         if found is not None and _CONDITIONS.compile(test)(reply) is False:
             if test not in _CONDITIONS.culprits(condition, reply, not result.passed):
                 continue
@@ -115,15 +133,19 @@ def _note_lookalike(condition: ir.Condition, reply: CheckedReply, result: Assert
 
 
 def _passed_by_luck(condition: ir.Condition, reply: CheckedReply) -> Phrase | None:
-    match condition:
-        case ir.Test(subject, "contains", str(wanted)) if wanted[:1].isdigit() or wanted[-1:].isdigit():
-            if only_in_longer_numbers(wanted, _CONDITIONS.evaluator(subject)(reply)):
-                return phrase("coverage.in_longer_number", wanted=ir.Quoted(wanted))
-        case ir.FitsSchema(schema_json):
-            schema, value = json.loads(schema_json), _CONDITIONS.evaluator(ir.Field("json"))(reply)
-            names = schema.get("properties") if isinstance(schema, dict) and "required" not in schema else None
-            if names and type(value) is dict and value and value.keys().isdisjoint(names):
-                return phrase("coverage.no_property", names=list(names)[:8])
+    if (
+        isinstance(condition, ir.Test)
+        and condition.operator == "contains"
+        and isinstance(wanted := condition.value, str)
+    ):
+        has_digit_at_edge = wanted[:1].isdigit() or wanted[-1:].isdigit()
+        if has_digit_at_edge and only_in_longer_numbers(wanted, _CONDITIONS.evaluator(condition.subject)(reply)):
+            return phrase("coverage.in_longer_number", wanted=ir.Quoted(wanted))
+    elif isinstance(condition, ir.FitsSchema):
+        schema, value = json.loads(condition.schema_json), _CONDITIONS.evaluator(ir.Field("json"))(reply)
+        names = schema.get("properties") if isinstance(schema, dict) and "required" not in schema else None
+        if names and type(value) is dict and value and value.keys().isdisjoint(names):
+            return phrase("coverage.no_property", names=list(names)[:8])
     return None
 
 

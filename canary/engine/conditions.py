@@ -58,12 +58,12 @@ class Conditions(Generic[Subject]):
 
     def evaluator(self, value: ir.Wanted | None) -> Callable[[Subject], Any]:
         match value:
+            case ir.Field():
+                return item_reader(value) if value.root == "item" else self.reader(value)
             case str() | Decimal() | ir.Truth() | tuple() | ir.Regex() | ir.Personal() | None:
                 constant = _native(value)
                 return lambda subject: constant
-            case ir.Field("item"):
-                return item_reader(value)
-            case ir.Field() | ir.Latest() | ir.CallCount():
+            case ir.Latest() | ir.CallCount():
                 return self.reader(value)
             case ir.Now():
                 return lambda subject: self._now(value, subject)

@@ -87,10 +87,17 @@ class Lookalike:
 
 def only_in_longer_numbers(wanted: str, text: object) -> bool:
     """`5 days` in `15 days`. Four digits alone may well be meant as the end of a longer number."""
-    if type(text) is not str or re.fullmatch(r"\d{4,}", wanted) or wanted.casefold() not in text.casefold():
+    if type(text) is not str or (len(wanted) >= 4 and wanted.isdecimal()):
         return False
-    alone = r"(?<!\d)" * wanted[0].isdigit() + re.escape(wanted) + r"(?!\d)" * wanted[-1].isdigit()
-    return not re.search(alone, text, re.IGNORECASE)
+    # No regex, since compiling one for each assertion of a large suite takes longer than all its checks.
+    wanted, text = wanted.casefold(), text.casefold()
+    start = first = text.find(wanted)
+    while start >= 0:
+        before, after = text[max(start - 1, 0) : start], text[(end := start + len(wanted)) : end + 1]
+        if not ((wanted[0].isdigit() and before.isdecimal()) or (wanted[-1].isdigit() and after.isdecimal())):
+            return False
+        start = text.find(wanted, start + 1)
+    return first >= 0
 
 
 def may_look_alike(wanted: str | ir.Regex) -> bool:

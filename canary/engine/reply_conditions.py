@@ -152,11 +152,10 @@ class ReplyConditions(Conditions[CheckedReply]):
 
 def _needs_passages(test: ir.Condition) -> bool:
     """A search that has died finds nothing, and must not pass `context does not contain …`. It can be counted."""
-    if not isinstance(test, ir.Test | ir.Items) or (
-        isinstance(test, ir.Test) and test.of_length and not test.quantifier
-    ):
-        return False
-    return any(isinstance(source, ir.Field) and source.root == "context" for source in ir.inputs_of(test))
+    if isinstance(test, ir.Test) and isinstance(test.subject, ir.Field) and isinstance(test.value, str):
+        return test.subject.root == "context"
+    is_searched = isinstance(test, ir.Items) or (isinstance(test, ir.Test) and (test.quantifier or not test.of_length))
+    return bool(is_searched) and any(field.root == "context" for field in ir.find(test, ir.Field))
 
 
 def verdict_on(condition: ir.Condition, observed: Observed) -> Verdict:

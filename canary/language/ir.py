@@ -36,6 +36,7 @@ class Placed(Node, frozen=True, eq=False):
 
 
 N = TypeVar("N", bound=Node)
+_LEAVES = frozenset((type(None), str, bool, int, Decimal, Place))
 
 # --- tools and fields
 
@@ -575,12 +576,16 @@ def inputs_of(part: Condition | Wanted | None) -> Iterator[Input]:
 
 def find(node: object, kind: type[N]) -> Iterator[N]:
     """Every node of one kind within `node`, itself included, in reading order."""
-    if isinstance(node, kind):
-        yield node
-    if isinstance(node, Node | tuple):
-        for child in node if isinstance(node, tuple) else astuple(node):
-            if isinstance(child, Node | tuple):
-                yield from find(child, kind)
+    waiting = [node]
+    while waiting:
+        if type(node := waiting.pop()) in _LEAVES:
+            continue
+        if isinstance(node, kind):
+            yield node
+        if isinstance(node, Node):
+            waiting += astuple(node)[::-1]
+        elif isinstance(node, tuple):
+            waiting += node[::-1]
 
 
 def transform(node: N, change: Callable[[Node], Node]) -> N:

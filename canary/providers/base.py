@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from msgspec import Struct, field
@@ -13,8 +12,7 @@ from canary.providers.ending import WHOLE, Ending
 from canary.traces.step import Step
 
 
-@dataclass
-class Reply:
+class Reply(Struct):
     """The answer to one user message."""
 
     text: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from msgspec import structs
 
@@ -47,7 +46,7 @@ class AnswerReader:
             ending = Ending("cut off", ending.reason, "it stops inside its reasoning")
         if (plain := unescaped(text)) != text and not mentions(self._rules, _ESCAPE_IN_A_RULE):
             text = plain
-        return replace(reply, text=text, reasoning=join_reasoning(*thoughts), ending=ending, steps=steps)
+        return structs.replace(reply, text=text, reasoning=join_reasoning(*thoughts), ending=ending, steps=steps)
 
     def no_answer(self, reply: Reply) -> Fault | None:
         """Why a reply that ended normally is still no answer: it holds only reasoning, or a tool call as text."""

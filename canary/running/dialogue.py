@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import structs
@@ -116,7 +116,7 @@ def _up_to_first_call(reply: Reply) -> Reply:
     first = next((number for number, step in enumerate(steps, 1) if step.tool is not None), None)
     if reply.stopped or first is None:
         return reply
-    return replace(reply, text="", ending=Ending("whole", "tool_calls"), steps=steps[:first], stopped=True)
+    return structs.replace(reply, text="", ending=Ending("whole", "tool_calls"), steps=steps[:first], stopped=True)
 
 
 def _in_turn(fault: Fault, number: int, case: Case) -> Fault:

@@ -3,7 +3,10 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
+from time import monotonic
 from typing import TypeVar
+
+MAX_BUSY_SECONDS = 0.002
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -23,6 +26,7 @@ async def work_through(
     free = asyncio.Semaphore(slots)
 
     async def work() -> None:
+        paused_at = monotonic()
         while True:
             async with free:
                 if not waiting:
@@ -31,7 +35,9 @@ async def work_through(
                 answer = await ask(item)
             await check(item, answer)
             # A provider that never waits would otherwise keep Ctrl-C and time limits from being heard.
-            await asyncio.sleep(0)
+            if monotonic() - paused_at > MAX_BUSY_SECONDS:
+                await asyncio.sleep(0)
+                paused_at = monotonic()
 
     async with asyncio.TaskGroup() as workers:
         for _ in range(min(len(waiting), 1 if slots == 1 else 2 * slots)):

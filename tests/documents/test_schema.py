@@ -1,11 +1,15 @@
 import copy
 import json
+import random
+from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from canary.documents.schema import check_schema, load_schema, schema_names
+from canary.documents.plain_keywords import plainly_fits
+from canary.documents.schema import _without_children, check_schema, load_schema, schema_names
 from canary.documents.yaml_document import document_from_data, parse_document
 from canary.drift.kinds import ENGINES, FINDINGS
 from canary.providers.registry import PROVIDERS
@@ -95,3 +99,29 @@ def test_the_command_prints_each_schema(project):
     for name in schema_names():
         assert json.loads(project.run("schema", name).out) == load_schema(name)
     assert project.run("schema", "../pyproject").code == 2
+
+
+def _subschemas(schema):
+    if isinstance(schema, dict):
+        yield schema
+        inner = [schema.get(key) for key in ("if", "then", "else", "not", "items", "additionalProperties")]
+        inner += [each for key in ("properties", "$defs") for each in schema.get(key, {}).values()]
+        for each in [*inner, *schema.get("allOf", ())]:
+            yield from _subschemas(each)
+
+
+@pytest.mark.parametrize("name", schema_names())
+def test_what_is_decided_without_jsonschema_is_what_it_decides(name):
+    root = load_schema(name)
+    validator, chance, decided = Draft202012Validator(root), random.Random(1), Counter()
+    scalars = [None, True, False, 0, 1, -1, 10**9, 0.5, -0.5, 1.0, float("inf"), float("nan"), "", "a", "regex", "1"]
+    for schema in _subschemas(root):
+        names = [*schema.get("properties", ()), *schema.get("required", ()), "x-own", "other"]
+        objects = [{key: chance.choice(scalars) for key in chance.choices(names, k=size % 4)} for size in range(12)]
+        # As the walk asks: without the children, which have turns of their own.
+        for asked in (schema, _without_children(schema)):
+            for value in (*scalars, [], ["a"], *objects, *schema.get("examples", ()), *schema.get("enum", ())):
+                if (fits := plainly_fits(value, asked)) is not None:
+                    assert fits == validator.evolve(schema=asked).is_valid(value), (value, asked)
+                    decided[fits] += 1
+    assert min(decided[True], decided[False]) > 20
