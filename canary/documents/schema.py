@@ -140,8 +140,11 @@ class _SchemaRules:
     def _branch(self, value: Any) -> "_SchemaRules":
         key: object = None
         if self._discriminators is not None:
-            present = self._discriminators.items() if isinstance(value, dict) else ()
-            key = (type(value), *[name in value and (not read or repr(value[name])) for name, read in present])
+            key = kind = type(value)
+            if kind is dict:
+                key = tuple(
+                    [name in value and (not read or repr(value[name])) for name, read in self._discriminators.items()]
+                )
         if (rules := self._branches.get(key)) is None:
             taken = (part.get("then" if self._fits(value, part["if"]) else "else", {}) for part in self.conditions)
             rules = _SchemaRules(self._name, filter(lambda branch: branch != {}, taken), self.parts)

@@ -145,6 +145,8 @@ class RuleReader:
 
 
 def _as_one(policies: Sequence[RuleSet]) -> RuleSet:
+    if not policies:
+        return RuleSet()
     distinct = list({id(policy): policy for policy in policies}.values())
     return RuleSet(
         tuple(rule for policy in distinct for rule in policy.rules),

@@ -47,14 +47,15 @@ class CaseTemplate:
         self._others += ((ref.place, "\n".join(_texts(ref.value))) for ref in refs)
         texts = [*(each.text for each in self._prompts), *(text for _, text in self._others)]
         texts += (rule.text for rule in self._rules)
-        self.uses = Counter(name for text in texts for name in names_in(text))
+        names = [name for text in texts for name in names_in(text)]
+        self.uses: Mapping[str, int] = Counter(names) if names else {}
         """How often each name appears in braces. The prompt's names come first."""
         self._parts = {name: root for name in self.uses if (root := root_of(name))}
         in_templates = self._template_names(prompts) if written.is_jinja else []
         self.reads = dict.fromkeys([*in_templates, *self.uses, *self._parts.values()])
         """Every variable that the case may read."""
         self._misbraced = [found for text in texts if not text.isascii() for found in _WIDE_BRACED.finditer(text)]
-        self.checked_names = {name for rule in self._rules for name in names_in(rule.text)}
+        self.checked_names = {name for rule in self._rules if names for name in names_in(rule.text)}
         self.least_size = sum(map(len, texts)) + _RULE_WEIGHT * len(self._rules)
         self.least_size += sum(len(each.text) for each in prompts) if written.is_jinja else 0
         self._chat = self._read_chat()
@@ -77,7 +78,7 @@ class CaseTemplate:
 
     def added_size(self, variables: Mapping[str, str]) -> int:
         """About how many characters these values add to `least_size`."""
-        counts = ((name, self.uses[name] or 1) for name in self.reads)
+        counts = ((name, self.uses.get(name, 1)) for name in self.reads)
         put_in = sum(len(variables.get(self._parts.get(name, name), "")) * count for name, count in counts)
         return put_in + _VARIABLE_WEIGHT * len(variables)
 
