@@ -28,6 +28,7 @@ NEED_MODELS = (
     "tests/models/test_store.py",
     "tests/drift/test_accuracy.py",
     "tests/drift/test_engines.py",
+    "tests/server/test_guards.py::test_no_model_is_downloaded",
     "tests/drift/test_check.py::test_a_rewording_passes",
     "tests/test_docs.py::test_the_commands_do_what_the_page_shows[docs/drift.md]",
     "tests/test_docs.py::test_the_commands_do_what_the_page_shows[docs/models.md]",

@@ -49,7 +49,9 @@ def run(argv, cwd, env, stdin):
 
 
 def _starts_alike(env):
-    return not any(name.startswith(READ_AT_START) for name, _ in env.items() ^ _first_environment.items())
+    # Loading a model in the tests' own process sets this one, as the command does for itself.
+    changed = {name for name, _ in env.items() ^ _first_environment.items()} - {"HF_HUB_DISABLE_TELEMETRY"}
+    return not any(name.startswith(READ_AT_START) for name in changed)
 
 
 @cache

@@ -2,7 +2,8 @@
 
 import sys
 from decimal import Decimal
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import assert_never
 
 from canary.engine.fields import step_reader
@@ -30,7 +31,8 @@ def said_personal_data(message: ir.Message, step: Step) -> Phrase | None:
             kind, start = found
             # Only what was masked as a whole is shown: a part could lack what gives a secret away.
             whole, before = excerpt(step.content, sys.maxsize), excerpt(step.content[:start], sys.maxsize)
-            cut = max(len(commonprefix([whole, before])) - CHARACTERS_BEFORE, 0)  # noqa: RUF071 - of texts, not paths
+            shared = sum(takewhile(bool, map(eq, whole, before)))
+            cut = max(shared - CHARACTERS_BEFORE, 0)
             text = Logged("…" * bool(cut) + whole[cut:])
             return phrase("violation.said_personal", kind=ir.Personal(kind), text=text)
     return None

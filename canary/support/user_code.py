@@ -25,7 +25,7 @@ from canary.support.stray_output import divert_other_threads, diverted_output
 
 _FORM = "write it as file.py:function or package.module:function"
 
-_real_exit, _process = os._exit, os.getpid()
+_real_exit = os._exit
 _pool = DaemonPool()
 _loading = threading.RLock()
 _import_roots: dict[str, Path] = {}
@@ -38,7 +38,7 @@ class FunctionTimeoutError(TimeoutError):
 
 def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     """`file.py:name` or `package.module:name`, from `folder` or else the working directory."""
-    os._exit = _guarded_exit
+    os._exit = partial(_guarded_exit, os.getpid())
     source, _, name = reference.strip().rpartition(":")
     if not source or not name:
         raise InputError(f"{reference!r} does not name a function", hint=_FORM)
@@ -54,9 +54,9 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
-def _guarded_exit(status: int) -> NoReturn:
+def _guarded_exit(process: int, status: int) -> NoReturn:
     """Stands in for `os._exit`, with which the user's code would end the whole run with a pass."""
-    if os.getpid() == _process:
+    if os.getpid() == process:
         if any(frame.f_globals is globals() for frame, _ in traceback.walk_stack(sys._getframe(1))):
             raise SystemExit(status)
         # From a thread or a timer of the user's own, there is no call to fail.
