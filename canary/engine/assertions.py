@@ -97,14 +97,13 @@ def _result(rule: ir.Rule, verdict: Verdict, findings: Sequence[Phrase] = ()) ->
 def _check_reply(
     rule: ir.Rule, condition: ir.Condition, holds: _Holds, reply: CheckedReply, asked: Sequence[ir.AskedTest]
 ) -> AssertionResult:
-    if not asked and (verdict := holds(reply)) is True:
-        return _result(rule, verdict)
     opinions = [reply.opinions[test] for test in asked]
     # A judge or model that is down makes the case an error, whatever surrounds its test.
     undecided = (opinion.verdict for opinion in opinions if isinstance(opinion.verdict, Undecided))
-    down = next((each for each in undecided if each.unavailable), None)
-    if asked:
-        verdict = holds(reply) if down is None else down
+    down = next((each for each in undecided if each.unavailable), None) if opinions else None
+    verdict = holds(reply) if down is None else down
+    if verdict is True and not opinions:
+        return _result(rule, verdict)
     telling = _CONDITIONS.culprits(condition, reply, True) if verdict is False else asked
     result = _result(rule, verdict, distinct(_CONDITIONS.finding(test, reply) for test in telling) if telling else ())
     if verdict is not True:
